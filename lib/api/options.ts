@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+export const MAX_NODES_PER_REQUEST = 5000;
+const A_YEAR = 365 * 24 * 3600;
+const seconds = z.number().min(0).max(A_YEAR);
+
+export const optionsSchema = z.strictObject({
+  force: z.boolean().default(false),
+  deleteEmptyDirData: z.boolean().default(false),
+  gracePeriodSeconds: z.int().max(A_YEAR).optional().describe("Absent or negative: each pod's own."),
+  podSelector: z.string().max(2000).optional(),
+  disableEviction: z.boolean().default(false),
+  skipWaitForDeleteTimeoutSeconds: seconds.optional().describe("Absent or 0: wait for every pod."),
+  timeoutSeconds: seconds.optional().describe("For emptying each node. Absent or 0: no limit."),
+  pace: z.enum(["careful", "fast"]).default("careful"),
+  surge: z.boolean().default(false),
+  parallel: z.int().min(1).max(MAX_NODES_PER_REQUEST).default(1),
+  recoveryTimeoutSeconds: seconds.default(600),
+  roll: z.boolean().default(false),
+  order: z.enum(["planned", "given"]).default("planned").describe("Whether a roll may reorder its nodes."),
+  maintenanceEnds: z
+    .enum(["manual", "reboot"])
+    .default("manual")
+    .describe("With `reboot`, a new boot ID or a replaced node also ends a node's maintenance."),
+});
+export type Options = z.infer<typeof optionsSchema>;
+export type OptionsInput = z.input<typeof optionsSchema>;
+
+export const nodeNamesSchema = z
+  .array(z.string().min(1).max(253))
+  .min(1, "Name at least one node.")
+  .max(MAX_NODES_PER_REQUEST, `Name at most ${MAX_NODES_PER_REQUEST} nodes.`);
+
+export const reasonSchema = z.string().trim().max(500);

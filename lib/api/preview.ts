@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { loadSchema, outcomeSchema, verdictSchema, workloadRefSchema } from "./common";
+import { nodeNamesSchema, optionsSchema } from "./options";
+
+export const previewRequestSchema = z.strictObject({ nodes: nodeNamesSchema, options: optionsSchema.prefault({}) });
+export type PreviewRequest = z.infer<typeof previewRequestSchema>;
+
+export const findingSchema = z.object({
+  id: z.string().describe("The same across previews while the cause, severity and workloads are."),
+  code: z.string(),
+  severity: z.enum(["blocker", "risk", "info"]),
+  title: z.string().describe("The subject and what happens to it."),
+  message: z.string().describe("The title, then the cause with its numbers."),
+  remedy: z.string(),
+  command: z.string().optional().describe("A shell command that carries the remedy out."),
+  option: z.enum(["force", "deleteEmptyDirData", "surge"]).optional().describe("The option that is the remedy."),
+  acceptable: z.boolean().describe("False where a drain is refused until `option` is given."),
+  workloads: z.array(workloadRefSchema),
+  pods: z.array(z.string()).describe("As namespace/name."),
+  contacts: z.array(z.string()).describe("Who to tell: the owner label, else the namespace."),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+export const previewPodSchema = z.object({
+  uid: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  node: z.string(),
+  workload: workloadRefSchema,
+  outcome: outcomeSchema,
+  target: z.string().nullable(),
+  note: z.string().optional().describe("Why, in a few words."),
+  daemon: z.boolean().describe("A daemon or mirror pod."),
+  surge: z.boolean().describe("Its replacement starts before it leaves."),
+  untilNodeReturns: z.boolean().describe("In a roll: pending only while its node is away."),
+});
+export type PreviewPod = z.infer<typeof previewPodSchema>;
+
+export const workloadImpactSchema = z.object({
+  workload: workloadRefSchema,
+  contact: z.string(),
+  readyNow: z.number(),
+  readyLowest: z.number(),
+  readyAfter: z.number(),
+  outageSeconds: z.number().nullable().describe("An estimate, without maintenance time. Null: it does not end."),
+  pendingReplacements: z.number().describe("The most replacements that have no place at one time."),
+  budgets: z.array(z.object({ name: z.string(), rule: z.string(), allowed: z.number() })),
+  surge: z.enum(["used", "possible", "impossible"]).optional().describe("Only for a workload with one Ready replica."),
+  whyNoSurge: z.string().optional(),
+});
+export type WorkloadImpact = z.infer<typeof workloadImpactSchema>;
+
+export const nodeLoadSchema = z.object({
+  node: z.string(),
+  zone: z.string().nullable(),
+  drained: z.boolean(),
+  allocatable: loadSchema,
+  before: loadSchema,
+  after: loadSchema,
+});
+export type NodeLoad = z.infer<typeof nodeLoadSchema>;
+
+export const rollPlanSchema = z.object({
+  steps: z.array(
+    z.object({ nodes: z.array(z.string()), seconds: z.number(), outageSeconds: z.number(), summary: z.string() }),
+  ),
+  movedTwice: z.number(),
+  bearableParallel: z.number().describe("How many of these nodes can be away at once with no added harm."),
+});
+export type RollPlan = z.infer<typeof rollPlanSchema>;
+
+export const previewSchema = z.object({
+  verdict: verdictSchema,
+  summary: z.string().describe("The verdict in one sentence."),
+  nodes: z.array(z.string()).describe("In the order of the run."),
+  options: optionsSchema,
+  serverCheck: z
+    .enum(["done", "not-asked", "no-server"])
+    .describe("Whether the API server's dry run, which reveals admission and missing rights, is included."),
+  pods: z.array(previewPodSchema),
+  findings: z.array(findingSchema).describe("Worst first."),
+  workloads: z.array(workloadImpactSchema),
+  loads: z.array(nodeLoadSchema).describe("Every node; beyond 200 nodes, only those whose load changes."),
+  estimatedSeconds: z.number().describe("From observed start times and grace periods, without maintenance time."),
+  roll: rollPlanSchema.optional(),
+});
+export type Preview = z.infer<typeof previewSchema>;
+
+/** What draining one node, or one zone at once, would do. */
+export const checkEntrySchema = z.object({
+  name: z.string(),
+  verdict: verdictSchema,
+  headline: z.string().describe('A few words, such as "strands postgres-0".'),
+  findings: z.array(findingSchema).describe("Risks and blockers."),
+});
+export type CheckEntry = z.infer<typeof checkEntrySchema>;
+
+export const checkSchema = z.object({
+  verdict: verdictSchema.describe("The worst of the nodes'."),
+  nodes: z.array(checkEntrySchema).describe("Safest first."),
+  zones: z.array(checkEntrySchema),
+});
+export type Check = z.infer<typeof checkSchema>;

@@ -1,0 +1,144 @@
+import { z } from "zod";
+import { outcomeSchema, time, workloadRefSchema } from "./common";
+import { optionsSchema, reasonSchema } from "./options";
+import { findingSchema, previewRequestSchema } from "./preview";
+
+export const scheduleSchema = z.strictObject({
+  startAt: z.iso.datetime({ offset: true }).optional(),
+  window: z
+    .strictObject({
+      cron: z.string().max(200).describe("When the window opens."),
+      durationSeconds: z
+        .number()
+        .positive()
+        .max(31 * 24 * 3600),
+      timeZone: z.string().max(100),
+    })
+    .optional()
+    .describe("Outside it no new node begins."),
+});
+export type Schedule = z.infer<typeof scheduleSchema>;
+
+export const drainRequestSchema = previewRequestSchema.extend({
+  reason: reasonSchema.optional(),
+  accept: z.array(z.string()).default([]),
+  schedule: scheduleSchema.optional(),
+  takeOver: z.boolean().default(false).describe("Take nodes that another run has claimed and abandoned."),
+});
+export type DrainRequest = z.infer<typeof drainRequestSchema>;
+
+export const resumeRequestSchema = z.strictObject({ accept: z.array(z.string()).default([]) });
+
+/** `evict` is for a pod that arrived after its node's drain began; `delete` bypasses its budget. */
+export const wayOutSchema = z.enum(["skip", "evict", "delete", "force-delete"]);
+export type WayOut = z.infer<typeof wayOutSchema>;
+
+export const nodeActionSchema = z.enum(["done", "retry", "skip"]);
+export type NodeAction = z.infer<typeof nodeActionSchema>;
+
+export const endStateSchema = z.enum(["succeeded", "degraded", "failed", "cancelled"]);
+export type EndState = z.infer<typeof endStateSchema>;
+export const runStateSchema = z.enum(["queued", "running", "paused", ...endStateSchema.options]);
+export type RunState = z.infer<typeof runStateSchema>;
+export const hasEnded = (state: RunState): state is EndState => endStateSchema.options.some((end) => end === state);
+
+/** A drain's node ends `done` once empty. Only a roll's passes through `maintenance` and `returning`. */
+export const nodePhaseSchema = z.enum(["waiting", "draining", "maintenance", "returning", "done", "failed", "skipped"]);
+export type NodePhase = z.infer<typeof nodePhaseSchema>;
+
+export const waitSchema = z.object({
+  message: z.string(),
+  stuck: z.boolean().describe("It will not end by itself, as far as Sluice can see."),
+  waysOut: z.array(wayOutSchema),
+});
+export type Wait = z.infer<typeof waitSchema>;
+
+export const runNodeSchema = z.object({
+  name: z.string(),
+  phase: nodePhaseSchema,
+  cordoned: z.boolean().describe("As this run last left it."),
+  wasCordoned: z.boolean().describe("Before the run: cancelling leaves it cordoned."),
+  message: z.string().optional(),
+  startedAt: time.optional(),
+  emptyAt: time.optional(),
+  endedAt: time.optional(),
+  actions: z.array(nodeActionSchema).describe("What a person can do with it now."),
+});
+export type RunNode = z.infer<typeof runNodeSchema>;
+
+export const runPodSchema = z.object({
+  uid: z.string(),
+  namespace: z.string(),
+  name: z.string(),
+  node: z.string(),
+  workload: workloadRefSchema,
+  status: z.enum(["waiting", "surging", "terminating", "gone", "replaced", "skipped", "unplanned"]),
+  wait: waitSchema.optional(),
+  evictedAt: time.optional(),
+  goneAt: time.optional(),
+  detachedAt: time.optional(),
+  replacement: z
+    .object({ name: z.string(), node: z.string().optional(), scheduledAt: time.optional(), readyAt: time.optional() })
+    .optional(),
+  predicted: z.object({ outcome: outcomeSchema, target: z.string().nullable() }).optional(),
+  actual: z.object({ outcome: outcomeSchema, target: z.string().nullable() }).optional().describe("Once it is known."),
+});
+export type RunPod = z.infer<typeof runPodSchema>;
+
+export const runWorkloadSchema = z.object({
+  workload: workloadRefSchema,
+  readyBefore: z.number(),
+  ready: z.number(),
+  readyLowest: z.number(),
+  predictedLowest: z.number().optional(),
+  outages: z.array(z.object({ from: time, to: time.optional() })),
+});
+export type RunWorkload = z.infer<typeof runWorkloadSchema>;
+
+export const runSummarySchema = z.object({
+  id: z.string(),
+  state: runStateSchema,
+  message: z.string().describe("What it waits for, why it is paused, or how it ended."),
+  context: z.string(),
+  rehearsal: z.boolean(),
+  by: z.string(),
+  reason: z.string().optional(),
+  options: optionsSchema,
+  schedule: scheduleSchema.optional(),
+  nodes: z.array(runNodeSchema),
+  createdAt: time,
+  startedAt: time.optional(),
+  emptyAt: time.optional().describe("When the last node was empty."),
+  recoveredAt: time.optional().describe("When every workload was back."),
+  endedAt: time.optional(),
+  progress: z.object({
+    pods: z.number(),
+    gone: z.number(),
+    replaced: z.number(),
+    stuck: z.number(),
+    fraction: z.number(),
+  }),
+  estimatedSeconds: z.number().describe("The preview's estimate for the whole run."),
+});
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+export const runViewSchema = runSummarySchema.extend({
+  accepted: z.array(findingSchema),
+  unaccepted: z.array(findingSchema).describe("New findings that paused the run. Resuming needs their ids."),
+  pods: z.array(runPodSchema),
+  workloads: z.array(runWorkloadSchema),
+});
+export type RunView = z.infer<typeof runViewSchema>;
+
+/** A message of a run's live stream. After the first, `pods` and `workloads` hold only those that changed. */
+export const runPatchSchema = runViewSchema.extend({ reset: z.boolean() });
+export type RunPatch = z.infer<typeof runPatchSchema>;
+
+/** A journal entry. Each type has further fields of its own. */
+export const runEventSchema = z.looseObject({
+  id: z.number().describe("Counts up from 1 within the run."),
+  at: time,
+  type: z.string(),
+  text: z.string().describe("The event in words."),
+});
+export type RunEventView = z.infer<typeof runEventSchema>;

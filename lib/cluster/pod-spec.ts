@@ -1,0 +1,142 @@
+import { parseQuantity, toUnits } from "./quantity";
+import type { Labels, NodeSelector, NodeSelectorTerm, Selector } from "./selector";
+import type { Toleration } from "./taints";
+
+/** Amounts by resource name: CPU in millicores, everything else in whole units. */
+export type Resources = Readonly<Record<string, number>>;
+/** Amounts as Kubernetes writes them. They stay exact until a pod's have been summed. */
+export type Quantities = Readonly<Record<string, string>>;
+
+export interface Container {
+  name: string;
+  role: "app" | "init" | "sidecar";
+  requests: Quantities;
+  limits: Quantities;
+}
+
+export interface HostPort {
+  port: number;
+  protocol: string;
+  ip: string;
+}
+
+export interface PodAffinityTerm {
+  /** Absent matches no pod. */
+  selector?: Selector;
+  topologyKey: string;
+  namespaces: readonly string[];
+  namespaceSelector?: Selector;
+  matchLabelKeys: readonly string[];
+  mismatchLabelKeys: readonly string[];
+}
+
+export interface PodAffinity {
+  required: readonly PodAffinityTerm[];
+  preferred: readonly { weight: number; term: PodAffinityTerm }[];
+}
+
+export interface SpreadConstraint {
+  selector?: Selector;
+  topologyKey: string;
+  maxSkew: number;
+  minDomains: number;
+  /** `DoNotSchedule`. */
+  required: boolean;
+  honorsNodeAffinity: boolean;
+  honorsTaints: boolean;
+  matchLabelKeys: readonly string[];
+}
+
+export interface EmptyDir {
+  name: string;
+  inMemory: boolean;
+  mountPaths: readonly string[];
+}
+
+export interface InlineDisk {
+  type: "awsElasticBlockStore" | "gcePersistentDisk" | "iscsi" | "rbd";
+  id: string;
+  readOnly: boolean;
+}
+
+export interface PodSpecFields {
+  /** Init containers and sidecars first, in their order. */
+  containers: readonly Container[];
+  /** `spec.resources`. */
+  podLevel: { requests: Quantities; limits: Quantities };
+  overhead: Quantities;
+  hostPorts: readonly HostPort[];
+  nodeSelector: Labels;
+  nodeAffinity: { required?: NodeSelector; preferred: readonly { weight: number; term: NodeSelectorTerm }[] };
+  podAffinity: PodAffinity;
+  podAntiAffinity: PodAffinity;
+  spread: readonly SpreadConstraint[];
+  tolerations: readonly Toleration[];
+  /** Zero in a template: admission resolves the class. */
+  priority: number;
+  priorityClassName?: string;
+  neverPreempts: boolean;
+  schedulerName: string;
+  schedulingGates: readonly string[];
+  usesDeviceClaims: boolean;
+  /** Names of the claims that it mounts. */
+  claims: readonly string[];
+  /** Generic ephemeral volumes. A pod's claim for one is called `POD-NAME`. */
+  ephemeralVolumes: readonly { name: string; storageClass?: string }[];
+  inlineDisks: readonly InlineDisk[];
+  emptyDirs: readonly EmptyDir[];
+  gracePeriodSeconds: number;
+  /** `activeDeadlineSeconds` is set, which puts it in a quota's Terminating scope. */
+  hasDeadline: boolean;
+}
+
+export interface PodSpec extends PodSpecFields {
+  /** What the scheduler and quotas count. */
+  requests: Resources;
+  limits: Resources;
+  /** The requests as LeastAllocated scores them: a container that names none counts as 100m and 200Mi. */
+  scoredRequests: Resources;
+}
+
+type Sizing = Pick<PodSpecFields, "containers" | "podLevel" | "overhead">;
+
+const SCORING_DEFAULTS: Quantities = { cpu: "100m", memory: "200Mi" };
+
+export function podSpec(fields: PodSpecFields): PodSpec {
+  return {
+    ...fields,
+    requests: podTotal(fields, "requests"),
+    limits: podTotal(fields, "limits"),
+    scoredRequests: podTotal(fields, "requests", SCORING_DEFAULTS),
+  };
+}
+
+/** The larger of what runs together and of the hungriest step of initialisation, plus overhead. */
+export function podTotal(pod: Sizing, side: "requests" | "limits", defaults: Quantities = {}): Resources {
+  const lists = [defaults, pod.podLevel[side], ...pod.containers.map((container) => container[side])];
+  // Overhead raises a limit only where there is one.
+  if (side === "requests") lists.push(pod.overhead);
+  const names = new Set(lists.flatMap(Object.keys));
+  return Object.fromEntries(
+    [...names].map((name) => {
+      const podLevel = pod.podLevel[side][name];
+      const own = podLevel
+        ? parseQuantity(podLevel)
+        : peak(pod.containers, (container) => parseQuantity(container[side][name] ?? defaults[name] ?? "0"));
+      return [name, toUnits(name, own + parseQuantity(pod.overhead[name] ?? "0"))];
+    }),
+  );
+}
+
+function peak(containers: readonly Container[], amountOf: (container: Container) => bigint): bigint {
+  let running = 0n;
+  let sidecars = 0n;
+  let initialising = 0n;
+  for (const container of containers) {
+    const amount = amountOf(container);
+    if (container.role === "sidecar") sidecars += amount;
+    if (container.role !== "init") running += amount;
+    else if (sidecars + amount > initialising) initialising = sidecars + amount;
+  }
+  return running > initialising ? running : initialising;
+}

@@ -1,0 +1,51 @@
+import { ANNOTATIONS } from "./annotations";
+import { anchorOf, maySelect, where } from "./indexes";
+import type { ObjectOf, Pod } from "./objects";
+import { matches, type Selector } from "./selector";
+import type { ClusterState } from "./state";
+
+export const isFinished = (pod: Pod): boolean => pod.phase === "Succeeded" || pod.phase === "Failed";
+
+export const isTerminating = (pod: Pod): boolean => pod.deletedAt !== undefined;
+
+/** Neither finished nor on its way out: what a controller counts as a replica. */
+export const isActive = (pod: Pod): boolean => !isFinished(pod) && !isTerminating(pod);
+
+/** A terminating pod leaves its Services at once, whatever its Ready condition says. */
+export const isServing = (pod: Pod): boolean => pod.ready && isActive(pod);
+
+export const isMirror = (pod: Pod): boolean => ANNOTATIONS.mirror in pod.annotations;
+
+/** kubectl spares only Kubernetes' own DaemonSets. */
+export const isDaemon = (pod: Pod): boolean => pod.owner?.kind === "DaemonSet" && pod.owner.apiVersion === "apps/v1";
+
+/** Finished pods included. */
+export const podsOn = (state: ClusterState, node: string): readonly Pod[] => state.find("Pod", where.node(node));
+
+/** The pod with this very identity, never a namesake. */
+export function livePod(state: ClusterState, { key, uid }: { key: string; uid: string }): Pod | undefined {
+  const pod = state.get("Pod", key);
+  return pod?.uid === uid ? pod : undefined;
+}
+
+export function podsMatching(state: ClusterState, namespace: string, selector: Selector | undefined): Pod[] {
+  if (!selector) return [];
+  const anchor = anchorOf(selector);
+  const names = anchor
+    ? [...new Set(anchor.values)].map((value) => where.label(namespace, anchor.key, value))
+    : [where.namespace(namespace)];
+  const found: Pod[] = [];
+  for (const name of names)
+    for (const pod of state.find("Pod", name)) if (matches(selector, pod.labels)) found.push(pod);
+  return found;
+}
+
+/** The budgets or Services that select a pod. */
+export const selecting = <K extends "PodDisruptionBudget" | "Service">(
+  state: ClusterState,
+  kind: K,
+  pod: Pick<Pod, "namespace" | "labels">,
+): ObjectOf<K>[] =>
+  [...new Set(maySelect(pod.namespace, pod.labels).flatMap((name) => state.find(kind, name)))].filter(
+    (object: ObjectOf<"PodDisruptionBudget" | "Service">) => matches(object.selector, pod.labels),
+  );

@@ -1,0 +1,88 @@
+const NONE: readonly never[] = [];
+
+/**
+ * Objects by key, with one index in which an object stands under several names.
+ * A fork holds only what differs from its base, so forking costs nothing.
+ */
+export class Table<T extends { key: string }> {
+  /** In a fork, `undefined` hides the base's object. */
+  private readonly rows = new Map<string, T | undefined>();
+  /** In a fork, a name is present once anything under it differs from the base. */
+  private readonly index = new Map<string, Set<T>>();
+  private readonly lists = new Map<string, readonly T[]>();
+  private readonly heldForks = new Set<Table<T>>();
+  private everything?: readonly T[];
+
+  constructor(
+    private readonly namesOf: (row: T) => readonly string[],
+    private readonly base?: Table<T>,
+  ) {}
+
+  get(key: string): T | undefined {
+    return this.rows.get(key) ?? (this.rows.has(key) ? undefined : this.base?.get(key));
+  }
+
+  /** Like `find`, it returns the same array until its content changes. */
+  all(): readonly T[] {
+    if (this.base && this.rows.size === 0) return this.base.all();
+    return (this.everything ??= this.merge(this.base?.all(), this.rows.values()));
+  }
+
+  find(name: string): readonly T[] {
+    const cached = this.lists.get(name);
+    if (cached) return cached;
+    const own = this.index.get(name);
+    if (!own) return this.base?.find(name) ?? NONE;
+    const list = this.merge(this.base?.find(name), own);
+    this.lists.set(name, list);
+    return list;
+  }
+
+  /** Stores the row, or with `undefined` removes it. */
+  set(key: string, row: T | undefined): void {
+    const old = this.get(key);
+    for (const fork of this.heldForks) if (!fork.rows.has(key)) fork.pin(key, old, row);
+    if (old) {
+      for (const name of this.namesOf(old)) {
+        const members = this.touch(name);
+        members.delete(old);
+        if (members.size === 0 && !this.base) this.index.delete(name);
+      }
+    }
+    if (row) for (const name of this.namesOf(row)) this.touch(name).add(row);
+    if (row || this.base) this.rows.set(key, row);
+    else this.rows.delete(key);
+    this.everything = undefined;
+  }
+
+  fork(): Table<T> {
+    return new Table(this.namesOf, this);
+  }
+
+  /** Until the returned function is called, this fork does not see its base change. */
+  hold(): () => void {
+    this.base?.heldForks.add(this);
+    return () => this.base?.heldForks.delete(this);
+  }
+
+  /** Keeps `old` in view while the base replaces it with `next`. */
+  private pin(key: string, old: T | undefined, next: T | undefined): void {
+    if (next) for (const name of this.namesOf(next)) this.touch(name);
+    if (old) for (const name of this.namesOf(old)) this.touch(name).add(old);
+    this.rows.set(key, old);
+    this.everything = undefined;
+  }
+
+  private touch(name: string): Set<T> {
+    this.lists.delete(name);
+    let members = this.index.get(name);
+    if (!members) this.index.set(name, (members = new Set()));
+    return members;
+  }
+
+  private merge(inherited: readonly T[] = NONE, own: Iterable<T | undefined>): T[] {
+    const list = inherited.filter((row) => !this.rows.has(row.key));
+    for (const row of own) if (row) list.push(row);
+    return list;
+  }
+}

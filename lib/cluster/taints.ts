@@ -1,0 +1,23 @@
+export interface Taint {
+  key: string;
+  value: string;
+  effect: "NoSchedule" | "PreferNoSchedule" | "NoExecute";
+}
+
+/** An empty key or effect is a wildcard. */
+export interface Toleration {
+  key: string;
+  operator: "Equal" | "Exists";
+  value: string;
+  effect: Taint["effect"] | "";
+}
+
+export const CORDON_TAINT: Taint = { key: "node.kubernetes.io/unschedulable", value: "", effect: "NoSchedule" };
+
+export const tolerates = (tolerations: readonly Toleration[], taint: Taint): boolean =>
+  tolerations.some(
+    ({ key, operator, value, effect }) =>
+      (effect === "" || effect === taint.effect) &&
+      (key === "" || key === taint.key) &&
+      (operator === "Exists" || value === taint.value),
+  );
