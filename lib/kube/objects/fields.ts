@@ -1,0 +1,53 @@
+/**
+ * Building blocks of the schemas. A schema drops every field that it does not name,
+ * which is what keeps secrets out of the cache and out of snapshots.
+ */
+import { z } from "zod";
+import { ANNOTATIONS } from "@/lib/cluster/annotations";
+import { isQuantity } from "@/lib/cluster/quantity";
+
+type Nullish<Shape extends z.ZodRawShape> = { [Name in keyof Shape]: z.ZodOptional<z.ZodNullable<Shape[Name]>> };
+
+/** As in Kubernetes, any field may be missing or null. */
+export const optional = <Shape extends z.ZodRawShape>(shape: Shape): Nullish<Shape> =>
+  Object.fromEntries(Object.entries(shape).map(([name, field]) => [name, z.nullish(field)])) as Nullish<Shape>;
+
+export const struct = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Nullish<Shape>> =>
+  z.object(optional(shape));
+
+/** YAML reads `cpu: 2` as a number and `spot: true` as a boolean. */
+export const text = z.union(
+  [z.string(), z.union([z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ""))],
+  "expected text",
+);
+export const texts = z.array(text);
+export const integer = z.int();
+export const flag = z.boolean();
+export const timestamp = z.iso.datetime({ offset: true });
+export const labels = z.record(z.string(), text);
+export const annotations = z.object(
+  Object.fromEntries(Object.values(ANNOTATIONS).map((name) => [name, text.optional()])),
+) as z.ZodType<Record<string, string>>;
+
+export const quantity = text.refine(isQuantity, "expected a quantity such as 250m or 1Gi");
+export const quantities = z.record(z.string(), quantity);
+export const intOrPercent = z.union(
+  [integer, z.string().regex(/^\d+%$/, "expected a whole number or a percentage")],
+  "expected a whole number or a percentage",
+);
+
+/** Unquoted in YAML, True and False are booleans. */
+export const conditionStatus = z.union([z.string(), flag.transform((value) => (value ? "True" : "False"))]);
+export const conditions = z.array(
+  z.object({
+    type: text,
+    status: conditionStatus,
+    ...optional({ reason: text, message: text, lastTransitionTime: timestamp }),
+  }),
+);
+type Conditions = z.infer<typeof conditions>;
+
+export const conditionOf = (list: Conditions | null | undefined, type: string): Conditions[number] | undefined =>
+  list?.find((condition) => condition.type === type);
+
+export const timeOf = (time: string | null | undefined): number | undefined => (time ? Date.parse(time) : undefined);

@@ -1,0 +1,104 @@
+import { z } from "zod";
+import type { PodTemplate } from "@/lib/cluster/objects";
+import { podSpec, type Container, type HostPort, type PodSpec, type PodSpecFields } from "@/lib/cluster/pod-spec";
+import { annotations, flag, integer, labels, optional, quantities, struct, text } from "./fields";
+import { placement, toPlacement } from "./placement";
+import { toVolumes, volume, volumeMount } from "./pod-volumes";
+import { shared, sharedAs, withSharedFields } from "./share";
+
+const resources = struct({ requests: quantities, limits: quantities });
+const named = z.array(z.object({ name: text }));
+
+const container = struct({
+  name: text,
+  restartPolicy: text,
+  resources,
+  ports: z.array(struct({ containerPort: integer, hostPort: integer, hostIP: text, protocol: text })),
+  volumeMounts: z.array(volumeMount),
+});
+type RawContainer = z.infer<typeof container>;
+
+export const spec = placement.extend(
+  optional({
+    nodeName: text,
+    initContainers: z.array(container),
+    containers: z.array(container),
+    resources,
+    overhead: quantities,
+    volumes: z.array(volume),
+    hostNetwork: flag,
+    priority: integer,
+    priorityClassName: text,
+    preemptionPolicy: text,
+    schedulerName: text,
+    schedulingGates: named,
+    resourceClaims: named,
+    // The API takes any 64-bit number here, which is more than a safe integer.
+    terminationGracePeriodSeconds: z.number(),
+    activeDeadlineSeconds: z.number(),
+  }),
+);
+type RawSpec = z.infer<typeof spec>;
+
+export const template = struct({ metadata: struct({ labels, annotations }), spec });
+
+const isSidecar = ({ restartPolicy }: RawContainer): boolean => restartPolicy === "Always";
+
+const toContainer = ({ name, resources }: RawContainer, role: Container["role"]): Container => ({
+  name: name ?? "",
+  role,
+  requests: { ...resources?.limits, ...resources?.requests },
+  limits: resources?.limits ?? {},
+});
+
+/** A pod-level limit stands in for the request only where no container requests that resource. */
+function toPodLevel({ resources }: RawSpec, containers: Container[]): PodSpecFields["podLevel"] {
+  const limits = resources?.limits ?? {};
+  const unrequested = Object.entries(limits).filter(([name]) => !containers.some(({ requests }) => name in requests));
+  return { requests: { ...Object.fromEntries(unrequested), ...resources?.requests }, limits };
+}
+
+function toHostPorts(containers: RawContainer[], hostNetwork: boolean): HostPort[] {
+  const taken: HostPort[] = [];
+  for (const { ports } of containers) {
+    for (const { hostPort, containerPort, protocol, hostIP } of ports ?? []) {
+      const port = hostPort || (hostNetwork && containerPort);
+      if (port) taken.push({ port, protocol: protocol || "TCP", ip: hostIP || "0.0.0.0" });
+    }
+  }
+  return taken;
+}
+
+export function toPodSpec(raw: RawSpec): PodSpec {
+  const init = raw.initContainers ?? [];
+  const apps = raw.containers ?? [];
+  const containers = [
+    ...init.map((container) => toContainer(container, isSidecar(container) ? "sidecar" : "init")),
+    ...apps.map((container) => toContainer(container, "app")),
+  ];
+  const mounts = [...init, ...apps].flatMap(({ volumeMounts }) => volumeMounts ?? []);
+  const fields: PodSpecFields = {
+    containers,
+    podLevel: toPodLevel(raw, containers),
+    overhead: raw.overhead ?? {},
+    hostPorts: toHostPorts([...init.filter(isSidecar), ...apps], raw.hostNetwork ?? false),
+    priority: raw.priority ?? 0,
+    priorityClassName: raw.priorityClassName || undefined,
+    neverPreempts: raw.preemptionPolicy === "Never",
+    schedulerName: raw.schedulerName || "default-scheduler",
+    schedulingGates: (raw.schedulingGates ?? []).map(({ name }) => name),
+    usesDeviceClaims: Boolean(raw.resourceClaims?.length),
+    gracePeriodSeconds: raw.terminationGracePeriodSeconds ?? 30,
+    hasDeadline: typeof raw.activeDeadlineSeconds === "number",
+    ...toPlacement(raw),
+    ...toVolumes(raw.volumes ?? [], mounts),
+  };
+  return sharedAs(JSON.stringify(fields), () => withSharedFields(podSpec(fields)));
+}
+
+export const toTemplate = (raw: z.infer<typeof template> | null | undefined): PodTemplate => ({
+  labels: shared(raw?.metadata?.labels ?? {}),
+  annotations: shared(raw?.metadata?.annotations ?? {}),
+  spec: toPodSpec(raw?.spec ?? {}),
+  nodeName: raw?.spec?.nodeName || undefined,
+});

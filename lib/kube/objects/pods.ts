@@ -1,0 +1,92 @@
+import { z } from "zod";
+import { podTotal, type PodSpec, type Quantities, type Resources } from "@/lib/cluster/pod-spec";
+import { parseQuantity } from "@/lib/cluster/quantity";
+import { conditionOf, conditions, integer, optional, quantities, struct, text, timeOf, timestamp } from "./fields";
+import { spec, toPodSpec } from "./pod-spec";
+import { resource } from "./resource";
+import { shared } from "./share";
+
+const containerStatus = struct({
+  name: text,
+  restartCount: integer,
+  state: struct({ waiting: struct({ reason: text }) }),
+  allocatedResources: quantities,
+  resources: struct({ requests: quantities }),
+});
+type ContainerStatus = z.infer<typeof containerStatus>;
+
+const status = struct({
+  phase: z.enum(["Pending", "Running", "Succeeded", "Failed", "Unknown"]),
+  conditions,
+  startTime: timestamp,
+  nominatedNodeName: text,
+  initContainerStatuses: z.array(containerStatus),
+  containerStatuses: z.array(containerStatus),
+});
+
+const ORDINARY_WAITS = ["ContainerCreating", "PodInitializing"];
+
+function largest(lists: (Quantities | null | undefined)[]): Quantities {
+  const result: Record<string, string> = {};
+  for (const list of lists) {
+    for (const [name, amount] of Object.entries(list ?? {})) {
+      const known = result[name];
+      if (!known || (known !== amount && parseQuantity(amount) > parseQuantity(known))) result[name] = amount;
+    }
+  }
+  return result;
+}
+
+const isSame = (a: Quantities, b: Quantities): boolean =>
+  Object.keys({ ...a, ...b }).every((name) => a[name] === b[name]);
+
+/** During a resize the scheduler counts the largest of what is wanted, allocated and in effect. */
+function occupiedInResize(spec: PodSpec, statuses: ContainerStatus[], infeasible: boolean): Resources | undefined {
+  const containers = spec.containers.map((container) => {
+    const status = statuses.find(({ name }) => name === container.name);
+    if (!status?.resources || container.role === "init") return container;
+    const requests = largest([
+      infeasible ? {} : container.requests,
+      status.resources.requests,
+      status.allocatedResources,
+    ]);
+    return isSame(requests, container.requests) ? container : { ...container, requests };
+  });
+  const resizing = containers.some((container, index) => container !== spec.containers[index]);
+  return resizing ? podTotal({ ...spec, containers }, "requests") : undefined;
+}
+
+export const pods = resource({
+  kind: "Pod",
+  apiVersion: "v1",
+  plural: "pods",
+  scope: "namespace",
+  shape: optional({ spec, status }),
+  model({ metadata, spec: rawSpec, status }) {
+    const spec = toPodSpec(rawSpec ?? {});
+    const node = rawSpec?.nodeName || undefined;
+    const scheduled = conditionOf(status?.conditions, "PodScheduled");
+    const ready = conditionOf(status?.conditions, "Ready");
+    const resize = conditionOf(status?.conditions, "PodResizePending");
+    const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+    // The API server always gives a phase. A pod that was written by hand onto a node is meant to be serving.
+    const assumedServing = node !== undefined && !status?.phase;
+    return {
+      spec,
+      node,
+      nominatedNode: status?.nominatedNodeName || undefined,
+      phase: status?.phase ?? (assumedServing ? "Running" : "Pending"),
+      ready: ready ? ready.status === "True" : assumedServing,
+      scheduledAt: scheduled?.status === "True" ? timeOf(scheduled.lastTransitionTime) : undefined,
+      readyAt: ready?.status === "True" ? timeOf(ready.lastTransitionTime) : undefined,
+      startedAt: timeOf(status?.startTime),
+      restarts: containers.reduce((sum, { restartCount }) => sum + (restartCount ?? 0), 0),
+      unschedulable: scheduled?.status === "False" ? scheduled.message || scheduled.reason || undefined : undefined,
+      trouble: containers
+        .map(({ state }) => state?.waiting?.reason || undefined)
+        .find((reason) => reason && !ORDINARY_WAITS.includes(reason)),
+      occupies: occupiedInResize(spec, containers, resize?.reason === "Infeasible"),
+      finalizers: shared(metadata.finalizers ?? []),
+    };
+  },
+});

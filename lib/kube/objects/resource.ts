@@ -1,0 +1,87 @@
+import { z } from "zod";
+import { keyOf, type ClusterObject, type Kind, type Meta, type ObjectOf } from "@/lib/cluster/objects";
+import { annotations, flag, integer, labels, optional, text, texts, timeOf, timestamp } from "./fields";
+import { shared } from "./share";
+
+const name = text.refine((value) => value !== "", "expected a name");
+
+const metadata = z.object({
+  name,
+  ...optional({
+    namespace: text,
+    uid: text,
+    resourceVersion: text,
+    generation: integer,
+    creationTimestamp: timestamp,
+    deletionTimestamp: timestamp,
+    labels,
+    annotations,
+    finalizers: texts,
+    ownerReferences: z.array(
+      z.object({ apiVersion: text, kind: text, name, ...optional({ uid: text, controller: flag }) }),
+    ),
+  }),
+});
+type Metadata = z.infer<typeof metadata>;
+
+/** One kind of object: where the API serves it, what is kept of it, and how that becomes the model. */
+export interface Resource {
+  kind: Kind;
+  apiVersion: string;
+  plural: string;
+  /** The kept fields, still in Kubernetes' shape. Like `convert`, it throws a ZodError for a malformed object. */
+  trim(raw: unknown): object;
+  convert(raw: unknown): ClusterObject;
+}
+
+interface Definition<K extends Kind, Shape extends z.ZodRawShape> {
+  kind: K;
+  apiVersion: string;
+  plural: string;
+  scope: "namespace" | "cluster";
+  shape: Shape;
+  model(object: z.infer<z.ZodObject<Shape>> & { metadata: Metadata }): Omit<ObjectOf<K>, keyof Meta | "kind">;
+}
+
+export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition: Definition<K, Shape>): Resource {
+  const { kind, apiVersion, plural, scope, shape, model } = definition;
+  const schema = z.object({ metadata, ...shape });
+  const parse = (raw: unknown) => schema.parse(raw) as Parameters<typeof model>[0];
+  return {
+    kind,
+    apiVersion,
+    plural,
+    trim: (raw) => ({ apiVersion, kind, ...parse(raw) }),
+    convert(raw) {
+      const object = parse(raw);
+      const namespace = scope === "namespace" ? object.metadata.namespace || "default" : "";
+      return Object.assign(toMeta(kind, namespace, object.metadata), model(object)) as unknown as ClusterObject;
+    },
+  };
+}
+
+/** Hand-written files give no UIDs, so an object and the references to it get the same made-up one. */
+const uidFor = (kind: string, namespace: string, name: string): string => `${kind}:${keyOf(namespace, name)}`;
+
+function toMeta(kind: Kind, namespace: string, metadata: Metadata): Meta & { kind: Kind } {
+  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  return {
+    kind,
+    key: keyOf(namespace, metadata.name),
+    uid: metadata.uid || uidFor(kind, namespace, metadata.name),
+    namespace,
+    name: metadata.name,
+    labels: shared(metadata.labels ?? {}),
+    annotations: shared(metadata.annotations ?? {}),
+    createdAt: timeOf(metadata.creationTimestamp) ?? 0,
+    deletedAt: timeOf(metadata.deletionTimestamp),
+    owner:
+      owner &&
+      shared({
+        apiVersion: owner.apiVersion,
+        kind: owner.kind,
+        name: owner.name,
+        uid: owner.uid || uidFor(owner.kind, namespace, owner.name),
+      }),
+  };
+}

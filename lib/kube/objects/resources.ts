@@ -1,0 +1,50 @@
+import { jobs } from "./jobs";
+import { nodes } from "./nodes";
+import { pods } from "./pods";
+import { budgets, namespaces, priorityClasses, quotas, services } from "./policies";
+import type { Resource } from "./resource";
+import { claims, csiNodes, storageClasses, volumeAttachments, volumes } from "./storage";
+import { mutatingWebhooks, validatingWebhooks } from "./webhooks";
+import {
+  controllerRevisions,
+  daemonSets,
+  deployments,
+  replicaSets,
+  replicationControllers,
+  statefulSets,
+} from "./workloads";
+
+/** Everything that Sluice reads from a cluster. */
+export const RESOURCES: readonly Resource[] = [
+  nodes,
+  pods,
+  budgets,
+  namespaces,
+  deployments,
+  replicaSets,
+  replicationControllers,
+  statefulSets,
+  controllerRevisions,
+  daemonSets,
+  jobs,
+  services,
+  quotas,
+  priorityClasses,
+  claims,
+  volumes,
+  storageClasses,
+  csiNodes,
+  volumeAttachments,
+  validatingWebhooks,
+  mutatingWebhooks,
+];
+
+export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
+
+/** Operators reuse names such as Node and Service, so the group counts. */
+export const resourceFor = ({ kind, apiVersion }: { kind?: unknown; apiVersion?: unknown }): Resource | undefined =>
+  RESOURCES.find(
+    (resource) =>
+      resource.kind === kind &&
+      (typeof apiVersion !== "string" || groupOf(apiVersion) === groupOf(resource.apiVersion)),
+  );
