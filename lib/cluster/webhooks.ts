@@ -1,0 +1,29 @@
+import { namespaceLabels } from "./namespaces";
+import { byKey, type Pod, type Webhook } from "./objects";
+import { isFinished, podsMatching } from "./pods";
+import { matches } from "./selector";
+import type { ClusterState } from "./state";
+
+export function webhooksServedBy(state: ClusterState, pod: Pod): Webhook[] {
+  const serves = ({ service: key }: Webhook): boolean => {
+    const service = key === undefined ? undefined : state.get("Service", key);
+    return service?.namespace === pod.namespace && matches(service.selector, pod.labels);
+  };
+  return [...state.all("MutatingWebhookConfiguration"), ...state.all("ValidatingWebhookConfiguration")]
+    .filter(({ webhooks }) => webhooks.some(serves))
+    .sort(byKey)
+    .flatMap(({ webhooks }) => webhooks.filter(serves));
+}
+
+/** The unfinished pods behind a webhook's Service, Ready or not. */
+export function backendsOf(state: ClusterState, webhook: Webhook): Pod[] {
+  const service = webhook.service === undefined ? undefined : state.get("Service", webhook.service);
+  return service ? podsMatching(state, service.namespace, service.selector).filter((pod) => !isFinished(pod)) : [];
+}
+
+/** Whether the webhook is called when this pod is created or evicted, match conditions aside. */
+export const intercepts = (state: ClusterState, webhook: Webhook, pod: Pod, request: "pods" | "evictions"): boolean =>
+  webhook.intercepts.includes(request) &&
+  matches(webhook.namespaceSelector, namespaceLabels(state, pod.namespace)) &&
+  // The object of an eviction is the Eviction, which carries none of the pod's labels.
+  matches(webhook.objectSelector, request === "pods" ? pod.labels : {});

@@ -1,0 +1,54 @@
+import type { Job, Pod, Webhook } from "@/lib/cluster/objects";
+import type { QuotaRefusal } from "@/lib/cluster/quotas";
+import type { Rejection } from "@/lib/scheduler/rejection";
+
+export type DeletionCause =
+  | "evicted"
+  | "deleted"
+  | "preempted"
+  /** By its own controller: a surge, a rollout or a scale-down. */
+  | "rolled"
+  | "job-failed"
+  | "namespace-terminating";
+
+/** What keeps a controller from creating a replacement. It tries again when the obstacle may have gone. */
+export type Obstacle =
+  | ({ reason: "quota" } & QuotaRefusal)
+  /** `waitsFor` is the key of the lower member that is not Ready. */
+  | { reason: "ordered-set"; waitsFor: string }
+  | { reason: "webhook-down"; webhook: Webhook }
+  | { reason: "priority-class-missing"; name: string }
+  /** The template names a node whose kubelet turns the pod away. Without a rejection, the node does not exist. */
+  | { reason: "kubelet"; node: string; rejection?: Rejection };
+
+/** Why no replacement will ever come. */
+export type Ending =
+  /** A bare pod, or one whose owner is missing or being deleted. */
+  | { reason: "no-owner" }
+  | { reason: "namespace-terminating" }
+  | { reason: "job-failed"; job: Job; by: "backoff-limit" | "failure-policy" }
+  | { reason: "index-failed"; job: Job }
+  /** The controller has all the pods that it wants. */
+  | { reason: "not-wanted" };
+
+export type Hold = { reason: "dead-node"; node: string } | { reason: "finalizers"; finalizers: readonly string[] };
+
+/** Something that happened to `pod`. Follow a pod by its UID: a later event about it overrides an earlier one. */
+export type Happening = { pod: Pod } & (
+  | { type: "deleted"; cause: DeletionCause }
+  | { type: "gone" }
+  | { type: "never-terminates"; why: Hold }
+  /** `replaces` may itself be a replacement, which was preempted or rolled. */
+  | { type: "created"; replaces?: Pod }
+  | { type: "replacement-withheld"; why: Obstacle }
+  | { type: "not-replaced"; why: Ending }
+  /** In a large cluster `feasible` stops at the size of the sample. A pod whose template names a node has 1. */
+  | { type: "placed"; node: string; feasible: number; tied: boolean }
+  /** Recorded the first time only. */
+  | { type: "unschedulable" }
+  | { type: "preempts"; node: string; victims: readonly Pod[]; tied: boolean }
+  | { type: "ready" }
+  | { type: "never-ready"; why: "dead-node" | "template-unready" }
+);
+
+export type TraceEvent = Happening & { at: number };
