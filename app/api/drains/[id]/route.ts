@@ -1,0 +1,3 @@
+import { route } from "@/lib/server/api/route";
+
+export const GET = route("GET /api/drains/{id}", ({ scope, params }, { getRun }) => getRun(scope, params.id));

@@ -1,0 +1,3 @@
+import { route } from "@/lib/server/api/route";
+
+export const GET = route("GET /api/healthz", () => {});

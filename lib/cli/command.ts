@@ -1,0 +1,22 @@
+import type { Command, Option } from "commander";
+import type { Scope } from "@/lib/operations/caller";
+import { Sluice } from "@/lib/operations/sluice";
+import { clusterOptions, settingsFrom, type ClusterFlags } from "./flags/cluster";
+
+export const EXIT_FOR_VERDICT = { safe: 0, risky: 2, blocked: 3 };
+
+export function addCommand(program: Command, usage: string, summary: string, options: Option[]): Command {
+  const command = program.command(usage).description(summary);
+  for (const option of [...options, ...clusterOptions()]) command.addOption(option);
+  return command;
+}
+
+/** Does a command's work as the person at the terminal. What the work returns is the exit code. */
+export async function withSluice(flags: ClusterFlags, work: (scope: Scope) => Promise<number | void>): Promise<void> {
+  const sluice = await Sluice.open(settingsFrom(flags));
+  try {
+    process.exitCode = (await work({ sluice, caller: { kind: "owner" } })) ?? 0;
+  } finally {
+    await sluice.close();
+  }
+}

@@ -1,0 +1,66 @@
+import { Option } from "commander";
+import { SluiceError } from "@/lib/api/errors";
+import type { Settings } from "@/lib/operations/sluice";
+import { progressOf } from "../terminal/status-line";
+import { filled, integer, list, valued } from "./values";
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+  snapshot?: string;
+  dataDir?: string;
+  chunkSize?: number;
+  ownerLabel?: string;
+  schedulerName?: string[];
+  notifyUrl?: string;
+  notifyFormat?: "json" | "slack";
+}
+
+const inGroup = (heading: string, options: Option[]): Option[] => options.map((option) => option.helpGroup(heading));
+
+/** Every command takes these. */
+export const clusterOptions = (): Option[] =>
+  inGroup("Cluster:", [
+    new Option("--kubeconfig <file>", "else $KUBECONFIG, ~/.kube/config or the pod's own account"),
+    new Option("--context <name>", "else the kubeconfig's current context"),
+    valued("--snapshot <file>", "rehearse on a saved cluster instead of a live one", filled),
+    valued("--data-dir <folder>", "where the history is kept", filled).env("SLUICE_DATA_DIR"),
+    valued("--chunk-size <count>", "objects per page of a list; 0 for no paging (default: 500)", integer(0)),
+  ]);
+
+export const predictionOptions = (): Option[] =>
+  inGroup("Cluster:", [
+    new Option("--owner-label <key>", "the label that says who to tell about a workload").env("SLUICE_OWNER_LABEL"),
+    valued("--scheduler-name <names>", "schedulers that filter like the default one", list).env(
+      "SLUICE_SCHEDULER_NAMES",
+    ),
+  ]);
+
+export const notifyOptions = (): Option[] =>
+  inGroup("Notifications:", [
+    new Option("--notify-url <url>", "a webhook to tell when a run starts, needs a person or ends").env(
+      "SLUICE_NOTIFY_URL",
+    ),
+    new Option("--notify-format <format>", "json unless given").choices(["json", "slack"]).env("SLUICE_NOTIFY_FORMAT"),
+  ]);
+
+export function settingsFrom(flags: ClusterFlags): Settings {
+  const { POD_NAMESPACE, POD_NAME } = process.env;
+  // Checked here, since commander would repeat the value, and a webhook's URL is a secret.
+  if (flags.notifyUrl && !/^https?:$/.test(URL.parse(flags.notifyUrl)?.protocol ?? "")) {
+    throw new SluiceError("invalid", "The value of --notify-url is not a URL; give one that begins with https://.");
+  }
+  return {
+    // To kubectl, these two are not set when they are empty.
+    kubeconfig: flags.kubeconfig || undefined,
+    context: flags.context || undefined,
+    snapshot: flags.snapshot,
+    dataDir: flags.dataDir,
+    chunkSize: flags.chunkSize,
+    ownerLabel: flags.ownerLabel,
+    schedulers: flags.schedulerName,
+    ownPod: POD_NAMESPACE && POD_NAME ? `${POD_NAMESPACE}/${POD_NAME}` : undefined,
+    notify: flags.notifyUrl ? { url: flags.notifyUrl, format: flags.notifyFormat ?? "json" } : undefined,
+    onProgress: progressOf("Reading the cluster"),
+  };
+}

@@ -1,0 +1,36 @@
+import { Command, Help } from "commander";
+import manifest from "@/package.json";
+import { addServe } from "./commands/serve";
+import { tell } from "./terminal/output";
+
+const HELP = `
+Examples:
+  sluice                            open the dashboard
+  sluice preview node-1             see what a drain would do
+  sluice drain node-1               drain it, keeping workloads serving
+  sluice roll --pool web --exec 'ssh "$NODE" sudo ./patch'
+
+"sluice COMMAND --help" lists a command's options.`;
+
+/** A switch takes its value only after an equals sign, which commander's own notation would hide. */
+const asTyped = (text: string): string => text.replace(" [boolean]", "").replace(/ \[(\w+)\]/, "[=$1]");
+
+export function createProgram(): Command {
+  const program = new Command("sluice")
+    .description(manifest.description)
+    .version(manifest.version)
+    .addHelpText("after", HELP)
+    .exitOverride()
+    .configureHelp({
+      optionTerm: (option) => asTyped(option.flags),
+      optionDescription: (option) =>
+        new Help()
+          .optionDescription(option)
+          .replace(/(, )?preset: "\w+"(, )?/, "")
+          .replace(" ()", ""),
+      subcommandTerm: (command) => new Help().subcommandTerm(command).replace(" [options]", ""),
+    })
+    .configureOutput({ outputError: (text) => tell([text.trim().replace(/ \[(boolean|strategy)\]/, "")]) });
+  for (const add of [addServe]) add(program);
+  return program;
+}

@@ -1,0 +1,67 @@
+import { once } from "node:events";
+import { SluiceError } from "@/lib/api/errors";
+import { Sluice } from "@/lib/operations/sluice";
+import { randomSecret } from "@/lib/server/guards/credentials";
+import type { Access } from "@/lib/server/guards/guard";
+import { isLoopback, parseHost } from "@/lib/server/guards/hosts";
+import { startServer } from "@/lib/server/server";
+import { settingsFrom, type ClusterFlags } from "./flags/cluster";
+import { createLog } from "./log";
+import { stopSignal } from "./signals";
+import { print } from "./terminal/output";
+import { bold, dim } from "./terminal/text";
+
+export interface ServeFlags extends ClusterFlags {
+  port: number;
+  host: string;
+  allowedHost?: string[];
+  readOnly?: boolean;
+  logLevel: string;
+  dev?: boolean;
+}
+
+export async function runServer(flags: ServeFlags): Promise<void> {
+  const { host, port, readOnly = false, dev = false } = flags;
+  const allowedHosts = allowedHostsFrom(flags);
+  const log = createLog(flags.logLevel);
+  const sluice = await Sluice.open({ ...settingsFrom(flags), readOnly, allowSample: true, log });
+  try {
+    const access: Access = {
+      // A Secret made with `echo` ends in a line break, which no header can carry.
+      token: process.env.SLUICE_TOKEN?.trim() || randomSecret(),
+      code: sluice.sample ? undefined : randomSecret(),
+      open: sluice.sample,
+      readOnly,
+      allowedHosts,
+    };
+    const stopped = once(stopSignal(), "abort");
+    const server = await startServer(sluice, { host, port, access, dev, log });
+    // Only now, so that a port in use resumes no run.
+    sluice.serve();
+    print([["Sluice is at ", bold(server.url)]]);
+    if (sluice.sample) print([dim("There is no kubeconfig, so it shows a built-in sample. Drains are rehearsals.")]);
+
+    await Promise.race([stopped, server.prepared.then(() => stopped)]);
+    log.info("shutting down");
+    await server.close();
+  } finally {
+    await sluice.close();
+  }
+}
+
+function allowedHostsFrom({ host, allowedHost = [] }: ServeFlags): URL[] {
+  if (!isLoopback(host) && !allowedHost.length) {
+    throw new SluiceError(
+      "invalid",
+      `Listening on ${host} opens Sluice to the network; say which names it is called by with --allowed-host.`,
+    );
+  }
+  return allowedHost.map((name) => {
+    const parsed = parseHost(name);
+    if (parsed) return parsed;
+    throw new SluiceError(
+      "invalid",
+      `--allowed-host takes a name such as sluice.example.com, and "${name}" is not one.`,
+    );
+  });
+}

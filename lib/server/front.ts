@@ -1,0 +1,93 @@
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
+import type { Logger } from "pino";
+import { SluiceError } from "@/lib/api/errors";
+import { errorReply, methodNotAllowed, noSuchRoute, type ErrorReply } from "./api/error-reply";
+import type { Gateway } from "./api/gateway";
+import { endpointsAt } from "./api/match";
+import { setBrowserHeaders } from "./guards/browser-headers";
+import { isSameSecret, sessionCookie } from "./guards/credentials";
+import { callerOf, checkAddress, checkRequest, unauthenticated, type Access } from "./guards/guard";
+import { signInPage } from "./guards/sign-in-page";
+
+interface Front {
+  access: Access;
+  gateway: Gateway;
+  next: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  dev: boolean;
+  log: Logger;
+}
+
+const PAGE_METHODS = ["GET", "HEAD"];
+
+/** Every request passes here before Next sees it, so no route, page or file can be left unguarded. */
+export const frontListener =
+  (front: Front): RequestListener =>
+  (request, response) => {
+    pass(request, response, front).catch((error: unknown) => refuse(response, errorReply(error, front.log)));
+  };
+
+async function pass(request: IncomingMessage, response: ServerResponse, front: Front): Promise<void> {
+  const { access, gateway, dev } = front;
+  const { method = "", url: target = "" } = request;
+  const nonce = setBrowserHeaders(request, response, dev);
+  const url = target.startsWith("/") && URL.parse(`http://sluice${target}`);
+  if (!url) throw new SluiceError("invalid", "The request must name a path that begins with a slash.");
+  const isApi = /^\/api(\/|$)/.test(url.pathname);
+  const matches = endpointsAt(url.pathname);
+  const match = matches.find(({ endpoint }) => endpoint.method === (method === "HEAD" ? "GET" : method));
+  const logAs = logWhenClosed(request, response, url.pathname, front.log);
+  if (isApi && !match?.endpoint.events) response.setHeader("cache-control", "no-store");
+
+  checkAddress(request, match?.endpoint, access);
+  if (!isApi && access.code && isSameSecret(url.searchParams.get("code") ?? "", access.code)) {
+    return signIn(request, response, url, access);
+  }
+  const caller = await callerOf(request, match?.endpoint, access);
+  if (!caller) {
+    if (isApi || !request.headers.accept?.includes("text/html")) throw unauthenticated();
+    response.writeHead(401, { "content-type": "text/html; charset=utf-8", "cache-control": "no-store" });
+    return void response.end(signInPage(nonce, access.code !== undefined));
+  }
+  logAs(caller.kind === "owner" ? "owner" : caller.subject.name);
+  checkRequest(request, match?.endpoint, access);
+
+  if (match) gateway.admit(request, { ...match, caller, url, response });
+  else if (matches.length) return refuse(response, methodNotAllowed(matches.map(({ endpoint }) => endpoint.method)));
+  else if (isApi) throw noSuchRoute();
+  else if (!dev && !PAGE_METHODS.includes(method)) return refuse(response, methodNotAllowed(PAGE_METHODS));
+  await front.next(request, response);
+}
+
+/** Trades the code for a cookie, and takes it out of the address bar. */
+function signIn(request: IncomingMessage, response: ServerResponse, url: URL, { token }: Access): void {
+  url.searchParams.delete("code");
+  response.writeHead(303, {
+    // Two leading slashes would name another host.
+    location: url.pathname.replace(/^\/+/, "/") + url.search,
+    "set-cookie": sessionCookie(request.headers, token, Date.now()),
+    "cache-control": "no-store",
+  });
+  response.end();
+}
+
+function refuse(response: ServerResponse, { status, headers, body }: ErrorReply): void {
+  if (response.headersSent) return void response.destroy();
+  response.writeHead(status, { ...headers, "content-type": "application/json" }).end(JSON.stringify(body));
+}
+
+/** Leaves out the query and the headers, which may hold credentials. Reading is logged only at debug level. */
+function logWhenClosed(
+  { method }: IncomingMessage,
+  response: ServerResponse,
+  path: string,
+  log: Logger,
+): (user: string) => void {
+  const began = performance.now();
+  let user: string | undefined;
+  response.once("close", () => {
+    const status = response.statusCode;
+    const level = method === "POST" || status === 401 || status === 403 ? "info" : "debug";
+    log[level]({ method, path, status, user, ms: Math.round(performance.now() - began) }, "request");
+  });
+  return (name) => (user = name);
+}

@@ -1,0 +1,25 @@
+import { SluiceError } from "@/lib/api/errors";
+
+export const MAX_BODY_BYTES = 1024 * 1024;
+export const MAX_OPEN_STREAMS = 500;
+export const MAX_CONCURRENT_PREVIEWS = 16;
+
+/** Work that is refused beyond a limit: a queue would only hide the overload. */
+export class Slots {
+  used = 0;
+
+  constructor(
+    private readonly limit: number,
+    private readonly what: string,
+  ) {}
+
+  /** Holds a slot until the signal fires. */
+  hold(until: AbortSignal): void {
+    until.throwIfAborted();
+    if (this.used >= this.limit) {
+      throw new SluiceError("busy", `Sluice is at its limit of ${this.limit} ${this.what}; try again in a moment.`);
+    }
+    this.used++;
+    until.addEventListener("abort", () => this.used--);
+  }
+}

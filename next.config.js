@@ -1,0 +1,10 @@
+/** @type {import("next").NextConfig} */
+export default {
+  turbopack: { root: import.meta.dirname },
+  poweredByHeader: false,
+  devIndicators: false,
+  images: { unoptimized: true },
+  allowedDevOrigins: ["127.0.0.1"],
+  // `npm run check` does this; a build for an install need not.
+  typescript: { ignoreBuildErrors: true },
+};
