@@ -4,6 +4,14 @@ export const MAX_BODY_BYTES = 1024 * 1024;
 export const MAX_OPEN_STREAMS = 500;
 export const MAX_CONCURRENT_PREVIEWS = 16;
 
+export const HTTP_LIMITS = {
+  // A link to a preview may name thousands of nodes.
+  maxHeaderSize: 512 * 1024,
+  requestTimeout: 60_000,
+  // Longer than the minute for which proxies commonly keep a connection.
+  keepAliveTimeout: 65_000,
+};
+
 /** Work that is refused beyond a limit: a queue would only hide the overload. */
 export class Slots {
   used = 0;

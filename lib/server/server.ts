@@ -9,10 +9,10 @@ import { Gateway } from "./api/gateway";
 import { answerRoutesWith } from "./api/route";
 import { frontListener } from "./front";
 import type { Access } from "./guards/guard";
+import { HTTP_LIMITS } from "./limits";
 import { prepareNext } from "./next-app";
 
 const SHUTDOWN_GRACE_MS = 5000;
-const REQUEST_TIMEOUT_MS = 60_000;
 
 export interface ServerSettings {
   host: string;
@@ -37,7 +37,7 @@ export async function startServer(sluice: Sluice, settings: ServerSettings): Pro
   // A run outlives the request that starts it, so it must not inherit Next's context of that request.
   answerRoutesWith(AsyncResource.bind(gateway.answer.bind(gateway)));
 
-  const server = createServer({ requestTimeout: REQUEST_TIMEOUT_MS, keepAliveTimeout: 65_000 });
+  const server = createServer(HTTP_LIMITS);
   await listen(server, settings);
   const prepared = prepareNext(server, dev);
   server.on(
