@@ -1,0 +1,122 @@
+import { generateKeyPairSync, randomUUID } from "node:crypto";
+import { mkdtemp, readFile, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import path from "node:path";
+import getPort from "get-port";
+import { Api, type Credentials } from "./api";
+import { writeKubeconfig } from "./kubeconfig";
+import { tether, tetherFolder, type Tethered } from "./tether";
+import { findTool, type ToolName } from "./tools";
+import { until } from "./until";
+
+const LOOPBACK = "127.0.0.1";
+const CONTROLLERS = [
+  ...["deployment", "replicaset", "replicationcontroller", "statefulset", "daemonset", "job", "disruption"],
+  ...["nodelifecycle", "taint-eviction-controller", "podgc", "garbagecollector", "namespace", "resourcequota"],
+  ...["persistentvolume-binder", "pvc-protection", "pv-protection", "ephemeral-volume"],
+  ...["serviceaccount", "clusterrole-aggregation"],
+];
+
+/** Kubernetes' own programs, on loopback and in a temporary folder, so any number can run side by side. */
+export class ControlPlane {
+  readonly credentials: Credentials = { url: "", ca: "", token: randomUUID() };
+  readonly api = new Api(this.credentials);
+  private readonly programs = new Map<ToolName, Tethered>();
+  private readonly removeFolder: () => Promise<unknown>;
+  private apiServerFlags: readonly string[] = [];
+
+  private constructor(readonly folder: string) {
+    this.removeFolder = tetherFolder(folder);
+  }
+
+  static async create(): Promise<ControlPlane> {
+    return new ControlPlane(await mkdtemp(path.join(tmpdir(), "sluice-sandbox-")));
+  }
+
+  /** The API server's certificate, with its authority, and its key. */
+  get tlsFiles(): { cert: string; key: string } {
+    return { cert: this.file("apiserver.crt"), key: this.file("apiserver.key") };
+  }
+
+  async startApiServer(extraFlags: readonly string[]): Promise<void> {
+    const keys = generateKeyPairSync("ec", { namedCurve: "P-256" });
+    await writeFile(this.file("accounts.key"), keys.privateKey.export({ type: "sec1", format: "pem" }));
+    await writeFile(this.file("tokens.csv"), `${this.credentials.token},admin,admin,system:masters\n`);
+    // etcd's names for Unix sockets look like HOST:PORT and are relative to the working folder.
+    await this.run("etcd", [
+      "--data-dir=etcd",
+      "--listen-client-urls=unix://etcd:1",
+      "--advertise-client-urls=unix://etcd:1",
+      "--listen-peer-urls=unix://etcd:2",
+      "--unsafe-no-fsync",
+    ]);
+    const port = await getPort({ host: LOOPBACK });
+    this.credentials.url = `https://${LOOPBACK}:${port}`;
+    this.apiServerFlags = [
+      "--etcd-servers=unix://etcd:1",
+      `--bind-address=${LOOPBACK}`,
+      `--advertise-address=${LOOPBACK}`,
+      `--secure-port=${port}`,
+      `--cert-dir=${this.folder}`,
+      "--endpoint-reconciler-type=none",
+      // A webhook's Service is then reached through its endpoints, of which it has none, and never at its cluster IP.
+      "--enable-aggregator-routing",
+      "--service-cluster-ip-range=10.96.0.0/16",
+      "--token-auth-file=tokens.csv",
+      "--authorization-mode=RBAC",
+      "--service-account-issuer=https://sandbox.invalid",
+      "--service-account-key-file=accounts.key",
+      "--service-account-signing-key-file=accounts.key",
+      // No container runs, so a pod need not wait for its namespace's account.
+      "--disable-admission-plugins=ServiceAccount",
+      "--allow-privileged",
+      ...extraFlags,
+    ];
+    await this.restartApiServer();
+  }
+
+  async restartApiServer(): Promise<void> {
+    await this.programs.get("kube-apiserver")?.stop();
+    await this.run("kube-apiserver", this.apiServerFlags);
+    await until("the API server", async () => {
+      this.assertRunning();
+      this.credentials.ca = await readFile(this.tlsFiles.cert, "utf8").catch(() => "");
+      return this.api.get("/readyz").catch(() => false);
+    });
+  }
+
+  async startControllers(): Promise<void> {
+    const shared = [
+      `--kubeconfig=${writeKubeconfig(this.folder, this.credentials, { token: this.credentials.token })}`,
+      "--leader-elect=false",
+      "--secure-port=0",
+      "--kube-api-qps=500",
+      "--kube-api-burst=1000",
+    ];
+    await this.run("kube-scheduler", shared);
+    await this.run("kube-controller-manager", [
+      ...shared,
+      `--controllers=${CONTROLLERS.join(",")}`,
+      "--node-monitor-period=500ms",
+      "--pvclaimbinder-sync-period=1s",
+    ]);
+  }
+
+  assertRunning(): void {
+    for (const program of this.programs.values()) program.assertRunning();
+  }
+
+  async stop(): Promise<void> {
+    this.api.close();
+    await Promise.all([...this.programs.values()].map((program) => program.stop()));
+    await this.removeFolder();
+  }
+
+  private file(name: string): string {
+    return path.join(this.folder, name);
+  }
+
+  private async run(name: ToolName, flags: readonly string[]): Promise<void> {
+    this.programs.set(name, tether(await findTool(name), flags, this.folder));
+  }
+}

@@ -1,0 +1,25 @@
+import { randomUUID } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import path from "node:path";
+import { stringify } from "yaml";
+import type { Credentials } from "./api";
+
+/** A user is the administrator impersonating them, so RBAC judges them as themselves. */
+export type Identity = { user: string; groups?: readonly string[] } | { token: string };
+
+/** Writes a kubeconfig with the one context `sandbox` into `folder`, and returns its path. */
+export function writeKubeconfig(folder: string, { url, ca, token }: Credentials, identity: Identity): string {
+  const name = "sandbox";
+  const user = "token" in identity ? identity : { token, as: identity.user, "as-groups": identity.groups };
+  const config = {
+    apiVersion: "v1",
+    kind: "Config",
+    "current-context": name,
+    contexts: [{ name, context: { cluster: name, user: name } }],
+    clusters: [{ name, cluster: { server: url, "certificate-authority-data": Buffer.from(ca).toString("base64") } }],
+    users: [{ name, user }],
+  };
+  const file = path.join(folder, `${randomUUID()}.kubeconfig`);
+  writeFileSync(file, stringify(config), { mode: 0o600 });
+  return file;
+}

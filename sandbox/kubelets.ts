@@ -1,0 +1,148 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { object } from "@/lib/kube/sample/build-objects";
+import { conditionOf, type Json, type Manifest } from "@/lib/kube/sample/manifest";
+import { scripted } from "@/lib/kube/sample/script";
+import { condition, nodeConditions, startedStatus, timestamp } from "@/lib/kube/sample/statuses";
+import { ignoring, type Api } from "./api";
+import { NODES, pathOf, PODS } from "./paths";
+import { hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";
+import { uidOf, type Watch } from "./watch";
+
+export interface Timing {
+  /** From a pod's binding until it is Ready. */
+  startMs: number;
+  /** From a pod's deletion until it is gone, if its grace period allows that long. */
+  stopMs: number;
+}
+
+const LEASE_RENEWAL_MS = 10_000;
+const RETRY_MS = 200;
+const TERMINATED_BY_SIGTERM = 143;
+
+/** Stands in for every node's kubelet: it runs no containers, and reports what a kubelet would. */
+export class Kubelets {
+  /** Pods start at once, and their status says that they took their time. */
+  hurried = false;
+  private pods?: Watch;
+  private nodes?: Watch;
+  private readonly dead = new Set<string>();
+  private readonly begun = new Map<string, "start" | "stop">();
+  private readonly stopper = new AbortController();
+
+  constructor(
+    private readonly api: Api,
+    public timing: Timing,
+  ) {}
+
+  async start(): Promise<void> {
+    this.nodes = await this.api.watch(NODES, (node, change) => {
+      if (change === "DELETED") this.dead.delete(node.metadata.name);
+      else this.tendNode(node);
+    });
+    this.pods = await this.api.watch(PODS, (pod, change) => {
+      if (change === "DELETED") this.begun.delete(uidOf(pod));
+      else this.tendPod(pod);
+    });
+    const renewal = setInterval(() => this.renewLeases(), LEASE_RENEWAL_MS);
+    this.stopper.signal.addEventListener("abort", () => clearInterval(renewal));
+  }
+
+  stop(): void {
+    this.stopper.abort();
+  }
+
+  /** The node is not Ready for a pod's start time, and comes back with a new boot ID. */
+  async reboot(name: string): Promise<void> {
+    const path = `${NODES}/${name}/status`;
+    await this.api.patch(path, { status: { conditions: [condition("Ready", false, Date.now())] } }, "strategic-merge");
+    await sleep(this.timing.startMs);
+    const status = { conditions: nodeConditions(true, Date.now()), nodeInfo: { bootID: randomUUID() } };
+    await this.api.patch(path, { status });
+  }
+
+  private tendNode(node: Manifest): void {
+    const { name } = node.metadata;
+    const alive = !scripted(node, "dead");
+    if (conditionOf(node, "Ready") && alive !== this.dead.has(name)) return;
+    if (alive) this.dead.delete(name);
+    else this.dead.add(name);
+    // For a dead node this does at once what the node lifecycle controller would do after most of a minute.
+    this.soon(0, () => this.report(node, { conditions: nodeConditions(alive, Date.now()) }));
+    for (const pod of this.pods?.items.filter(({ spec }) => spec?.nodeName === name) ?? []) {
+      if (alive) this.tendPod(pod, true);
+      else if (isServing(pod)) this.soon(0, () => this.makeUnready(pod));
+    }
+  }
+
+  private tendPod(pod: Manifest, again = false): void {
+    const node = pod.spec?.nodeName;
+    const task = isTerminating(pod) ? "stop" : again || !hasStarted(pod) ? "start" : undefined;
+    if (!node || !task || (!again && this.begun.get(uidOf(pod)) === task)) return;
+    this.begun.set(uidOf(pod), task);
+    const startMs = Number(scripted(pod, "startMs") ?? this.timing.startMs);
+    const stopMs = Number(scripted(pod, "stopMs") ?? this.timing.stopMs);
+    const graceMs = (pod.metadata.deletionGracePeriodSeconds ?? 0) * 1000;
+    this.soon(task === "stop" ? Math.min(stopMs, graceMs) : this.hurried ? 0 : startMs, async () => {
+      const current = this.pods?.get(uidOf(pod)) ?? pod;
+      if (this.dead.has(node)) return;
+      if (task === "stop") await this.stopPod(current);
+      else if (!isTerminating(current)) await this.startPod(current, startMs);
+    });
+  }
+
+  makeUnready(pod: Manifest): Promise<unknown> {
+    return this.report(pod, { conditions: [condition("Ready", false, Date.now())] });
+  }
+
+  private startPod(pod: Manifest, tookMs: number): Promise<unknown> {
+    const boundAt = Date.now() - tookMs;
+    const status = startedStatus(pod, boundAt, Date.now());
+    status.conditions?.push(condition("PodScheduled", true, boundAt));
+    return this.report(pod, status);
+  }
+
+  private async stopPod(pod: Manifest): Promise<void> {
+    // A kubelet gives every pod a terminal phase first. Only Jobs and pods that linger show it, so the rest save a write.
+    if (!isFinished(pod) && (ownerOf(pod)?.kind === "Job" || pod.metadata.finalizers)) {
+      const state = { terminated: { exitCode: TERMINATED_BY_SIGTERM, finishedAt: timestamp(Date.now()) } };
+      await this.report(pod, {
+        phase: "Failed",
+        conditions: [condition("Ready", false, Date.now())],
+        containerStatuses: pod.spec?.containers?.map(({ name, image }) => ({ name, image, imageID: image, state })),
+      });
+    }
+    await this.api.delete(pod, { gracePeriodSeconds: 0, preconditions: { uid: uidOf(pod) } });
+  }
+
+  /** The UID makes the API server refuse it for a namesake. */
+  private report(subject: Manifest, status: Json): Promise<unknown> {
+    const patch = { metadata: { uid: uidOf(subject) }, status };
+    return this.api.patch(`${pathOf(subject)}/status`, patch, "strategic-merge");
+  }
+
+  private renewLeases(): void {
+    const renewTime = new Date().toISOString().replace("Z", "000Z");
+    for (const { metadata } of this.nodes?.items.filter((node) => !scripted(node, "dead")) ?? []) {
+      const spec = { holderIdentity: metadata.name, leaseDurationSeconds: 40, renewTime };
+      const lease = object(
+        ["coordination.k8s.io/v1", "Lease"],
+        metadata.name,
+        { spec },
+        { namespace: "kube-node-lease" },
+      );
+      this.soon(0, () => this.api.apply(lease));
+    }
+  }
+
+  /** Tries until the work is done or its object is no more, so that it outlasts a restart of the API server. */
+  private soon(delayMs: number, work: () => Promise<unknown>): void {
+    const attempt = (): void => {
+      if (this.stopper.signal.aborted) return;
+      work()
+        .catch(ignoring(404, 409, 422))
+        .catch(() => this.soon(RETRY_MS, work));
+    };
+    setTimeout(attempt, delayMs).unref();
+  }
+}

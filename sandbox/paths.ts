@@ -1,0 +1,14 @@
+import type { Manifest } from "@/lib/kube/sample/manifest";
+
+export const PODS = "/api/v1/pods";
+export const NODES = "/api/v1/nodes";
+
+type Named = Pick<Manifest, "apiVersion" | "kind" | "metadata">;
+
+export function collectionOf({ apiVersion, kind, metadata: { namespace } }: Named): string {
+  const plural = `${kind.toLowerCase().replace(/s$/, "se").replace(/y$/, "ie")}s`;
+  const group = apiVersion.includes("/") ? `/apis/${apiVersion}` : `/api/${apiVersion}`;
+  return `${group}${namespace ? `/namespaces/${namespace}` : ""}/${plural}`;
+}
+
+export const pathOf = (object: Named): string => `${collectionOf(object)}/${object.metadata.name}`;

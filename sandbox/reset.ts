@@ -1,0 +1,53 @@
+import type { Manifest } from "@/lib/kube/sample/manifest";
+import { ignoring, type Api } from "./api";
+import { until } from "./until";
+
+const within = (group: string, ...resources: string[]): string[] => resources.map((name) => `${group}/${name}`);
+
+/** Owners go before what they own, which they would otherwise replace. */
+const WAVES = [
+  [
+    ...within(
+      "/apis/admissionregistration.k8s.io/v1",
+      "validatingwebhookconfigurations",
+      "mutatingwebhookconfigurations",
+    ),
+    ...within(
+      "/apis/admissionregistration.k8s.io/v1",
+      "validatingadmissionpolicies",
+      "validatingadmissionpolicybindings",
+    ),
+    ...within("/apis/apps/v1", "deployments", "statefulsets", "daemonsets"),
+    ...within("/api/v1", "replicationcontrollers", "resourcequotas", "limitranges", "services"),
+    "/apis/batch/v1/jobs",
+    "/apis/policy/v1/poddisruptionbudgets",
+  ],
+  within("/apis/apps/v1", "replicasets", "controllerrevisions"),
+  ["/api/v1/pods"],
+  [
+    ...within("/api/v1", "nodes", "persistentvolumeclaims", "persistentvolumes"),
+    ...within("/apis/storage.k8s.io/v1", "storageclasses", "csinodes", "volumeattachments"),
+    "/apis/scheduling.k8s.io/v1/priorityclasses",
+  ],
+];
+
+const isBuiltIn = ({ kind, metadata: { name } }: Manifest): boolean =>
+  (kind === "Service" && name === "kubernetes") || (kind === "PriorityClass" && name.startsWith("system-"));
+
+/** Removes whatever bears on a drain. Namespaces, accounts, rights and events stay. */
+export async function reset(api: Api): Promise<void> {
+  await until("an empty cluster", async () => {
+    let removed = 0;
+    for (const wave of WAVES) {
+      const objects = (await Promise.all(wave.map((path) => api.list(path)))).flat().filter((each) => !isBuiltIn(each));
+      await Promise.all(objects.map((object) => remove(api, object).catch(ignoring(404))));
+      removed += objects.length;
+    }
+    return removed === 0;
+  });
+}
+
+async function remove(api: Api, object: Manifest): Promise<void> {
+  await api.delete(object, { gracePeriodSeconds: 0, propagationPolicy: "Background" });
+  if (object.metadata.finalizers) await api.patch(object, { metadata: { finalizers: null } });
+}
