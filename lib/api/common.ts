@@ -4,6 +4,7 @@ import { z } from "zod";
 export const time = z.number();
 
 export const workloadRefSchema = z.object({
+  apiVersion: z.string(),
   kind: z.string(),
   namespace: z.string(),
   name: z.string(),

@@ -33,16 +33,14 @@ export function controllerOf(
 export function workloadOf(state: ClusterState, pod: Pod): WorkloadRef {
   const controller = controllerOf(state, pod);
   const top = (controller?.kind === "ReplicaSet" ? controller.owner : undefined) ?? pod.owner;
-  const { kind, name, uid } = top ?? pod;
-  return { kind, namespace: pod.namespace, name, uid };
+  const { apiVersion, kind, name, uid } = top ?? { ...pod, apiVersion: "v1" };
+  return { apiVersion, kind, namespace: pod.namespace, name, uid };
 }
 
 export const workloadName = ({ namespace, name }: WorkloadRef): string => keyOf(namespace, name);
 
 export function workloadController(state: ClusterState, workload: WorkloadRef): Controller | undefined {
-  if (!Object.hasOwn(CONTROLLERS, workload.kind)) return undefined;
-  const controller = state.get(workload.kind as ControllerKind, workloadName(workload));
-  return controller?.uid === workload.uid ? controller : undefined;
+  return controllerOf(state, { namespace: workload.namespace, owner: workload });
 }
 
 /** Every pod of a workload, across a Deployment's revisions, terminating and finished ones included. */

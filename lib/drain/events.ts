@@ -1,0 +1,93 @@
+/**
+ * Everything that can happen in a run. These are stored in the journal, so a later release must still read them:
+ * add types and optional fields, and change nothing.
+ */
+import type { WorkloadRef } from "@/lib/api/common";
+import type { CordonNote } from "@/lib/api/nodes";
+import type { Options } from "@/lib/api/options";
+import type { Finding, PreviewPod, WorkloadImpact } from "@/lib/api/preview";
+import type { EndState, NodeAction, NodePhase, Schedule, Wait, WayOut } from "@/lib/api/runs";
+import type { Step, StepResult } from "@/lib/api/steps";
+
+/** What the accepted preview expected. */
+export interface Forecast {
+  pods: PreviewPod[];
+  workloads: Pick<WorkloadImpact, "workload" | "readyNow" | "readyLowest" | "readyAfter" | "pendingReplacements">[];
+}
+
+export interface Plan {
+  id: string;
+  by: string;
+  reason?: string;
+  options: Options;
+  schedule?: Schedule;
+  /** In order. A roll has one batch away at a time; a drain has a single batch. */
+  batches: { name: string; uid: string }[][];
+  /** Runs whose claims this one may take. */
+  takesOver: string[];
+  /** The key of Sluice's own pod, which leaves last. */
+  ownPod?: string;
+  /** Absent while the run is itself the preview. */
+  forecast?: Forecast;
+  accepted: Finding[];
+}
+
+export interface PlannedPod {
+  uid: string;
+  key: string;
+  namespace: string;
+  name: string;
+  node: string;
+  workload: WorkloadRef;
+  /** A controller is expected to make another. */
+  replaceable: boolean;
+  /** Its replacement could land on a cordoned node. */
+  mayReturn: boolean;
+  /** Names of its PersistentVolumes that are attached to the node. */
+  volumes: string[];
+}
+
+export type Happening =
+  | { type: "created"; plan: Plan }
+  | { type: "started" }
+  /** Why the run as a whole waits; without a message, it no longer does. */
+  | { type: "waiting"; message?: string }
+  | { type: "paused"; message: string; by?: string; unaccepted?: Finding[]; leftOn?: string }
+  | { type: "resumed"; by: string }
+  /** Another process has picked the run up, so requests in flight will never be answered. */
+  | { type: "interrupted"; ownPod?: string }
+  | { type: "reviewed"; nodes: string[]; forecast: Forecast }
+  | { type: "ending"; state: EndState; message: string; by?: string }
+  | { type: "ended"; state: EndState; message: string }
+  /** `basis` names the budget state that an eviction was sent on; `replaces` is what a patch overwrites. */
+  | { type: "requested"; step: Step; basis?: string; replaces?: { note?: CordonNote; restartedAt?: string } }
+  | { type: "answered"; step: Step; result: StepResult }
+  | { type: "node-cordoned"; node: string; wasCordoned: boolean }
+  /** By someone else. */
+  | { type: "node-uncordoned"; node: string }
+  | { type: "node-released"; node: string; cordoned: boolean }
+  | { type: "node-phase"; node: string; phase: NodePhase; message?: string; bootId?: string }
+  | { type: "node-action"; node: string; action: NodeAction; by: string }
+  | { type: "node-empty"; node: string }
+  | { type: "pods-planned"; node: string; pods: PlannedPod[] }
+  | { type: "pod-arrived"; pod: PlannedPod }
+  | { type: "pod-waiting"; pod: string; wait?: Wait }
+  /** It is on its way out, though no eviction of this run is known to have been accepted. */
+  | { type: "pod-terminating"; pod: string }
+  | { type: "pod-gone"; pod: string }
+  /** By `--skip-wait-for-delete-timeout`, or because its node was deleted. */
+  | { type: "pod-not-awaited"; pod: string }
+  | { type: "way-out"; pod: string; wayOut: WayOut; by: string }
+  | { type: "surge-abandoned"; pod: string; message: string }
+  | { type: "volumes-detached"; pod: string }
+  | { type: "replacement-created"; pod: string; uid: string; key: string; name: string }
+  | { type: "replacement-scheduled"; pod: string; node: string }
+  | { type: "replacement-ready"; pod: string }
+  | { type: "replacement-lost"; pod: string }
+  /** `known` are the UIDs of its pods that exist already, and so replace nothing. */
+  | { type: "workload-tracked"; workload: WorkloadRef; ready: number; known: string[] }
+  | { type: "workload-ready"; workload: string; ready: number }
+  | { type: "workloads-recovered" };
+
+export type HappeningOf<T extends Happening["type"]> = Extract<Happening, { type: T }>;
+export type RunEvent = Happening & { at: number };

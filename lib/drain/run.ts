@@ -1,0 +1,148 @@
+import type { WorkloadRef } from "@/lib/api/common";
+import type { CordonNote } from "@/lib/api/nodes";
+import type { Finding, PreviewPod } from "@/lib/api/preview";
+import type { EndState, NodePhase, RunState, Wait, WayOut } from "@/lib/api/runs";
+import type { PodRef, Step, StepResult } from "@/lib/api/steps";
+import type { Forecast, Plan, PlannedPod } from "./events";
+
+export interface NodeProgress {
+  name: string;
+  uid: string;
+  phase: NodePhase;
+  phaseAt: number;
+  message?: string;
+  /** A preview that is still current covers it. */
+  reviewed: boolean;
+  /** That preview was made after the cordon, so what it missed arrived in spite of it. */
+  reviewedHeld?: boolean;
+  /** The run's claim and cordon have been seen on the node. */
+  held: boolean;
+  cordoned: boolean;
+  wasCordoned: boolean;
+  /** Who had cordoned it before, and why. */
+  earlierNote?: CordonNote;
+  /** Someone else's uncordon has been noticed, and has paused the run. */
+  uncordoned: boolean;
+  /** Absent until they have been chosen. */
+  pods?: PodProgress[];
+  confirmedEmpty: boolean;
+  bootId?: string;
+  startedAt?: number;
+  emptyAt?: number;
+  /** When its maintenance first began. */
+  maintainedAt?: number;
+  releasedAt?: number;
+  endedAt?: number;
+}
+
+export interface Replacement extends PodRef {
+  name: string;
+  createdAt: number;
+  node?: string;
+  /** It landed on a node that the run had cordoned. */
+  returned?: boolean;
+  scheduledAt?: number;
+  readyAt?: number;
+}
+
+export interface Surge {
+  deployment: PodRef;
+  restartedAt: string;
+  previous?: string;
+  at: number;
+  abandoned?: string;
+}
+
+export interface PodProgress extends PlannedPod {
+  /** It arrived after the plan was made, and is not evicted unless a person says so. */
+  unplanned: boolean;
+  tracked: boolean;
+  /** An eviction may have been carried out: it is in flight, or its answer said nothing. */
+  maybeEvicted: boolean;
+  /** An earlier answer said nothing, and no later one has settled it. */
+  inDoubt?: boolean;
+  wayOut?: WayOut;
+  /** The run no longer waits for it to finish terminating. */
+  notAwaited: boolean;
+  wait?: Wait;
+  surge?: Surge;
+  evictedAt?: number;
+  goneAt?: number;
+  detachedAt?: number;
+  replacement?: Replacement;
+}
+
+export interface WorkloadProgress {
+  workload: WorkloadRef;
+  readyBefore: number;
+  /** How many Ready replicas the run waits for. A roll takes it anew at each node. */
+  expected: number;
+  ready: number;
+  readyLowest: number;
+  outages: { from: number; to?: number }[];
+  known: Set<string>;
+  pods: PodProgress[];
+}
+
+/** The latest request about one thing. */
+export interface Attempt {
+  step: Step;
+  basis?: string;
+  /** Refusals in a row. */
+  refusals: number;
+  /** Absent while in flight. */
+  answer?: StepResult & { at: number };
+}
+
+/** What is known of a run: the fold of its events. */
+export interface Run {
+  plan: Plan;
+  state: RunState;
+  message?: string;
+  /** Set while the run cleans up. */
+  ending?: { state: EndState; message: string; at: number };
+  accepted: Finding[];
+  unaccepted: Finding[];
+  /** The node whose remaining pods paused the run. Resuming leaves them there. */
+  leftOn?: string;
+  forecast?: { pods: Map<string, PreviewPod>; workloads: Map<string, Forecast["workloads"][number]> };
+  nodes: Map<string, NodeProgress>;
+  batches: NodeProgress[][];
+  pods: Map<string, PodProgress>;
+  /** The pods that are being followed. It keeps the cost of a decision apart from the size of the run. */
+  open: Set<PodProgress>;
+  surging: Set<PodProgress>;
+  workloads: Map<string, WorkloadProgress>;
+  attempts: Map<string, Attempt>;
+  createdAt: number;
+  startedAt?: number;
+  /** Time limits count from here at the earliest, so that a pause does not use them up. */
+  activeSince: number;
+  recoveredAt?: number;
+  endedAt?: number;
+}
+
+/** Steps with one subject follow each other; they are never in flight together. */
+export function subjectOf(step: Step): string {
+  const action = step.action === "delete" ? "evict" : step.action;
+  return `${action} ${"node" in step ? step.node : step.pod.uid}`;
+}
+
+export const attemptAt = (run: Run, action: Exclude<Step["action"], "delete">, subject: string): Attempt | undefined =>
+  run.attempts.get(`${action} ${subject}`);
+
+/** From the moment that its eviction is sent, a pod does not count as Ready. */
+export const isTaken = (pod: PodProgress): boolean => pod.maybeEvicted || pod.evictedAt !== undefined;
+
+export const isLeftAlone = (pod: PodProgress): boolean => pod.wayOut === "skip" || (pod.unplanned && !pod.wayOut);
+
+/** Its node cannot be called empty yet. */
+export const isAwaited = (pod: PodProgress): boolean =>
+  pod.goneAt === undefined && !pod.notAwaited && !isLeftAlone(pod);
+
+export const isOver = ({ phase }: NodeProgress): boolean =>
+  phase === "done" || phase === "skipped" || phase === "failed";
+
+/** The nodes that the run is concerned with now: all of a drain's, and the first unfinished batch of a roll's. */
+export const currentBatch = ({ plan, batches }: Run): NodeProgress[] =>
+  (plan.options.roll ? batches.find((batch) => !batch.every(isOver)) : batches[0]) ?? [];

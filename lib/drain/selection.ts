@@ -1,0 +1,40 @@
+import type { Options } from "@/lib/api/options";
+import { byKey, type Pod } from "@/lib/cluster/objects";
+import { isDaemon, isFinished, isMirror, podsOn } from "@/lib/cluster/pods";
+import { matches, parseSelector } from "@/lib/cluster/selector";
+import type { ClusterState } from "@/lib/cluster/state";
+
+export type Need = "force" | "deleteEmptyDirData";
+
+export type Selection =
+  | { pod: Pod; stays: "not-selected" | "long-deleted" | "daemon" | "mirror" }
+  /** `needs` holds every option that kubectl would ask for, whether it was given or not. */
+  | { pod: Pod; stays?: undefined; needs: Need[] };
+
+/** kubectl's filters, except that a pod reports all that it needs and not only the first. */
+export function selectPods(state: ClusterState, node: string, options: Options, now: number): Selection[] {
+  const selector = parseSelector(options.podSelector ?? "");
+  return podsOn(state, node)
+    .toSorted(byKey)
+    .map((pod): Selection => {
+      if (!matches(selector, pod.labels)) return { pod, stays: "not-selected" };
+      if (now >= waitEndsAt(pod, options)) return { pod, stays: "long-deleted" };
+      if (isDaemon(pod) && !isFinished(pod) && !isOrphanedDaemon(state, pod)) return { pod, stays: "daemon" };
+      if (isMirror(pod)) return { pod, stays: "mirror" };
+      return { pod, needs: isFinished(pod) ? [] : needsOf(pod) };
+    });
+}
+
+/** When `--skip-wait-for-delete-timeout` stops waiting for a terminating pod. */
+export const waitEndsAt = ({ deletedAt }: Pod, { skipWaitForDeleteTimeoutSeconds: seconds }: Options): number =>
+  seconds && deletedAt !== undefined ? deletedAt + seconds * 1000 : Infinity;
+
+const isOrphanedDaemon = (state: ClusterState, pod: Pod): boolean =>
+  !state.gaps.has("DaemonSet") && !state.get("DaemonSet", `${pod.namespace}/${pod.owner?.name}`);
+
+function needsOf(pod: Pod): Need[] {
+  const needs: Need[] = [];
+  if (!pod.owner || isDaemon(pod)) needs.push("force");
+  if (pod.spec.emptyDirs.length > 0) needs.push("deleteEmptyDirData");
+  return needs;
+}

@@ -1,0 +1,110 @@
+import type { Wait } from "@/lib/api/runs";
+import type { Refusal } from "@/lib/api/steps";
+import type { Pod } from "@/lib/cluster/objects";
+import { livePod, podsMatching, selecting } from "@/lib/cluster/pods";
+import type { Happening } from "./events";
+import { refusalOf, type Moment } from "./moment";
+import type { Hold } from "./pace";
+import { setbackOf, shortfallOf } from "./recovery";
+import { attemptAt, isLeftAlone, type PodProgress } from "./run";
+import { stillDetaching } from "./volumes";
+
+/** How long past its deadline a terminating pod gets before it is called stuck. */
+const OVERDUE_MS = 10_000;
+/** Passing errors in a row after which a person should look. */
+const MANY_REFUSALS = 5;
+
+/** Records each change in what a pod waits for, beyond the ordinary stopping and starting. */
+export function noteWaits(moment: Moment, holds: ReadonlyMap<string, Hold>): Happening[] {
+  const events: Happening[] = [];
+  for (const pod of moment.run.open) {
+    const wait = waitOf(moment, pod, holds.get(pod.uid));
+    if (wait?.message !== pod.wait?.message || wait?.stuck !== pod.wait?.stuck)
+      events.push({ type: "pod-waiting", pod: pod.uid, wait });
+  }
+  return events;
+}
+
+function waitOf(moment: Moment, pod: PodProgress, hold: Hold | undefined): Wait | undefined {
+  const { state, run } = moment;
+  const live = pod.goneAt === undefined && !pod.notAwaited ? livePod(state, pod) : undefined;
+  if (!live) return afterwards(moment, pod);
+  if (isLeftAlone(pod)) return pod.wayOut ? undefined : unplanned(moment, pod);
+  if (pod.evictedAt !== undefined) return terminating(moment, live);
+  if (hold) return { message: hold.message, stuck: hold.stuck, waysOut: hold.waysOut };
+  if (pod.surge && !pod.surge.abandoned) {
+    const setback = setbackOf(moment, pod);
+    return (
+      setback && { message: `It keeps serving, since ${setback.message}.`, stuck: true, waysOut: ["skip", "delete"] }
+    );
+  }
+  const attempt = attemptAt(run, "evict", pod.uid);
+  // The line stays as it is while a repeat is in flight.
+  if (attempt && !attempt.answer) return attempt.refusals > 0 ? pod.wait : undefined;
+  const refusal = refusalOf(attempt);
+  if (!refusal) return undefined;
+  const stuck = isStuck(moment, live, refusal, attempt?.refusals ?? 0);
+  return { message: `Refused: ${refusal.message}`, stuck, waysOut: stuck ? ["skip", "delete"] : [] };
+}
+
+function unplanned({ run }: Moment, pod: PodProgress): Wait {
+  const returned = run.workloads.get(pod.workload.uid)?.pods.some(({ replacement }) => replacement?.uid === pod.uid);
+  const message = returned
+    ? "This replacement came back to the node, and is not evicted again."
+    : "It arrived after the drain began, and is not evicted.";
+  const undecided = run.nodes.get(pod.node)?.phase === "draining";
+  return { message, stuck: true, waysOut: undecided ? ["skip", "evict"] : [] };
+}
+
+function isStuck(moment: Moment, live: Pod, refusal: Refusal, refusals: number): boolean {
+  const { state, run } = moment;
+  if (refusal.cause === "namespace-terminating") return false;
+  if (["throttled", "conflict", "uncertain"].includes(refusal.cause)) return refusals >= MANY_REFUSALS;
+  if (refusal.cause !== "budget") return true;
+  // A budget frees up by itself while a replacement that it counts is on its way.
+  const budgets = selecting(state, "PodDisruptionBudget", live);
+  const recovering = budgets.some((budget) =>
+    podsMatching(state, budget.namespace, budget.selector).some((other) => {
+      const progress = run.workloads.get(run.pods.get(other.uid)?.workload.uid ?? "");
+      return progress && shortfallOf(moment, progress)?.underway.some((out) => out.evictedAt !== undefined);
+    }),
+  );
+  const justRecovered = run.workloads
+    .get(run.pods.get(live.uid)?.workload.uid ?? "")
+    ?.pods.some(
+      ({ replacement }) => replacement?.readyAt !== undefined && !moment.reached(replacement.readyAt + OVERDUE_MS),
+    );
+  return !recovering && !justRecovered;
+}
+
+function terminating(moment: Moment, live: Pod): Wait | undefined {
+  if (live.deletedAt === undefined) return undefined;
+  if (moment.state.get("Node", live.node ?? "")?.ready === "Unknown") {
+    return {
+      message: "Its node is unreachable, so no kubelet confirms that it has stopped.",
+      stuck: true,
+      waysOut: ["skip", "force-delete"],
+    };
+  }
+  if (!moment.reached(live.deletedAt + OVERDUE_MS)) return undefined;
+  if (live.finalizers.length > 0)
+    return { message: `Finalizers hold it: ${live.finalizers.join(", ")}.`, stuck: true, waysOut: ["skip"] };
+  const nodeIsDown = moment.state.get("Node", live.node ?? "")?.ready === "False";
+  return {
+    message: "It is still terminating after its grace period.",
+    stuck: true,
+    waysOut: nodeIsDown ? ["skip", "force-delete"] : ["skip"],
+  };
+}
+
+function afterwards(moment: Moment, pod: PodProgress): Wait | undefined {
+  const setback = pod.replaceable && pod.tracked ? setbackOf(moment, pod) : undefined;
+  const progress = moment.run.workloads.get(pod.workload.uid);
+  const shortfall = setback && progress && shortfallOf(moment, progress);
+  if (setback && shortfall)
+    return { message: `It has left, but ${setback.message}.`, stuck: shortfall.surprise !== undefined, waysOut: [] };
+  const volumes = pod.detachedAt === undefined ? stillDetaching(moment.state, pod.volumes, pod.node) : [];
+  return volumes.length > 0
+    ? { message: `Waiting for ${volumes.join(", ")} to detach.`, stuck: false, waysOut: [] }
+    : undefined;
+}
