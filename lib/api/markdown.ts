@@ -1,0 +1,97 @@
+import prettyMs from "pretty-ms";
+import { commandFor } from "./command";
+import { listed } from "./common";
+import type { Finding, Preview, WorkloadImpact } from "./preview";
+
+/** One line that renders as the text itself: no markup, link, mention or table cell can come of it. */
+export const markdownText = (text: string): string =>
+  text
+    .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ")
+    .trim()
+    .replace(/[\\`*_[\]<>|~&#$]|^[-+=]|(?<=^\d+)[.)](?!\S)|:(?=\S)|(?<=www)\./gi, "\\$&")
+    // Mentions and addresses are found after escapes are resolved, so only a character in between stops them.
+    .replaceAll("@", "@\u2060");
+
+/** Cells are text, and are escaped here. */
+export function markdownTable(head: readonly string[], rows: readonly (readonly (string | number)[])[]): string {
+  const line = (cells: readonly (string | number)[]): string =>
+    `| ${cells.map((cell) => markdownText(`${cell}`)).join(" | ")} |`;
+  return [line(head), `|${" --- |".repeat(head.length)}`, ...rows.map(line)].join("\n");
+}
+
+function codeBlock(command: string): string {
+  const fence = "`".repeat(Math.max(2, ...(command.match(/`+/g) ?? []).map((run) => run.length)) + 1);
+  return `${fence}sh\n${command}\n${fence}`;
+}
+
+export const roughly = (seconds: number): string =>
+  prettyMs(Math.ceil(seconds) * 1000, { unitCount: 2 }).replace("0ms", "0s");
+
+const SEVERITIES = { blocker: "Blocker", risk: "Risk", info: "Note" } as const;
+
+const SERVER_CHECKS = {
+  done: "The API server's dry run is included.",
+  "not-asked": "The API server's dry run was left out, so admission and missing rights are not checked.",
+  "no-server": "This is a rehearsal with no API server, so admission and missing rights are not checked.",
+} as const;
+
+const findingBlocks = ({ severity, title, message, remedy, command, contacts }: Finding): string[] => [
+  `### ${SEVERITIES[severity]}: ${markdownText(title)}`,
+  markdownText(`${message.slice(title.length)} ${remedy}`),
+  ...(command ? [codeBlock(command)] : []),
+  ...(contacts.length > 0 ? [`Tell: ${markdownText(contacts.join(", "))}`] : []),
+];
+
+function outageOf({ readyNow, readyLowest, outageSeconds }: WorkloadImpact): string {
+  if (readyNow === 0) return "down already";
+  if (readyLowest > 0) return "none";
+  return outageSeconds === null ? "does not end" : `about ${roughly(outageSeconds)}`;
+}
+
+const section = (title: string, head: string[], rows: (string | number)[][]): string[] =>
+  rows.length > 0 ? [`## ${title}`, markdownTable(head, rows)] : [];
+
+/** The whole preview, for a change ticket. */
+export function previewMarkdown(preview: Preview, context: string): string {
+  const { verdict, summary, nodes, options, findings, workloads, pods, loads, roll } = preview;
+  const share = (used: number, all: number): string => `${all > 0 ? Math.round((100 * used) / all) : 0}%`;
+  return [
+    `# ${options.roll ? "Roll" : "Drain"} of ${markdownText(`${listed(nodes)} on ${context}`)}: ${verdict}`,
+    `${markdownText(summary)} Estimated time: ${roughly(preview.estimatedSeconds)}${roll ? ", without maintenance" : ""}. ${SERVER_CHECKS[preview.serverCheck]}`,
+    codeBlock(commandFor(preview, preview.serverCheck === "no-server" ? undefined : context)),
+    ...(findings.length > 0 ? ["## Findings", ...findings.flatMap(findingBlocks)] : []),
+    ...section(
+      "Order",
+      ["Step", "Nodes", "Estimated time", "What happens"],
+      roll?.steps.map((step, index) => [index + 1, step.nodes.join(", "), roughly(step.seconds), step.summary]) ?? [],
+    ),
+    ...section(
+      "Workloads",
+      ["Workload", "Kind", "Ready now", "Lowest", "At the end", "Estimated outage", "Tell"],
+      workloads.map((impact) => [
+        `${impact.workload.namespace}/${impact.workload.name}`,
+        impact.workload.kind,
+        impact.readyNow,
+        impact.readyLowest,
+        impact.readyAfter,
+        outageOf(impact),
+        impact.contact,
+      ]),
+    ),
+    ...section(
+      "Pods",
+      ["Pod", "Node", "Outcome", "Likely target", "Note"],
+      pods.map((pod) => [`${pod.namespace}/${pod.name}`, pod.node, pod.outcome, pod.target ?? "", pod.note ?? ""]),
+    ),
+    ...section(
+      "Requested on each node, before and after",
+      ["Node", "CPU", "Memory", "Pods"],
+      loads.map(({ node, allocatable, before, after }) => [
+        node,
+        `${share(before.cpu, allocatable.cpu)} → ${share(after.cpu, allocatable.cpu)}`,
+        `${share(before.memory, allocatable.memory)} → ${share(after.memory, allocatable.memory)}`,
+        `${before.pods} → ${after.pods}`,
+      ]),
+    ),
+  ].join("\n\n");
+}
