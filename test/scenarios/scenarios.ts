@@ -1,0 +1,5 @@
+import { EVICTIONS } from "./evictions";
+import { PLACEMENT } from "./placement";
+import { WORKLOADS } from "./workloads";
+
+export const SCENARIOS = [...EVICTIONS, ...PLACEMENT, ...WORKLOADS];
