@@ -1,5 +1,1 @@
-import type { ReactNode } from "react";
-
-export default function Page(): ReactNode {
-  return <h1>Nodes</h1>;
-}
+export { NodesPage as default } from "@/components/nodes/nodes-page";

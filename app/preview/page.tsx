@@ -1,0 +1,1 @@
+export { PreviewPage as default } from "@/components/preview/preview-page";

@@ -1,0 +1,8 @@
+import { withParams } from "./http";
+
+export const nodePath = (name: string): string => `/nodes/${encodeURIComponent(name)}`;
+
+export const runPath = (id: string): string => `/drains/${encodeURIComponent(id)}`;
+
+export const previewPath = (nodes: readonly string[], { roll }: { roll?: true } = {}): string =>
+  withParams("/preview", { nodes: nodes.join(","), roll });

@@ -1,0 +1,58 @@
+import type { ReactNode } from "react";
+import { runPath } from "@/components/api/paths";
+import { runLook } from "@/components/drain/run-looks";
+import { runTitle } from "@/components/drain/run-words";
+import { formatEstimate } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
+import { Line } from "@/components/ui/name";
+import { Status } from "@/components/ui/status";
+import { type Column, Table } from "@/components/ui/table";
+import { Ago, Elapsed } from "@/components/ui/time";
+import type { RunSummary } from "@/lib/api/runs";
+
+const RUN: Column<RunSummary>[] = [
+  {
+    name: "Run",
+    className: "flex-3",
+    cell: (run) => (
+      <>
+        <Link href={runPath(run.id)} className="block rounded font-medium after:absolute after:inset-0">
+          <Line>{runTitle(run)}</Line>
+        </Link>
+        <Line muted>{[run.by, run.reason].filter(Boolean).join(": ")}</Line>
+      </>
+    ),
+  },
+  { name: "State", className: "md:w-32", cell: (run) => <Status look={runLook(run)} /> },
+];
+
+const DETAIL: Column<RunSummary>[] = [
+  { name: "Outcome", className: "text-muted flex-4 max-lg:hidden", cell: (run) => <Line>{run.message}</Line> },
+  {
+    name: "Estimated",
+    className: "text-muted w-24 text-right max-md:hidden",
+    cell: (run) => formatEstimate(run.estimatedSeconds),
+  },
+];
+
+const TIMES: Column<RunSummary>[] = [
+  {
+    name: "Took",
+    className: "w-16 text-right max-md:hidden",
+    cell: ({ startedAt, endedAt }) => startedAt !== undefined && <Elapsed from={startedAt} to={endedAt} />,
+  },
+  { name: "When", className: "text-muted w-16 text-right", cell: (run) => <Ago time={run.createdAt} /> },
+];
+
+export function RunTable({ runs, compact }: { runs: RunSummary[]; compact?: boolean }): ReactNode {
+  return (
+    <Table
+      label="Runs"
+      columns={[...RUN, ...(compact ? [] : DETAIL), ...TIMES]}
+      rows={runs}
+      keyOf={({ id }) => id}
+      rowHeight={50}
+      rowClassName={() => "hover:bg-page"}
+    />
+  );
+}

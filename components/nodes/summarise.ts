@@ -1,0 +1,36 @@
+import { share } from "@/components/ui/format";
+import type { NodeRow } from "@/lib/api/nodes";
+
+const SUGGESTIONS = 3;
+
+export interface Summary {
+  ready: number;
+  cordoned: number;
+  /** What is not requested on the nodes that can take pods. */
+  headroom: Record<"cpu" | "memory", { amount: number; share: number }>;
+  /** Safe workers that are in service, those with the fewest pods first. */
+  startWith: NodeRow[];
+}
+
+export function summarise(nodes: NodeRow[]): Summary {
+  const open = nodes.filter((node) => node.status === "Ready" && !node.unschedulable);
+  const workers = open.filter((node) => !node.controlPlane);
+  const headroom = (resource: "cpu" | "memory"): Summary["headroom"]["cpu"] => {
+    let amount = 0;
+    let total = 0;
+    for (const { allocatable, requested } of workers.length > 0 ? workers : open) {
+      amount += Math.max(0, allocatable[resource] - requested[resource]);
+      total += allocatable[resource];
+    }
+    return { amount, share: share(amount, total) };
+  };
+  return {
+    ready: nodes.filter(({ status }) => status === "Ready").length,
+    cordoned: nodes.filter(({ unschedulable }) => unschedulable).length,
+    headroom: { cpu: headroom("cpu"), memory: headroom("memory") },
+    startWith: workers
+      .filter(({ drain }) => drain?.verdict === "safe")
+      .sort((a, b) => a.podCount - b.podCount)
+      .slice(0, SUGGESTIONS),
+  };
+}

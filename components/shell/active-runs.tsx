@@ -1,0 +1,25 @@
+import type { ReactNode } from "react";
+import { runPath } from "@/components/api/paths";
+import { useActiveRuns } from "@/components/drain/queries";
+import { runLook } from "@/components/drain/run-looks";
+import { runGlance, runTitle } from "@/components/drain/run-words";
+import { Link } from "@/components/ui/link";
+import { StatusIcon } from "@/components/ui/status";
+
+export function ActiveRuns(): ReactNode {
+  const [run, ...others] = useActiveRuns();
+  if (!run) return null;
+  const look = runLook(run);
+  return (
+    <Link
+      href={runPath(run.id)}
+      data-tone={look.tone}
+      className="border-fill/30 bg-fill/8 hover:border-fill flex h-7 max-w-96 min-w-0 items-center gap-1.5 rounded-full border px-2.5 text-xs font-medium"
+    >
+      <StatusIcon look={look} />
+      <span className="text-tone truncate tabular-nums sm:shrink-0">{runGlance(run)}</span>{" "}
+      <span className="truncate max-sm:sr-only">{runTitle(run)}</span>
+      {others.length > 0 && <span className="text-muted shrink-0"> +{others.length}</span>}
+    </Link>
+  );
+}

@@ -1,0 +1,60 @@
+"use client";
+
+import { usePathname } from "next/navigation";
+import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
+import { ActiveRuns } from "./active-runs";
+import { CommandPalette } from "./command-palette";
+import { ContextSwitcher } from "./context-switcher";
+import { StaleBanner } from "./stale-banner";
+import { ThemeMenu } from "./theme-menu";
+
+const WIDTH = "mx-auto w-full max-w-340 px-4 md:px-6";
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const inHistory = /^\/(history|drains)/.test(usePathname());
+  return (
+    <>
+      <header className="bg-surface sticky top-0 z-30 border-b">
+        <a href="#main" className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only">
+          Skip to content
+        </a>
+        <div className={`${WIDTH} flex items-center gap-x-3 max-md:flex-wrap`}>
+          <div className="flex h-12 min-w-0 items-center gap-2 max-md:basis-full">
+            <Link href="/" aria-label="Sluice" className="flex shrink-0 items-center gap-2 rounded text-base font-semibold">
+              <img src="/icon.svg" alt="" width={24} height={24} />
+              <span className="max-lg:hidden">Sluice</span>
+            </Link>
+            <span aria-hidden className="bg-edge mx-1 h-4 w-px shrink-0 rotate-15" />
+            <ContextSwitcher />
+          </div>
+          <nav aria-label="Main" className="flex h-10 shrink-0 max-md:-ml-2 md:ml-2 md:h-12">
+            <Tab href="/" label="Nodes" isCurrent={!inHistory} />
+            <Tab href="/history" label="History" isCurrent={inHistory} />
+          </nav>
+          <div className="flex min-w-0 flex-1 items-center justify-end gap-1.5 md:min-w-64">
+            <ActiveRuns />
+            <CommandPalette />
+            <ThemeMenu />
+          </div>
+        </div>
+        <StaleBanner className={WIDTH} />
+      </header>
+      <main id="main" tabIndex={-1} className={`${WIDTH} pt-6 pb-24 outline-none`}>
+        {children}
+      </main>
+    </>
+  );
+}
+
+function Tab({ href, label, isCurrent }: { href: string; label: string; isCurrent: boolean }): ReactNode {
+  return (
+    <Link
+      href={href}
+      aria-current={isCurrent || undefined}
+      className="text-muted hover:text-ink aria-[current]:border-ink aria-[current]:text-ink -mb-px flex items-center border-y-2 border-transparent border-t-transparent! px-2 font-medium -outline-offset-4 md:px-3"
+    >
+      {label}
+    </Link>
+  );
+}

@@ -1,0 +1,70 @@
+"use client";
+
+import clsx from "clsx";
+import { LoaderCircle } from "lucide-react";
+import { Tooltip } from "radix-ui";
+import { type ComponentProps, type ReactNode, useState } from "react";
+import { Link, type LinkProps } from "./link";
+
+const VARIANTS = {
+  primary: "bg-ink text-page not-aria-disabled:hover:bg-ink/85",
+  danger: "bg-bad text-page not-aria-disabled:hover:bg-bad/90",
+  secondary: "bg-surface border-edge border shadow-xs not-aria-disabled:hover:bg-raised",
+  ghost: "text-muted not-aria-disabled:hover:bg-raised not-aria-disabled:hover:text-ink",
+};
+const SIZES = { small: "h-7 px-2 text-xs", medium: "h-8 px-3", large: "h-9 px-4 text-base", icon: "size-8" };
+
+interface Style {
+  variant?: keyof typeof VARIANTS;
+  size?: keyof typeof SIZES;
+  className?: string;
+}
+
+const classOf = ({ variant = "secondary", size = "medium", className }: Style): string =>
+  clsx(
+    "inline-flex shrink-0 items-center justify-center gap-1.5 rounded-md font-medium whitespace-nowrap transition-colors",
+    "aria-disabled:cursor-not-allowed aria-disabled:opacity-50",
+    VARIANTS[variant],
+    SIZES[size],
+    className,
+  );
+
+export interface ButtonProps extends ComponentProps<"button">, Style {
+  /** Why it cannot be used now. It stays focusable and gives the reason on hover, focus or tap. */
+  denied?: string | null;
+  busy?: boolean;
+}
+
+export function Button({ variant, size, className, denied, busy, onClick, children, ...props }: ButtonProps): ReactNode {
+  const [isPointedAt, setPointedAt] = useState(false);
+  const isDisabled = Boolean(denied) || busy;
+  const explain: ButtonProps["onClick"] = (event) => {
+    event.preventDefault();
+    setPointedAt(true);
+  };
+  return (
+    <Tooltip.Root open={isPointedAt && Boolean(denied)} onOpenChange={setPointedAt}>
+      <Tooltip.Trigger
+        type="button"
+        className={classOf({ variant, size, className })}
+        aria-disabled={isDisabled || undefined}
+        aria-description={denied ?? undefined}
+        onClick={isDisabled ? explain : onClick}
+        onPointerLeave={() => !denied && setPointedAt(false)}
+        {...props}
+      >
+        {busy && <LoaderCircle className="animate-spin" />}
+        {children}
+      </Tooltip.Trigger>
+      <Tooltip.Portal>
+        <Tooltip.Content sideOffset={6} collisionPadding={12} className="floating max-w-72 px-2.5 py-1.5 text-xs">
+          {denied}
+        </Tooltip.Content>
+      </Tooltip.Portal>
+    </Tooltip.Root>
+  );
+}
+
+export function ButtonLink({ variant, size, className, ...props }: LinkProps & Style): ReactNode {
+  return <Link className={classOf({ variant, size, className })} {...props} />;
+}
