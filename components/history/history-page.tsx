@@ -37,13 +37,19 @@ export function HistoryPage(): ReactNode {
 function Runs({ search }: { search: string }): ReactNode {
   const { data: runs, error, refetch } = useRuns({ search, limit: LIMIT });
   if (!runs) {
-    return error ? <ErrorState error={error} onRetry={() => void refetch()} /> : <Loading label="Reading the history" />;
+    return error ? (
+      <ErrorState error={error} onRetry={() => void refetch()} />
+    ) : (
+      <Loading label="Reading the history" />
+    );
   }
   if (runs.length > 0) {
     return (
       <>
         <RunTable runs={runs} />
-        {runs.length === LIMIT && <p className="text-muted">These are the latest {LIMIT}. Search to find older runs.</p>}
+        {runs.length === LIMIT && (
+          <p className="text-muted">These are the latest {LIMIT}. Search to find older runs.</p>
+        )}
       </>
     );
   }

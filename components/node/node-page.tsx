@@ -75,7 +75,11 @@ function Figures({ node: { drain, requested, allocatable } }: { node: NodeDetail
       {(["cpu", "memory", "pods"] as const).map((resource) => {
         const { label, format } = RESOURCES[resource];
         return (
-          <Stat key={resource} label={label} note={`${format(requested[resource])} of ${format(allocatable[resource])}`}>
+          <Stat
+            key={resource}
+            label={label}
+            note={`${format(requested[resource])} of ${format(allocatable[resource])}`}
+          >
             {formatPercent(share(requested[resource], allocatable[resource]))}
           </Stat>
         );
@@ -91,7 +95,9 @@ function PastDrains({ name }: { name: string }): ReactNode {
       {runs?.length ? (
         <RunTable runs={runs} compact />
       ) : (
-        <p className="card text-muted p-4">{runs ? "Sluice has not drained this node." : (error?.message ?? "Reading…")}</p>
+        <p className="card text-muted p-4">
+          {runs ? "Sluice has not drained this node." : (error?.message ?? "Reading…")}
+        </p>
       )}
     </Section>
   );

@@ -4,7 +4,15 @@ import type { NodeRow } from "@/lib/api/nodes";
 import type { Selection } from "./use-view";
 
 /** Selects one node or a group of them. */
-export function SelectBox({ label, nodes, selection }: { label: string; nodes: NodeRow[]; selection: Selection }): ReactNode {
+export function SelectBox({
+  label,
+  nodes,
+  selection,
+}: {
+  label: string;
+  nodes: NodeRow[];
+  selection: Selection;
+}): ReactNode {
   const chosen = nodes.filter(({ name }) => selection.names.has(name)).length;
   return (
     <Checkbox

@@ -21,7 +21,11 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         </a>
         <div className={`${WIDTH} flex items-center gap-x-3 max-md:flex-wrap`}>
           <div className="flex h-12 min-w-0 items-center gap-2 max-md:basis-full">
-            <Link href="/" aria-label="Sluice" className="flex shrink-0 items-center gap-2 rounded text-base font-semibold">
+            <Link
+              href="/"
+              aria-label="Sluice"
+              className="flex shrink-0 items-center gap-2 rounded text-base font-semibold"
+            >
               <img src="/icon.svg" alt="" width={24} height={24} />
               <span className="max-lg:hidden">Sluice</span>
             </Link>

@@ -1,7 +1,7 @@
 "use client";
 
 import clsx from "clsx";
-import { LoaderCircle } from "lucide-react";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
 import { Tooltip } from "radix-ui";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import { Link, type LinkProps } from "./link";
@@ -33,9 +33,20 @@ export interface ButtonProps extends ComponentProps<"button">, Style {
   /** Why it cannot be used now. It stays focusable and gives the reason on hover, focus or tap. */
   denied?: string | null;
   busy?: boolean;
+  icon?: LucideIcon;
 }
 
-export function Button({ variant, size, className, denied, busy, onClick, children, ...props }: ButtonProps): ReactNode {
+export function Button({
+  variant,
+  size,
+  className,
+  denied,
+  busy,
+  icon: Icon,
+  onClick,
+  children,
+  ...props
+}: ButtonProps): ReactNode {
   const [isPointedAt, setPointedAt] = useState(false);
   const isDisabled = Boolean(denied) || busy;
   const explain: ButtonProps["onClick"] = (event) => {
@@ -53,7 +64,7 @@ export function Button({ variant, size, className, denied, busy, onClick, childr
         onPointerLeave={() => !denied && setPointedAt(false)}
         {...props}
       >
-        {busy && <LoaderCircle className="animate-spin" />}
+        {busy ? <LoaderCircle className="animate-spin" /> : Icon && <Icon />}
         {children}
       </Tooltip.Trigger>
       <Tooltip.Portal>

@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Check, Copy, type LucideIcon, X } from "lucide-react";
+import { Check, Copy, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { Button, type ButtonProps } from "./button";
 
@@ -7,21 +7,16 @@ const FEEDBACK_MS = 2000;
 
 interface Props extends ButtonProps {
   text: () => string;
-  icon?: LucideIcon;
 }
 
-export function CopyButton({ text, icon = Copy, children, ...props }: Props): ReactNode {
+export function CopyButton({ text, icon = Copy, ...props }: Props): ReactNode {
   const copy = useMutation({
     mutationFn: () => navigator.clipboard.writeText(text()),
     onSettled: (): void => void setTimeout(copy.reset, FEEDBACK_MS),
   });
-  const Icon = copy.isSuccess ? Check : copy.isError ? X : icon;
   return (
     <>
-      <Button onClick={() => copy.mutate()} {...props}>
-        <Icon />
-        {children}
-      </Button>
+      <Button icon={copy.isSuccess ? Check : copy.isError ? X : icon} onClick={() => copy.mutate()} {...props} />
       <span aria-live="polite" className="sr-only">
         {copy.isSuccess && "Copied"}
         {copy.isError && "The browser did not allow copying"}

@@ -24,9 +24,15 @@ export function Section({ title, note, action, children }: Props): ReactNode {
   );
 }
 
-export function Fold({ label, children }: { label: string; children: ReactNode }): ReactNode {
+interface FoldProps {
+  label: string;
+  defaultOpen?: boolean;
+  children: ReactNode;
+}
+
+export function Fold({ label, defaultOpen, children }: FoldProps): ReactNode {
   return (
-    <Collapsible.Root className="grid grid-cols-1">
+    <Collapsible.Root defaultOpen={defaultOpen} className="grid grid-cols-1">
       <Collapsible.Trigger className="group text-muted hover:text-ink flex min-h-6 items-center gap-1 justify-self-start rounded text-left font-medium">
         <ChevronRight className="transition-transform group-aria-expanded:rotate-90" />
         {label}

@@ -52,7 +52,11 @@ export function Table<Row>({ label, columns, rows, keyOf, rowHeight = 40, rowCla
               <div
                 key={name}
                 role="cell"
-                className={clsx("min-w-0 shrink-0", className, wraps && "max-md:order-1 max-md:basis-full max-md:empty:hidden")}
+                className={clsx(
+                  "min-w-0 shrink-0",
+                  className,
+                  wraps && "max-md:order-1 max-md:basis-full max-md:empty:hidden",
+                )}
               >
                 {cell(row, index)}
               </div>

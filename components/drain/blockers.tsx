@@ -1,0 +1,66 @@
+import type { ReactNode } from "react";
+import { useDenial } from "@/components/shell/use-session";
+import { Confirm } from "@/components/ui/confirm";
+import { qualifiedName } from "@/components/ui/format";
+import { Name } from "@/components/ui/name";
+import { Section } from "@/components/ui/section";
+import { Status } from "@/components/ui/status";
+import { type Column, Table } from "@/components/ui/table";
+import type { RunPod, RunView, WayOut } from "@/lib/api/runs";
+import { useSteer } from "./queries";
+import { STUCK } from "./run-looks";
+
+const WAYS_OUT: Record<WayOut, { verb: string; right: "drain" | "delete"; effect: string }> = {
+  skip: {
+    verb: "Skip",
+    right: "drain",
+    effect: "The run stops waiting for it. If it has not left, it stays on the node.",
+  },
+  evict: { verb: "Evict", right: "drain", effect: "It arrived after the drain began, so no preview covered it." },
+  delete: {
+    verb: "Delete",
+    right: "delete",
+    effect: "This bypasses its disruption budget, so its workload can lose a replica that it cannot spare.",
+  },
+  "force-delete": {
+    verb: "Force-delete",
+    right: "delete",
+    effect:
+      "Kubernetes forgets the pod without hearing that it stopped. If the node still runs it, two copies can write to the same data.",
+  },
+};
+
+export function Blockers({ run }: { run: RunView }): ReactNode {
+  const pods = run.pods.filter(({ wait }) => wait?.stuck);
+  if (pods.length === 0) return null;
+  const columns: Column<RunPod>[] = [
+    { name: "State", className: "w-20", cell: () => <Status look={STUCK} /> },
+    { name: "Pod", className: "flex-2", cell: (pod) => <Name of={pod} /> },
+    { name: "Waits for", className: "md:flex-4", wraps: true, cell: ({ wait }) => wait?.message },
+    {
+      name: "Ways out",
+      className: "flex gap-2 md:w-52 md:justify-end",
+      wraps: true,
+      cell: (pod) => pod.wait?.waysOut.map((way) => <WayOutButton key={way} run={run} pod={pod} way={way} />),
+    },
+  ];
+  return (
+    <Section title="Blockers" note="Sluice keeps trying. It forces nothing unless you say so.">
+      <Table label="Blockers" columns={columns} rows={pods} keyOf={({ uid }) => uid} rowHeight={52} />
+    </Section>
+  );
+}
+
+function WayOutButton({ run, pod, way }: { run: RunView; pod: RunPod; way: WayOut }): ReactNode {
+  const { verb, right, effect } = WAYS_OUT[way];
+  const steer = useSteer(run.id);
+  return (
+    <Confirm
+      button={{ size: "small", children: `${verb}…`, denied: useDenial(right) }}
+      title={`${verb} ${qualifiedName(pod)}?`}
+      description={`${effect} This is done in ${run.context} and recorded under your name.`}
+      submit={{ children: `${verb} the pod`, variant: right === "delete" ? "danger" : "primary" }}
+      action={() => steer(["pods", pod.uid, way])}
+    />
+  );
+}

@@ -1,0 +1,41 @@
+import { qualifiedName } from "@/components/ui/format";
+import { groupBy } from "@/components/ui/group-by";
+import type { RunPod, RunView, RunWorkload } from "@/lib/api/runs";
+
+export type Stage = "stopping" | "unplaced" | "starting" | "outage";
+
+/** Without a `to`, it still lasts. */
+export interface Span {
+  stage: Stage;
+  from: number;
+  to?: number;
+}
+
+export interface Lane {
+  pod: RunPod;
+  spans: Span[];
+}
+
+function spansOf({ evictedAt, goneAt, replacement, actual }: RunPod, outages: RunWorkload["outages"]): Span[] {
+  const { scheduledAt, readyAt } = replacement ?? {};
+  const spans: Span[] = [];
+  if (evictedAt !== undefined) spans.push({ stage: "stopping", from: evictedAt, to: goneAt });
+  const awaitsPlace = replacement !== undefined || actual?.outcome === "pending";
+  if (goneAt !== undefined && awaitsPlace && (scheduledAt ?? Infinity) > goneAt) {
+    spans.push({ stage: "unplaced", from: goneAt, to: scheduledAt });
+  }
+  if (scheduledAt !== undefined) spans.push({ stage: "starting", from: scheduledAt, to: readyAt });
+  if (evictedAt === undefined) return spans;
+  // Of its workload's outages, a pod shows those that overlap its own absence.
+  const own = outages.filter(({ from, to = Infinity }) => to > evictedAt && from < (readyAt ?? Infinity));
+  return [...spans, ...own.map((outage): Span => ({ stage: "outage", ...outage }))];
+}
+
+/** Node by node in the run's order, then by name, so that lanes keep their places as the run goes. */
+export function lanesOf({ pods, workloads, nodes }: RunView): Lane[] {
+  const outages = new Map(workloads.map(({ workload, outages }) => [workload.uid, outages]));
+  const byNode = groupBy(pods, ({ node }) => node);
+  return nodes
+    .flatMap(({ name }) => byNode.get(name)?.sort((a, b) => (qualifiedName(a) < qualifiedName(b) ? -1 : 1)) ?? [])
+    .map((pod) => ({ pod, spans: spansOf(pod, outages.get(pod.workload.uid) ?? []) }));
+}

@@ -1,0 +1,104 @@
+import clsx from "clsx";
+import type { ReactNode } from "react";
+import { nodePath } from "@/components/api/paths";
+import { useDenial } from "@/components/shell/use-session";
+import { Confirm } from "@/components/ui/confirm";
+import { Link } from "@/components/ui/link";
+import { Line } from "@/components/ui/name";
+import { Section } from "@/components/ui/section";
+import { Status } from "@/components/ui/status";
+import { type Column, Table } from "@/components/ui/table";
+import { Elapsed } from "@/components/ui/time";
+import type { NodeAction, NodePhase, RunNode, RunView } from "@/lib/api/runs";
+import { useSteer } from "./queries";
+import { PHASES } from "./run-looks";
+
+const ROLL_PHASES: NodePhase[] = ["draining", "maintenance", "returning", "done"];
+
+const ACTIONS: Record<NodeAction, { label: string; question: string; effect: string }> = {
+  done: {
+    label: "Maintenance done",
+    question: "End the maintenance of",
+    effect: "Sluice waits for it to be Ready, lifts its own cordon and goes on to the next node.",
+  },
+  retry: { label: "Retry", question: "Retry", effect: "The step that failed begins again. The node stays cordoned." },
+  skip: { label: "Skip", question: "Skip", effect: "The run goes on without it. If it is cordoned, it stays so." },
+};
+
+export function NodeSteps({ run }: { run: RunView }): ReactNode {
+  const columns: Column<RunNode>[] = [
+    { name: "Step", className: "text-muted w-7 tabular-nums", cell: (_, index) => index + 1 },
+    {
+      name: "Node",
+      className: "flex-2",
+      cell: ({ name }) => (
+        <Link href={nodePath(name)} className="block w-fit max-w-full rounded font-medium hover:underline">
+          <Line>{name}</Line>
+        </Link>
+      ),
+    },
+    {
+      name: "State",
+      className: `flex items-center gap-3 ${run.options.roll ? "md:w-56" : "md:w-28"}`,
+      cell: ({ phase }) => (
+        <>
+          {run.options.roll && <Stages phase={phase} />}
+          <Status look={PHASES[phase]} />
+        </>
+      ),
+    },
+    { name: "Detail", className: "text-muted max-md:pl-10 md:flex-4", wraps: true, cell: ({ message }) => message },
+    {
+      name: "Time",
+      className: "text-muted w-16 text-right max-md:hidden",
+      cell: ({ startedAt, endedAt }) =>
+        startedAt !== undefined && <Elapsed from={startedAt} to={endedAt ?? run.endedAt} />,
+    },
+    {
+      name: "Action",
+      className: "flex gap-2 max-md:pl-10 md:w-52 md:justify-end",
+      wraps: true,
+      cell: ({ name, actions }) =>
+        actions.map((action) => <ActionButton key={action} run={run} node={name} action={action} />),
+    },
+  ];
+  const done = run.nodes.filter(({ phase }) => phase === "done").length;
+  return (
+    <Section title="Nodes" note={`${done} of ${run.nodes.length} done`}>
+      <Table
+        label="Node steps"
+        columns={columns}
+        rows={run.nodes}
+        keyOf={({ name }) => name}
+        rowHeight={42}
+        rowClassName={({ phase }) => PHASES[phase].tone === "accent" && "bg-accent/5"}
+      />
+    </Section>
+  );
+}
+
+function Stages({ phase }: { phase: NodePhase }): ReactNode {
+  const reached = ROLL_PHASES.indexOf(phase);
+  return (
+    <span data-tone={PHASES[phase].tone} className="flex gap-0.5 max-md:hidden">
+      {ROLL_PHASES.map((stage, index) => (
+        <span key={stage} className={clsx("h-1.5 w-4 rounded-full", index <= reached ? "bg-fill" : "bg-line")} />
+      ))}
+    </span>
+  );
+}
+
+function ActionButton({ run, node, action }: { run: RunView; node: string; action: NodeAction }): ReactNode {
+  const { label, question, effect } = ACTIONS[action];
+  const steer = useSteer(run.id);
+  const variant = action === "skip" ? "ghost" : "primary";
+  return (
+    <Confirm
+      button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain") }}
+      title={`${question} ${node}?`}
+      description={effect}
+      submit={{ children: label }}
+      action={() => steer(["nodes", node, action])}
+    />
+  );
+}

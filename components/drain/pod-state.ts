@@ -1,0 +1,38 @@
+import {
+  CircleCheck,
+  CircleDashed,
+  CircleOff,
+  CircleStop,
+  CopyPlus,
+  Hourglass,
+  Play,
+  TriangleAlert,
+} from "lucide-react";
+import { type Look, OUTCOMES } from "@/components/ui/look";
+import type { RunPod } from "@/lib/api/runs";
+import { PHASES, STUCK } from "./run-looks";
+
+const STATUSES: Record<RunPod["status"], Look> = {
+  waiting: { label: "Waiting", tone: "neutral", icon: CircleDashed },
+  surging: { label: "Surging", tone: "accent", icon: CopyPlus },
+  terminating: { label: "Stopping", tone: "accent", icon: CircleStop },
+  gone: { label: "Gone", tone: "neutral", icon: CircleOff },
+  replaced: { label: "Ready", tone: "good", icon: CircleCheck },
+  skipped: PHASES.skipped,
+  unplanned: { label: "Unplanned", tone: "warn", icon: TriangleAlert },
+};
+
+function lookOf({ status, wait, replacement, actual }: RunPod): Look {
+  if (actual?.outcome === "returns") return OUTCOMES.returns;
+  if (wait?.stuck) return STUCK;
+  if (status !== "gone" || !replacement) return STATUSES[status];
+  return replacement.node
+    ? { label: "Starting", tone: "accent", icon: Play }
+    : { label: "Pending", tone: "warn", icon: Hourglass };
+}
+
+/** Where a pod is on its way, and what it waits for or where it went. */
+export function podState(pod: RunPod): { look: Look; detail?: string } {
+  const target = ["gone", "replaced"].includes(pod.status) && pod.replacement?.node;
+  return { look: lookOf(pod), detail: pod.wait?.message ?? (target ? `on ${target}` : undefined) };
+}

@@ -1,0 +1,45 @@
+import {
+  CircleCheck,
+  CircleDashed,
+  CirclePause,
+  CircleSlash,
+  CircleX,
+  Clock,
+  LoaderCircle,
+  OctagonX,
+  SkipForward,
+  TriangleAlert,
+  Undo2,
+  Wrench,
+} from "lucide-react";
+import type { Look } from "@/components/ui/look";
+import type { NodePhase, RunState, RunSummary } from "@/lib/api/runs";
+
+const STATES: Record<RunState, Look> = {
+  queued: { label: "Queued", tone: "neutral", icon: Clock },
+  running: { label: "Running", tone: "accent", icon: LoaderCircle, spins: true },
+  paused: { label: "Paused", tone: "warn", icon: CirclePause },
+  succeeded: { label: "Succeeded", tone: "good", icon: CircleCheck },
+  degraded: { label: "Degraded", tone: "warn", icon: TriangleAlert },
+  failed: { label: "Failed", tone: "bad", icon: CircleX },
+  cancelled: { label: "Cancelled", tone: "neutral", icon: CircleSlash },
+};
+
+export const PHASES: Record<NodePhase, Look> = {
+  waiting: { label: "Waiting", tone: "neutral", icon: CircleDashed },
+  draining: { ...STATES.running, label: "Draining" },
+  maintenance: { label: "In maintenance", tone: "accent", icon: Wrench },
+  returning: { label: "Returning", tone: "accent", icon: Undo2 },
+  done: { ...STATES.succeeded, label: "Done" },
+  failed: STATES.failed,
+  skipped: { label: "Skipped", tone: "neutral", icon: SkipForward },
+};
+
+export const STUCK: Look = { label: "Blocked", tone: "bad", icon: OctagonX };
+
+/** A running run that cannot get on by itself says so in place of "Running". */
+export function runLook({ state, progress, nodes }: RunSummary): Look {
+  if (state !== "running") return STATES[state];
+  if (progress.stuck > 0) return STUCK;
+  return nodes.some(({ phase }) => phase === "maintenance") ? PHASES.maintenance : STATES.running;
+}

@@ -1,0 +1,80 @@
+"use client";
+
+import { Unplug } from "lucide-react";
+import { useParams } from "next/navigation";
+import { parseAsStringLiteral, useQueryState } from "nuqs";
+import type { ReactNode } from "react";
+import { useStaleness } from "@/components/nodes/queries";
+import { Findings } from "@/components/preview/findings";
+import { RehearsalBadge } from "@/components/shell/context-switcher";
+import { Page } from "@/components/shell/page";
+import { useSession } from "@/components/shell/use-session";
+import { ErrorState } from "@/components/ui/error-state";
+import { formatTime } from "@/components/ui/format";
+import { Loading } from "@/components/ui/loading";
+import { Notice } from "@/components/ui/notice";
+import { Section } from "@/components/ui/section";
+import { Segmented } from "@/components/ui/segmented";
+import { hasEnded, type RunView } from "@/lib/api/runs";
+import { Blockers } from "./blockers";
+import { Comparison } from "./comparison";
+import { NodeSteps } from "./node-steps";
+import { Outages } from "./outages";
+import { ProgressCard } from "./progress-card";
+import { useRun } from "./queries";
+import { RunControls } from "./run-controls";
+import { runTitle, scheduleWords } from "./run-words";
+import { Timeline } from "./timeline";
+
+const VIEWS = { timeline: "Timeline", comparison: "Predicted and actual" };
+const VIEW = parseAsStringLiteral(["timeline", "comparison"]).withDefault("timeline");
+
+const origin = ({ by, context, createdAt, options, schedule, reason }: RunView): string =>
+  [
+    reason,
+    `${by} in ${context}`,
+    formatTime(createdAt),
+    `${options.pace} pace${options.surge ? " with surge" : ""}`,
+    schedule && scheduleWords(schedule),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+
+export function RunPage(): ReactNode {
+  const { value: run, error } = useRun(decodeURIComponent(useParams<{ id: string }>().id));
+  const [view, setView] = useQueryState("view", VIEW);
+  const session = useSession();
+  const hasBanner = useStaleness() !== undefined;
+  if (!run)
+    return <Page title="Run">{error ? <ErrorState error={error} /> : <Loading label="Reading the run" />}</Page>;
+  const isActive = !hasEnded(run.state);
+  return (
+    <Page
+      title={runTitle(run)}
+      badge={run.rehearsal && session?.rehearsal === false && <RehearsalBadge />}
+      subtitle={origin(run)}
+      actions={<RunControls run={run} />}
+    >
+      {error && !hasBanner && (
+        <Notice look={{ label: "This page is not live.", tone: "warn", icon: Unplug }}>{error.message}</Notice>
+      )}
+      <ProgressCard run={run} />
+      <Outages run={run} />
+      {isActive && run.unaccepted.length > 0 && (
+        <Section title="New findings" note="Nobody has accepted these. Resuming asks you to.">
+          <Findings findings={run.unaccepted} />
+        </Section>
+      )}
+      {isActive && <Blockers run={run} />}
+      {(run.options.roll || run.nodes.length > 1) && <NodeSteps run={run} />}
+      {run.pods.length > 0 && (
+        <div className="grid grid-cols-1 gap-3">
+          <div className="flex">
+            <Segmented label="View" value={view} choices={VIEWS} onChange={(next) => void setView(next)} />
+          </div>
+          {view === "timeline" ? <Timeline run={run} /> : <Comparison run={run} />}
+        </div>
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,82 @@
+import { Check, CircleHelp, LoaderCircle, RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { formatEstimate } from "@/components/ui/format";
+import { type Look, VERDICTS } from "@/components/ui/look";
+import { StatusIcon } from "@/components/ui/status";
+import { Ago } from "@/components/ui/time";
+import type { Preview } from "@/lib/api/preview";
+import type { PreviewState } from "./queries";
+
+const WAITING = { tone: "neutral", icon: LoaderCircle, spins: true } as const;
+
+/** The simulation alone can show harm, but only the API server's check can rule it out. */
+function answerOf({ verdict, summary }: Preview, stage: PreviewState["stage"]): [Look, string] {
+  if (stage === "outdated") return [{ ...WAITING, label: "Previewing" }, "Simulating the drain again."];
+  if (stage === "final" || verdict !== "safe") return [VERDICTS[verdict], summary];
+  const look: Look =
+    stage === "checking"
+      ? { ...WAITING, label: "Checking" }
+      : { label: "Not confirmed", tone: "warn", icon: CircleHelp };
+  return [look, "The simulation found no harm. The API server may still refuse an eviction."];
+}
+
+interface Props extends PreviewState {
+  preview: Preview;
+  action: ReactNode;
+}
+
+export function VerdictCard({ action, ...state }: Props): ReactNode {
+  const { preview, stage, madeAt, refresh } = state;
+  const [look, sentence] = answerOf(preview, stage);
+  return (
+    <section aria-label="Verdict" data-tone={look.tone} className="card border-fill/35 overflow-clip">
+      <div className="bg-fill/7 flex flex-wrap items-center gap-x-6 gap-y-3 p-4 md:p-5">
+        <div role="status" className="flex min-w-0 flex-1 basis-72 items-start gap-3.5">
+          <StatusIcon look={look} className="mt-0.5 size-7" />
+          <div className="min-w-0">
+            <h2 className="text-tone text-2xl font-semibold tracking-tight">{look.label}</h2>
+            <p className="text-base">{sentence}</p>
+          </div>
+        </div>
+        {action}
+      </div>
+      <div className="text-muted flex flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-1.5 text-xs md:pl-5">
+        <p>
+          Estimated time: <span className="text-ink font-medium">{formatEstimate(preview.estimatedSeconds)}</span>
+          {preview.options.roll && ", plus maintenance"}
+        </p>
+        <p className="mr-auto flex items-center gap-1.5">
+          <ServerCheck {...state} />
+        </p>
+        <Button variant="ghost" size="small" className="-mx-2 font-normal" onClick={refresh}>
+          <RotateCw className="size-3" /> Preview again
+          {stage !== "outdated" && (
+            <span>
+              · made <Ago time={madeAt} />
+            </span>
+          )}
+        </Button>
+      </div>
+    </section>
+  );
+}
+
+function ServerCheck({ preview, stage, error }: Omit<Props, "action">): ReactNode {
+  switch (stage) {
+    case "outdated":
+      return null;
+    case "checking":
+      return "Asking the API server about webhooks, policies and rights…";
+    case "unchecked":
+      return <span className="text-bad">The API server's check failed: {error?.message}</span>;
+    case "final":
+      return preview.serverCheck === "done" ? (
+        <>
+          <Check className="size-3" /> Checked with the API server
+        </>
+      ) : (
+        "Simulated: there is no API server to ask about webhooks"
+      );
+  }
+}
