@@ -1,0 +1,195 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { messageOf, SluiceError } from "@/lib/api/errors";
+import type { ClusterObject } from "@/lib/cluster/objects";
+import type { ClusterState } from "@/lib/cluster/state";
+import { breathe } from "../breathe";
+import type { Connection } from "../connection";
+import { Silence } from "../http/failures";
+import { isEssential, listPages } from "../list";
+import { convert } from "../objects/convert";
+import type { Resource } from "../objects/resource";
+import { httpStatusOf, StatusError } from "../status-error";
+import { backoffMs, watchSeconds, type Timing } from "./timing";
+import { Expired, watch, type WatchEvent } from "./watch";
+
+export interface Surroundings {
+  connection: Connection;
+  state: ClusterState;
+  chunkSize?: number;
+  timing: Timing;
+  onChange(): void;
+  onFailure(error: unknown, failures: number): void;
+}
+
+/** After this many failures in a row a refusal is believed, and a watch is not worth resuming. */
+const PERSISTENT = 4;
+
+/** Keeps one kind in the state current: a list, then watches from where it left off. */
+export class Reflector {
+  /** Why the state may be behind, and when it last was not. */
+  behind?: { reason: string; since: number };
+  private resourceVersion?: string;
+  private attempt = new AbortController();
+  private failures = 0;
+  private isReadable = false;
+  private isStopped = false;
+
+  constructor(
+    readonly resource: Resource,
+    private readonly surroundings: Surroundings,
+  ) {
+    this.behind = { reason: `The ${resource.plural} are being listed.`, since: Date.now() };
+  }
+
+  async run(): Promise<void> {
+    while (!this.isStopped) {
+      const { signal } = (this.attempt = new AbortController());
+      try {
+        await this.follow(signal);
+      } catch (error) {
+        if (!signal.aborted) await sleep(this.recover(error), undefined, { signal }).catch(() => undefined);
+      }
+    }
+  }
+
+  relist(reason: string, since = Date.now()): void {
+    this.resourceVersion = undefined;
+    this.attempt.abort();
+    this.fallBehind(reason, since);
+  }
+
+  /** Replaces a watch that is open, and perhaps dead. */
+  reconnect(reason: string): void {
+    if (this.behind || !this.isReadable) return;
+    this.attempt.abort();
+    this.fallBehind(reason, Date.now());
+  }
+
+  stop(): void {
+    this.isStopped = true;
+    this.attempt.abort();
+  }
+
+  private async follow(signal: AbortSignal): Promise<void> {
+    const { connection, timing } = this.surroundings;
+    const isResuming = this.resourceVersion !== undefined;
+    const resourceVersion = this.resourceVersion ?? (await this.list(signal));
+    signal.throwIfAborted();
+    this.resourceVersion = resourceVersion;
+
+    const began = performance.now();
+    const wasSteady = (): boolean => !this.behind && performance.now() - began > timing.steadyMs;
+    let settling: NodeJS.Timeout | undefined;
+    let heardAt = Date.now();
+    try {
+      await watch(connection, this.resource, {
+        resourceVersion,
+        seconds: watchSeconds(this.resource, timing),
+        graceMs: timing.graceMs,
+        signal,
+        // A resumed watch first replays what was missed, or says that it cannot.
+        onOpen: () => (settling = setTimeout(() => this.catchUp(signal), isResuming ? timing.settleMs : 0)),
+        onEvent: (event) => {
+          heardAt = Date.now();
+          this.apply(event);
+          return breathe();
+        },
+      });
+    } catch (error) {
+      if (wasSteady()) this.failures = 0;
+      if (error instanceof Silence) this.fallBehind(error.message, heardAt);
+      throw error;
+    } finally {
+      clearTimeout(settling);
+    }
+    if (!wasSteady()) {
+      throw new SluiceError("unreachable", `${connection.server} closed the watch on ${this.resource.plural} at once.`);
+    }
+    this.failures = 0;
+  }
+
+  private async list(signal: AbortSignal): Promise<string> {
+    const { connection, chunkSize } = this.surroundings;
+    const present = new Set<string>();
+    let version = "";
+    for await (const { items, resourceVersion } of listPages(connection, this.resource, { chunkSize, signal })) {
+      version = resourceVersion;
+      for (const raw of items) {
+        await breathe();
+        signal.throwIfAborted();
+        const object = convert(this.resource, raw);
+        present.add(object.key);
+        this.store(object);
+      }
+    }
+    await this.keepOnly(present, signal);
+    return version;
+  }
+
+  private async keepOnly(keys: ReadonlySet<string>, signal: AbortSignal): Promise<void> {
+    const { state } = this.surroundings;
+    for (const { kind, key } of state.all(this.resource.kind)) {
+      if (keys.has(key)) continue;
+      await breathe();
+      signal.throwIfAborted();
+      state.remove(kind, key);
+    }
+  }
+
+  private apply({ type, object: raw, resourceVersion }: WatchEvent): void {
+    if (type !== "BOOKMARK") {
+      const object = convert(this.resource, raw);
+      if (type === "DELETED") this.surroundings.state.remove(object.kind, object.key);
+      else this.store(object);
+    }
+    // A listener may have asked for a new list just now.
+    if (this.resourceVersion !== undefined) this.resourceVersion = resourceVersion;
+  }
+
+  private store(object: ClusterObject): void {
+    const { state } = this.surroundings;
+    if (!isDeepStrictEqual(state.get(object.kind, object.key), object)) state.put(object);
+  }
+
+  /** Returns how long to wait before the next attempt. */
+  private recover(error: unknown): number {
+    this.failures += 1;
+    const status = httpStatusOf(error);
+    // An API server that is starting refuses briefly what it will allow.
+    const isSettled = !this.isReadable || this.failures >= PERSISTENT;
+    if ((status === 403 || status === 404) && isSettled && !isEssential(this.resource)) {
+      this.doWithout(status === 403);
+      return this.surroundings.timing.recheckMs;
+    }
+    if (error instanceof Expired || this.failures >= PERSISTENT) this.resourceVersion = undefined;
+    this.fallBehind(messageOf(error), Date.now());
+    this.surroundings.onFailure(error, this.failures);
+    const asked = error instanceof StatusError ? (error.reply.retryAfterSeconds ?? 0) * 1000 : 0;
+    return Math.max(asked, backoffMs(this.failures, this.surroundings.timing));
+  }
+
+  private doWithout(isForbidden: boolean): void {
+    const { state } = this.surroundings;
+    if (isForbidden) state.gaps.set(this.resource.kind, "forbidden");
+    else state.gaps.delete(this.resource.kind);
+    for (const { kind, key } of state.all(this.resource.kind)) state.remove(kind, key);
+    this.resourceVersion = this.behind = undefined;
+    this.isReadable = false;
+    this.failures = 0;
+    this.surroundings.onChange();
+  }
+
+  private fallBehind(reason: string, since: number): void {
+    this.behind = { reason, since: this.behind?.since ?? since };
+    this.surroundings.onChange();
+  }
+
+  private catchUp(signal: AbortSignal): void {
+    if (signal.aborted) return;
+    this.surroundings.state.gaps.delete(this.resource.kind);
+    this.behind = undefined;
+    this.isReadable = true;
+    this.surroundings.onChange();
+  }
+}

@@ -1,0 +1,116 @@
+import { z } from "zod";
+import { count, listed } from "@/lib/api/common";
+import type { PodRef, Step, StepResult } from "@/lib/api/steps";
+import { ANNOTATIONS } from "@/lib/cluster/annotations";
+import type { Pod } from "@/lib/cluster/objects";
+import { isDaemon, isFinished, isMirror } from "@/lib/cluster/pods";
+import type { Connection } from "./connection";
+import { listPages } from "./list";
+import { convert } from "./objects/convert";
+import { pods } from "./objects/pods";
+import { refusalFor } from "./refusals";
+import { deploymentAddress, nodeAddress, podAddress, removePod, resultOf, type Address } from "./requests";
+
+type StepOf<Action extends Step["action"]> = Step & { action: Action };
+
+const identified = z.object({ metadata: z.object({ uid: z.string() }) });
+
+/** `gone` if the name is free or has passed to another object; undefined if the object is there or cannot be seen. */
+async function checkGone(
+  connection: Connection,
+  address: Address,
+  uid: string,
+  signal: AbortSignal,
+): Promise<StepResult | undefined> {
+  const reply = await connection.request({ path: address.path, signal });
+  const result = resultOf(reply, address);
+  // Without the right to get it, the UID precondition still protects a namesake.
+  if (result.outcome !== "done") return reply.status === 403 ? undefined : result;
+  const found = identified.safeParse(reply.body).data?.metadata.uid;
+  return found && found !== uid ? { outcome: "gone" } : undefined;
+}
+
+async function patch(connection: Connection, address: Address, body: object, signal: AbortSignal): Promise<StepResult> {
+  return resultOf(await connection.request({ method: "PATCH", path: address.path, body, signal }), address);
+}
+
+function patchNode(connection: Connection, step: StepOf<"patch-node">, signal: AbortSignal): Promise<StepResult> {
+  const annotations = { [ANNOTATIONS.cordon]: step.note && JSON.stringify(step.note) };
+  const body = {
+    metadata: { resourceVersion: step.resourceVersion, annotations },
+    spec: { unschedulable: step.unschedulable || null },
+  };
+  return patch(connection, nodeAddress(step.node), body, signal);
+}
+
+/** The API server checks the precondition last, so a repeat could spend a namesake's budget. */
+async function remove(
+  connection: Connection,
+  step: StepOf<"evict" | "delete">,
+  signal: AbortSignal,
+): Promise<StepResult> {
+  const early = step.repeat ? await checkGone(connection, podAddress(step.pod.key), step.pod.uid, signal) : undefined;
+  return early ?? removePod(connection, step, { signal });
+}
+
+async function setRestartedAt(
+  connection: Connection,
+  { key, uid }: PodRef,
+  restartedAt: string | null,
+  signal: AbortSignal,
+): Promise<StepResult> {
+  const template = { metadata: { annotations: { [ANNOTATIONS.restartedAt]: restartedAt } } };
+  const result = await patch(connection, deploymentAddress(key), { metadata: { uid }, spec: { template } }, signal);
+  // A UID cannot change, so a patch that names one fails on a namesake.
+  const isNamesake =
+    result.outcome === "refused" && /metadata\.uid: .*immutable|UID in precondition/.test(result.message);
+  return isNamesake ? { outcome: "gone" } : result;
+}
+
+/** A restart bypasses eviction, so it must not move a pod that admission protects. */
+async function surge(connection: Connection, step: StepOf<"surge">, signal: AbortSignal): Promise<StepResult> {
+  const trial = await removePod(connection, { action: "evict", pod: step.pod, dryRun: true }, { signal });
+  const mayGo = trial.outcome === "done" || (trial.outcome === "refused" && trial.cause === "budget");
+  if (!mayGo) return trial;
+  const result = await setRestartedAt(connection, step.deployment, step.restartedAt, signal);
+  // `gone` would be taken as said of the pod.
+  if (result.outcome !== "gone") return result;
+  return { outcome: "refused", cause: "rejected", message: `The Deployment ${step.deployment.key} no longer exists.` };
+}
+
+async function confirmEmpty(
+  connection: Connection,
+  { node, staying }: StepOf<"confirm-empty">,
+  signal: AbortSignal,
+): Promise<StepResult> {
+  const left: string[] = [];
+  for await (const { items } of listPages(connection, pods, { fieldSelector: `spec.nodeName=${node}`, signal })) {
+    for (const pod of items.map((raw) => convert(pods, raw) as Pod)) {
+      if (!isFinished(pod) && !isDaemon(pod) && !isMirror(pod) && !staying.includes(pod.uid)) left.push(pod.key);
+    }
+  }
+  if (left.length === 0) return { outcome: "done" };
+  const message = `${node} still holds ${count(left.length, "pod")}: ${listed(left)}.`;
+  return { outcome: "refused", cause: "conflict", message };
+}
+
+/** One attempt, with a deadline on each request. It never throws. */
+export async function sendStep(connection: Connection, step: Step, signal: AbortSignal): Promise<StepResult> {
+  try {
+    switch (step.action) {
+      case "patch-node":
+        return await patchNode(connection, step, signal);
+      case "evict":
+      case "delete":
+        return await remove(connection, step, signal);
+      case "surge":
+        return await surge(connection, step, signal);
+      case "restore":
+        return await setRestartedAt(connection, step.deployment, step.restartedAt, signal);
+      case "confirm-empty":
+        return await confirmEmpty(connection, step, signal);
+    }
+  } catch (error) {
+    return { outcome: "refused", ...refusalFor(error) };
+  }
+}
