@@ -1,7 +1,9 @@
 import type { Command, Option } from "commander";
 import type { Scope } from "@/lib/operations/caller";
+import { getSession } from "@/lib/operations/session";
 import { Sluice } from "@/lib/operations/sluice";
 import { clusterOptions, settingsFrom, type ClusterFlags } from "./flags/cluster";
+import { clusterName } from "./views/words";
 
 export const EXIT_FOR_VERDICT = { safe: 0, risky: 2, blocked: 3 };
 
@@ -20,3 +22,5 @@ export async function withSluice(flags: ClusterFlags, work: (scope: Scope) => Pr
     await sluice.close();
   }
 }
+
+export const clusterOf = async (scope: Scope): Promise<string> => clusterName(await getSession(scope));

@@ -1,7 +1,16 @@
 import { Command, Help } from "commander";
 import manifest from "@/package.json";
+import { addCheck } from "./commands/check";
+import { addDrain } from "./commands/drain";
+import { addHistory } from "./commands/history";
+import { addInterventions } from "./commands/intervene";
+import { addPreview } from "./commands/preview";
 import { addServe } from "./commands/serve";
+import { addSnapshot } from "./commands/snapshot";
+import { addSteering } from "./commands/steer";
 import { tell } from "./terminal/output";
+
+const COMMANDS = [addServe, addPreview, addDrain, addCheck, addSnapshot, addHistory, addSteering, addInterventions];
 
 const HELP = `
 Examples:
@@ -31,6 +40,6 @@ export function createProgram(): Command {
       subcommandTerm: (command) => new Help().subcommandTerm(command).replace(" [options]", ""),
     })
     .configureOutput({ outputError: (text) => tell([text.trim().replace(/ \[(boolean|strategy)\]/, "")]) });
-  for (const add of [addServe]) add(program);
+  for (const add of COMMANDS) add(program);
   return program;
 }

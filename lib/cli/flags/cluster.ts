@@ -2,7 +2,7 @@ import { Option } from "commander";
 import { SluiceError } from "@/lib/api/errors";
 import type { Settings } from "@/lib/operations/sluice";
 import { progressOf } from "../terminal/status-line";
-import { filled, integer, list, valued } from "./values";
+import { filled, inGroup, integer, list, valued } from "./values";
 
 export interface ClusterFlags {
   kubeconfig?: string;
@@ -15,8 +15,6 @@ export interface ClusterFlags {
   notifyUrl?: string;
   notifyFormat?: "json" | "slack";
 }
-
-const inGroup = (heading: string, options: Option[]): Option[] => options.map((option) => option.helpGroup(heading));
 
 /** Every command takes these. */
 export const clusterOptions = (): Option[] =>

@@ -48,3 +48,10 @@ export function filled(text: string): string {
 
 export const outputOption = (...formats: string[]): Option =>
   new Option("-o, --output <format>", "print for a program or a ticket").choices(formats);
+
+export const inGroup = (heading: string, options: Option[]): Option[] =>
+  options.map((option) => option.helpGroup(heading));
+
+export interface OutputFlags {
+  output?: "json" | "markdown";
+}

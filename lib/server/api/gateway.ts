@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import { z } from "zod";
+import { parse } from "@/lib/api/parse";
 import type { Caller } from "@/lib/operations/caller";
 import type { Sluice } from "@/lib/operations/sluice";
 import { MAX_CONCURRENT_PREVIEWS, MAX_OPEN_STREAMS, Slots } from "../limits";
@@ -9,7 +10,7 @@ import { metricsOf } from "../metrics";
 import { querySchemaOf, type EndpointKey } from "./endpoints";
 import { errorReply, noSuchRoute } from "./error-reply";
 import { eventStream } from "./event-stream";
-import { lastEventIdSchema, parse, queryOf, readJson } from "./input";
+import { lastEventIdSchema, queryOf, readJson } from "./input";
 import type { Match } from "./match";
 import type { Handler } from "./route";
 import { services, type Services } from "./services";
@@ -71,8 +72,8 @@ export class Gateway {
     request: Request,
     handler: Handler<Key>,
   ): Promise<Response> {
-    const { context, ...query } = parse(querySchemaOf(endpoint), queryOf(url), "query");
-    const body = parse(endpoint.body ?? z.strictObject({}), await readJson(request.body), "body");
+    const { context, ...query } = parse(querySchemaOf(endpoint), queryOf(url), "The request's query");
+    const body = parse(endpoint.body ?? z.strictObject({}), await readJson(request.body), "The request's body");
     const lastEventId = parse(lastEventIdSchema, request.headers.get("last-event-id"), "Last-Event-ID");
     if (endpoint.events) this.streams.hold(signal);
     if (endpoint.previews) this.previews.hold(signal);

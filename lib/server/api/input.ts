@@ -25,15 +25,6 @@ export async function readJson(body: ReadableStream<Uint8Array> | null): Promise
   }
 }
 
-export function parse<Schema extends z.ZodType>(schema: Schema, value: unknown, where: string): z.infer<Schema> {
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  const faults = result.error.issues
-    .slice(0, 3)
-    .map(({ path, message }) => `${path.length ? `${z.core.toDotPath(path)}: ` : ""}${message.replace(/\.$/, "")}`);
-  throw new SluiceError("invalid", `The request's ${where} is not valid (${faults.join("; ").slice(0, 500)}).`);
-}
-
 /** A form sends its empty fields too. */
 export const queryOf = (url: URL): Record<string, string> =>
   Object.fromEntries([...url.searchParams].filter(([, value]) => value !== ""));

@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import { optionsSchema } from "@/lib/api/options";
+import { parse } from "@/lib/api/parse";
+import { checkCluster } from "@/lib/operations/previews";
+import { addCommand, clusterOf, EXIT_FOR_VERDICT, withSluice } from "../command";
+import { predictionOptions } from "../flags/cluster";
+import { drainOptions, optionsFrom } from "../flags/drain";
+import { chosenNodes, nodeChoice, nodeOptions } from "../flags/nodes";
+import { outputOption } from "../flags/values";
+import { print, printDocument, printJson } from "../terminal/output";
+import { progressOf } from "../terminal/status-line";
+import { checkLines, checkMarkdown } from "../views/check";
+import { VERDICT_HELP, type PreviewFlags } from "./preview";
+
+export function addCheck(program: Command): void {
+  addCommand(program, "check [node...]", "give a drain verdict for every node and zone", [
+    outputOption("json", "markdown"),
+    ...nodeOptions(),
+    ...drainOptions().filter(({ long }) => long !== "--dry-run"),
+    ...predictionOptions(),
+  ])
+    .addHelpText("after", `${VERDICT_HELP} The worst node decides.`)
+    .action(async (words: string[], flags: PreviewFlags) => {
+      const choice = nodeChoice(words, flags);
+      const options = parse(optionsSchema, optionsFrom(flags), "The command");
+      await withSluice(flags, async (scope) => {
+        const nodes = choice && (await chosenNodes(scope, choice));
+        const check = await checkCluster(scope, { nodes, options, onProgress: progressOf("Checking") });
+        if (flags.output === "json") printJson(check);
+        else if (flags.output === "markdown") printDocument(checkMarkdown(check, await clusterOf(scope)));
+        else print(checkLines(check, await clusterOf(scope)));
+        return EXIT_FOR_VERDICT[check.verdict];
+      });
+    });
+}

@@ -1,0 +1,68 @@
+import { Option, type Command } from "commander";
+import { parse } from "@/lib/api/parse";
+import { drainRequestSchema } from "@/lib/api/runs";
+import { addCommand, withSluice } from "../command";
+import { notifyOptions, predictionOptions } from "../flags/cluster";
+import { drainOptions, optionsFrom, rollOptions } from "../flags/drain";
+import { chosenNodes, nodeOptions, requiredChoice } from "../flags/nodes";
+import { scheduleFrom, scheduleOptions, type ScheduleFlags } from "../flags/schedule";
+import { filled, outputOption, toggle, valued } from "../flags/values";
+import { follow } from "../run/follow";
+import { hintFor } from "../run/hints";
+import { startAccepted } from "../run/start";
+import { stopSignal } from "../signals";
+import { runPreview, type PreviewFlags } from "./preview";
+
+interface RunFlags extends PreviewFlags, ScheduleFlags {
+  yes?: boolean;
+  reason?: string;
+  takeOver?: boolean;
+  exec?: string;
+}
+
+export const RUN_HELP = `
+Ctrl-C pauses the run, and says what stays cordoned and how to go on.
+Exit code: 0 succeeded, 2 empty but a workload has not recovered, 1 anything else.`;
+
+export const execOption = (): Option =>
+  valued("--exec <command>", "each node's maintenance, run by the shell with $NODE set", filled).helpGroup("Rolling:");
+
+const runOptions = (): Option[] => [
+  toggle("-y, --yes", "accept every risk and blocker without being asked"),
+  new Option("--reason <text>", "why, for the history and for colleagues"),
+  toggle("--take-over", "take nodes that an abandoned run has claimed"),
+  outputOption("json"),
+  ...nodeOptions(),
+  ...drainOptions(),
+  ...scheduleOptions(),
+  ...notifyOptions(),
+  ...predictionOptions(),
+];
+
+export function addDrain(program: Command): void {
+  addCommand(program, "drain [node...]", "empty nodes and leave them cordoned", runOptions())
+    .addHelpText("after", RUN_HELP)
+    .action(run);
+  addCommand(program, "roll [node...]", "take each node through drain, maintenance and uncordon", [
+    execOption(),
+    ...rollOptions(),
+    ...runOptions(),
+  ])
+    .addHelpText("after", RUN_HELP)
+    .action((words: string[], flags: RunFlags) => run(words, { ...flags, roll: true }));
+}
+
+async function run(words: string[], flags: RunFlags): Promise<void> {
+  if (flags.dryRun && flags.dryRun !== "none") return runPreview(words, flags);
+  const choice = requiredChoice(words, flags);
+  const { yes = false, reason, takeOver, exec } = flags;
+  const input = { options: optionsFrom(flags), schedule: scheduleFrom(flags), reason, takeOver };
+  await withSluice(flags, async (scope) => {
+    const request = parse(drainRequestSchema, { ...input, nodes: await chosenNodes(scope, choice) }, "The command");
+    // Until the cluster is read, a signal may simply end the process.
+    await scope.sluice.cluster();
+    const stop = stopSignal();
+    const id = await startAccepted(scope, request, yes, stop);
+    return follow({ scope, id, json: flags.output === "json", exec, hint: hintFor(flags), stop });
+  });
+}

@@ -1,0 +1,42 @@
+import type { Command } from "commander";
+import { previewMarkdown } from "@/lib/api/markdown";
+import { parse } from "@/lib/api/parse";
+import { previewRequestSchema } from "@/lib/api/preview";
+import { previewDrain } from "@/lib/operations/previews";
+import { addCommand, clusterOf, EXIT_FOR_VERDICT, withSluice } from "../command";
+import { predictionOptions, type ClusterFlags } from "../flags/cluster";
+import { drainOptions, optionsFrom, rollOptions, type DrainFlags } from "../flags/drain";
+import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
+import { outputOption, toggle, type OutputFlags } from "../flags/values";
+import { print, printDocument, printJson } from "../terminal/output";
+import { previewLines } from "../views/preview";
+
+export type PreviewFlags = ClusterFlags & NodeFlags & DrainFlags & OutputFlags;
+
+export const VERDICT_HELP = "\nExit code: 0 safe, 2 risky, 3 blocked, 1 error.";
+
+export function addPreview(program: Command): void {
+  addCommand(program, "preview [node...]", "say what a drain would do, changing nothing", [
+    outputOption("json", "markdown"),
+    ...nodeOptions(),
+    ...drainOptions(),
+    toggle("--roll", "preview a roll: each node comes back before the next").helpGroup("Rolling:"),
+    ...rollOptions(),
+    ...predictionOptions(),
+  ])
+    .addHelpText("after", VERDICT_HELP)
+    .action(runPreview);
+}
+
+export async function runPreview(words: string[], flags: PreviewFlags): Promise<void> {
+  const choice = requiredChoice(words, flags);
+  await withSluice(flags, async (scope) => {
+    const input = { nodes: await chosenNodes(scope, choice), options: optionsFrom(flags) };
+    const request = parse(previewRequestSchema, input, "The command");
+    const preview = await previewDrain(scope, request, { serverCheck: flags.dryRun !== "client" });
+    if (flags.output === "json") printJson(preview);
+    else if (flags.output === "markdown") printDocument(previewMarkdown(preview, await clusterOf(scope)));
+    else print(previewLines(preview, await clusterOf(scope)));
+    return EXIT_FOR_VERDICT[preview.verdict];
+  });
+}

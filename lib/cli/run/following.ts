@@ -1,0 +1,14 @@
+import type { Scope } from "@/lib/operations/caller";
+import type { Hint } from "./hints";
+
+/** A run that this terminal attends to. */
+export interface Following {
+  scope: Scope;
+  id: string;
+  json: boolean;
+  /** The maintenance of each node. It lives only here, so nothing can replay it. */
+  exec?: string;
+  hint: Hint;
+  /** Its reason is the signal's name. */
+  stop: AbortSignal;
+}

@@ -1,0 +1,77 @@
+import { listed } from "@/lib/api/common";
+import type { RunPatch, RunView } from "@/lib/api/runs";
+import { watchRun } from "@/lib/operations/history";
+import { actOnNode, cancelRun, resumeRun } from "@/lib/operations/steer";
+import { tell } from "../terminal/output";
+import { ask, dropTypedAhead } from "../terminal/prompt";
+import type { Following } from "./following";
+
+/** Asks until one of the answers is given. The question is withdrawn once it no longer `applies` to the run. */
+async function choose(
+  { scope, id, stop }: Following,
+  question: string,
+  answers: string[],
+  applies: (run: RunPatch) => boolean,
+): Promise<string | undefined> {
+  const over = new AbortController();
+  const signal = AbortSignal.any([stop, over.signal]);
+  const patches = await watchRun(scope, id, signal);
+  const withdraw = async (): Promise<void> => {
+    for await (const patch of patches) if (!applies(patch)) break;
+  };
+  const withdrawn = withdraw().finally(() => over.abort());
+  // An Enter pressed long ago must not end a node's maintenance.
+  await dropTypedAhead();
+  let answer: string | undefined;
+  do answer = await ask(question, signal);
+  while (answer !== undefined && !answers.includes(answer));
+  over.abort();
+  await withdrawn;
+  return answer;
+}
+
+export async function askAboutMaintenance(following: Following, node: string): Promise<void> {
+  const answer = await choose(
+    following,
+    `${node} is ready for maintenance. Press Enter when it is done, to uncordon it:`,
+    [""],
+    ({ state, nodes }) =>
+      state === "running" && nodes.some(({ name, phase }) => name === node && phase === "maintenance"),
+  );
+  if (answer !== undefined) await actOnNode(following.scope, following.id, node, "done");
+}
+
+/** Offers the ways on from a pause. False when the person leaves the run paused. */
+export async function askAboutPause(following: Following, run: RunView): Promise<boolean> {
+  const { scope, id } = following;
+  const failed = run.nodes.filter(({ phase, actions }) => phase === "failed" && actions.includes("skip"));
+  const names = listed(failed.map(({ name }) => name));
+  const goOn = failed.length ? `retry ${names}` : run.unaccepted.length ? "accept this and resume" : "resume";
+  const ways = {
+    r: goOn,
+    ...(failed.length > 0 && { s: `skip ${names}, leaving it cordoned` }),
+    c: "cancel the run and uncordon",
+    q: "quit, leaving it paused",
+  };
+  tell(Object.entries(ways).map(([key, way]) => `  ${key}  ${way}`));
+  let stillPaused = true;
+  const keys = Object.keys(ways);
+  const answer = await choose(
+    following,
+    `Which? [${keys.join("/")}]`,
+    keys,
+    ({ state }) => (stillPaused = state === "paused"),
+  );
+  if (!stillPaused) return true;
+  if (answer === undefined || answer === "q") return false;
+  if (answer === "c") await cancelRun(scope, id);
+  else {
+    if (answer === "s") for (const { name } of failed) await actOnNode(scope, id, name, "skip");
+    await resumeRun(
+      scope,
+      id,
+      run.unaccepted.map((finding) => finding.id),
+    );
+  }
+  return true;
+}

@@ -1,0 +1,55 @@
+import type { RunEventView, RunView } from "@/lib/api/runs";
+import { LiveBlock } from "../terminal/live-block";
+import { print, printDocument, tell } from "../terminal/output";
+import { dim, type Line } from "../terminal/text";
+import { progressLines } from "../views/progress";
+import { stuckLines } from "../views/ways-on";
+import { clockTime } from "../views/words";
+import type { Following } from "./following";
+
+/** Bookkeeping, or told in other words. */
+const UNSPOKEN = ["created", "started", "requested", "workload-tracked", "replacement-created", "ending", "ended"];
+
+/** Prints a run's events, and under them, on a terminal, its progress. */
+export class Reporter {
+  private readonly block = new LiveBlock();
+  private readonly offered = new Set<string>();
+
+  constructor(
+    private readonly following: Following,
+    private readonly events: AsyncIterator<RunEventView>,
+    private printed: number,
+  ) {}
+
+  /** Prints the events that led to this state of the run. */
+  async catchUp(run: RunView): Promise<void> {
+    while (this.printed < run.lastEventId) {
+      const next = await this.events.next();
+      if (next.done) break;
+      const event = next.value;
+      this.printed = event.id;
+      if (this.following.json) printDocument(JSON.stringify(event));
+      else if (!UNSPOKEN.includes(event.type)) this.say([[dim(`${clockTime(event.at)}  `), event.text]]);
+    }
+    for (const pod of run.endedAt ? [] : run.pods) {
+      const lines = this.offered.has(pod.uid) ? [] : stuckLines(run.id, pod, this.following.hint);
+      if (!lines.length) continue;
+      this.offered.add(pod.uid);
+      this.say(lines);
+    }
+  }
+
+  /** With -o json, stdout holds nothing but events. */
+  say(lines: Line[]): void {
+    this.hideProgress();
+    (this.following.json ? tell : print)(lines);
+  }
+
+  showProgress(run: RunView): void {
+    if (!this.following.json) this.block.show(() => progressLines(run, Date.now()));
+  }
+
+  hideProgress(): void {
+    this.block.clear();
+  }
+}

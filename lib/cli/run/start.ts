@@ -1,0 +1,49 @@
+import { FLAGS } from "@/lib/api/command";
+import { count } from "@/lib/api/common";
+import { isSluiceError } from "@/lib/api/errors";
+import type { Finding, Preview } from "@/lib/api/preview";
+import type { DrainRequest } from "@/lib/api/runs";
+import type { Scope } from "@/lib/operations/caller";
+import { previewDrain } from "@/lib/operations/previews";
+import { startRun } from "@/lib/operations/start-run";
+import { clusterOf } from "../command";
+import { tell } from "../terminal/output";
+import { refused, requireConsent } from "../terminal/prompt";
+import { previewLines } from "../views/preview";
+
+const idsOf = ({ findings }: Preview): string[] => findings.map(({ id }) => id);
+
+/** Starts the run once every risk and blocker is accepted, and returns its id. */
+export async function startAccepted(
+  scope: Scope,
+  request: DrainRequest,
+  yes: boolean,
+  stop: AbortSignal,
+): Promise<string> {
+  const { nodes, options } = request;
+  // Starting previews anyway. With --yes, the simulation alone mostly spares a second dry run of every pod.
+  const accept = yes ? idsOf(await previewDrain(scope, { nodes, options }, { serverCheck: false })) : [];
+  for (;;) {
+    if (stop.aborted) throw refused("Interrupted");
+    try {
+      return (await startRun(scope, { ...request, accept })).id;
+    } catch (error) {
+      if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
+      const preview = error.details.preview as Preview;
+      await agreeTo(preview, await clusterOf(scope), yes, stop);
+      accept.push(...idsOf(preview));
+    }
+  }
+}
+
+async function agreeTo(preview: Preview, cluster: string, yes: boolean, stop: AbortSignal): Promise<void> {
+  const needed = preview.findings.filter(({ acceptable }) => !acceptable);
+  if (yes && !needed.length) return;
+  tell([...previewLines(preview, cluster), ""]);
+  if (needed.length) {
+    const flags = new Set(needed.flatMap(({ option }) => (option ? FLAGS[option] : [])));
+    throw refused(`This needs ${[...flags].join(" and ")}, which --yes does not stand in for`);
+  }
+  const findings = count(preview.findings.filter(({ severity }) => severity !== "info").length, "finding");
+  await requireConsent(`accept ${findings} and ${preview.options.roll ? "roll" : "drain"} on ${cluster}`, stop);
+}

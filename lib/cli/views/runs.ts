@@ -1,0 +1,84 @@
+import { listed, type Outcome } from "@/lib/api/common";
+import type { RunSummary, RunView } from "@/lib/api/runs";
+import { paragraph } from "../terminal/paragraph";
+import { table } from "../terminal/table";
+import { bold, dim, type Line, type Span } from "../terminal/text";
+import { findingLines } from "./findings";
+import { podState } from "./progress";
+import { clusterName, coloured, dateTime, duration, fullName } from "./words";
+
+const kindOf = ({ options }: RunSummary): string => (options.roll ? "roll" : "drain");
+const nodesOf = ({ nodes }: RunSummary, most?: number): string =>
+  listed(
+    nodes.map(({ name }) => name),
+    most,
+  );
+
+export const runsLines = (runs: RunSummary[]): Line[] =>
+  table(
+    ["id", "kind", "state", "cluster", "nodes", "created", "by", "reason"],
+    runs.map((run) => [
+      run.id,
+      kindOf(run),
+      coloured(run.state),
+      clusterName(run),
+      nodesOf(run, 1),
+      dateTime(run.createdAt),
+      run.by,
+      run.reason ?? "",
+    ]),
+  );
+
+export const runTitle = (run: RunSummary): Line => [
+  bold(`Run ${run.id}`),
+  `: ${kindOf(run)} ${nodesOf(run)} on ${clusterName(run)}`,
+];
+
+export const stateLine = ({ state, message }: RunSummary): Line => [
+  coloured(state, `${state.toUpperCase()}  `),
+  message,
+];
+
+export const acceptedLines = ({ accepted }: RunView): Line[] =>
+  accepted.flatMap(({ severity, title }) =>
+    severity === "info" ? [] : [[coloured(severity, `Accepted ${severity}: `), title]],
+  );
+
+const fate = (known?: { outcome: Outcome; target: string | null }): Span =>
+  known ? coloured(known.outcome, known.target ? `${known.outcome} to ${known.target}` : known.outcome) : dim("-");
+
+const section = (head: string[], rows: Span[][]): Line[] => (rows.length ? [...table(head, rows), ""] : []);
+
+export function runLines(run: RunView, now: number): Line[] {
+  const end = run.endedAt ?? now;
+  return [
+    runTitle(run),
+    `By ${run.by} at ${dateTime(run.createdAt)}${run.endedAt ? `, for ${duration(end - (run.startedAt ?? end))}` : ""}`,
+    ...(run.reason ? paragraph(`Reason: ${run.reason}`) : []),
+    ...acceptedLines(run),
+    "",
+    ...section(
+      ["node", "phase", "cordoned", ""],
+      run.nodes.map(({ name, phase, cordoned, message = "" }) => [
+        name,
+        coloured(phase),
+        cordoned ? "yes" : "no",
+        message,
+      ]),
+    ),
+    ...section(
+      ["pod", "predicted", "actual", "status"],
+      run.pods.map((pod) => [fullName(pod), fate(pod.predicted), fate(pod.actual), podState(pod)]),
+    ),
+    ...section(
+      ["workload", "ready before", "lowest", "ready", "outage"],
+      run.workloads.map(({ workload, readyBefore, readyLowest, ready, outages }) => [
+        fullName(workload),
+        ...[readyBefore, readyLowest, ready].map(String),
+        outages.length ? duration(outages.reduce((sum, { from, to = end }) => sum + to - from, 0)) : dim("none"),
+      ]),
+    ),
+    ...findingLines(run.unaccepted),
+    stateLine(run),
+  ];
+}
