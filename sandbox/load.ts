@@ -38,7 +38,6 @@ export async function load(api: Api, kubelets: Kubelets, manifests: readonly Man
     await each(open, (node) => api.patch(node, { spec: { unschedulable: true } }));
     kubelets.hurried = true;
     const replicas = await each(stage("workload"), (workload) => startWorkload(api, pods, workload));
-    kubelets.hurried = false;
     await each(open, (node) => api.patch(node, { spec: { unschedulable: null } }));
     await each(stage("node"), (node) => api.create(aliveAndReady(node)));
     await converge(api, pods, nodes);

@@ -1,5 +1,8 @@
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
+import { SCRIPT, scripted } from "@/lib/kube/sample/script";
+import { nodeConditions } from "@/lib/kube/sample/statuses";
 import { ignoring, type Api } from "./api";
+import { NODES, pathOf } from "./paths";
 import { until } from "./until";
 
 const within = (group: string, ...resources: string[]): string[] => resources.map((name) => `${group}/${name}`);
@@ -28,6 +31,7 @@ const WAVES = [
     ...within("/api/v1", "nodes", "persistentvolumeclaims", "persistentvolumes"),
     ...within("/apis/storage.k8s.io/v1", "storageclasses", "csinodes", "volumeattachments"),
     "/apis/scheduling.k8s.io/v1/priorityclasses",
+    "/apis/node.k8s.io/v1/runtimeclasses",
   ],
 ];
 
@@ -35,7 +39,11 @@ const isBuiltIn = ({ kind, metadata: { name } }: Manifest): boolean =>
   (kind === "Service" && name === "kubernetes") || (kind === "PriorityClass" && name.startsWith("system-"));
 
 /** Removes whatever bears on a drain. Namespaces, accounts, rights and events stay. */
-export async function reset(api: Api): Promise<void> {
+export async function reset(api: Api, hasControllers: boolean): Promise<void> {
+  const unwell = (await api.list(NODES)).filter(
+    (node) => scripted(node, "dead") || conditionOf(node, "Ready")?.status === "False",
+  );
+  if (hasControllers) await Promise.all(unwell.map((node) => revive(api, node)));
   await until("an empty cluster", async () => {
     let removed = 0;
     for (const wave of WAVES) {
@@ -50,4 +58,19 @@ export async function reset(api: Api): Promise<void> {
 async function remove(api: Api, object: Manifest): Promise<void> {
   await api.delete(object, { gracePeriodSeconds: 0, propagationPolicy: "Background" });
   if (object.metadata.finalizers) await api.patch(object, { metadata: { finalizers: null } });
+}
+
+/**
+ * The node lifecycle controller remembers a node's health by name, and would mark the pods of a later namesake unready.
+ * It lifts this taint once it has seen the node well.
+ */
+async function revive(api: Api, node: Manifest): Promise<void> {
+  const taint = { key: "node.kubernetes.io/unreachable", effect: "NoExecute" };
+  await api.patch(node, { metadata: { annotations: { [SCRIPT.dead]: null } } });
+  await api.patch(`${pathOf(node)}/status`, { status: { conditions: nodeConditions(true, Date.now()) } });
+  await api.patch(node, { spec: { taints: [taint] } });
+  await until(
+    `${pathOf(node)} to be well`,
+    async () => !(await api.get(node)).spec?.taints?.some(({ effect }) => effect === taint.effect),
+  );
 }

@@ -77,7 +77,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     load: (...parts) => load(api, kubelets, manifests(parts)),
     reset() {
       setTiming({ startMs, stopMs });
-      return reset(api);
+      return reset(api, controllers);
     },
     // With the sandbox's folder for a home, kubectl reads no preferences and leaves no cache.
     kubectl: (...args) => execa(kubectl, args, { reject: false, env: { KUBECONFIG: kubeconfig, HOME: folder } }),
