@@ -30,6 +30,7 @@ export interface Plan {
   /** Absent while the run is itself the preview. */
   forecast?: Forecast;
   accepted: Finding[];
+  estimatedSeconds?: number;
 }
 
 export interface PlannedPod {
@@ -50,13 +51,16 @@ export interface PlannedPod {
 export type Happening =
   | { type: "created"; plan: Plan }
   | { type: "started" }
-  /** Why the run as a whole waits; without a message, it no longer does. */
-  | { type: "waiting"; message?: string }
+  /** It has nothing in progress, and lets other runs use the cluster until it is started again. */
+  | { type: "queued"; message: string }
+  | { type: "cluster-lost"; message: string }
+  | { type: "cluster-back" }
   | { type: "paused"; message: string; by?: string; unaccepted?: Finding[]; leftOn?: string }
   | { type: "resumed"; by: string }
   /** Another process has picked the run up, so requests in flight will never be answered. */
   | { type: "interrupted"; ownPod?: string }
-  | { type: "reviewed"; nodes: string[]; forecast: Forecast }
+  /** Several `batches` mean that the nodes are no longer safe together. */
+  | { type: "reviewed"; batches: string[][]; forecast: Forecast }
   | { type: "ending"; state: EndState; message: string; by?: string }
   | { type: "ended"; state: EndState; message: string }
   /** `basis` names the budget state that an eviction was sent on; `replaces` is what a patch overwrites. */
@@ -84,6 +88,8 @@ export type Happening =
   | { type: "replacement-scheduled"; pod: string; node: string }
   | { type: "replacement-ready"; pod: string }
   | { type: "replacement-lost"; pod: string }
+  /** Its Job has ended. */
+  | { type: "pod-not-replaced"; pod: string }
   /** `known` are the UIDs of its pods that exist already, and so replace nothing. */
   | { type: "workload-tracked"; workload: WorkloadRef; ready: number; known: string[] }
   | { type: "workload-ready"; workload: string; ready: number }

@@ -22,9 +22,9 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       node.bootId = event.bootId ?? node.bootId;
       return enter(run, node, event.phase, event.at, event.message);
     case "node-action":
-      if (event.action === "retry") return retryNode(run, node, event.at);
-      if (event.action === "done") return enter(run, node, "returning", event.at);
-      return enter(run, node, "skipped", event.at, `Skipped by ${event.by}.`);
+      // The phase that follows is an event of its own. A retry starts with no refusals against it.
+      run.attempts.delete(`patch-node ${node.name}`);
+      return;
     case "node-empty":
       node.emptyAt = event.at;
       return;
@@ -35,17 +35,10 @@ export function applyToNode(run: Run, event: NodeEvent): void {
   }
 }
 
-/** Takes a failed node back to the phase in which it failed. */
-export function retryNode(run: Run, node: NodeProgress, at: number): void {
-  run.attempts.delete(`patch-node ${node.name}`);
-  if (node.maintainedAt !== undefined) enter(run, node, "maintenance", at);
-  else enter(run, node, node.startedAt === undefined ? "waiting" : "draining", at);
-}
-
 function enter(run: Run, node: NodeProgress, phase: NodePhase, at: number, message?: string): void {
+  if (phase === "failed") node.failedIn = node.phase;
   Object.assign(node, { phase, phaseAt: at, message });
   node.endedAt = isOver(node) ? at : undefined;
-  if (phase === "maintenance") node.maintainedAt ??= at;
   if (phase === "draining") node.startedAt ??= at;
   for (const pod of node.pods ?? []) {
     if (phase === "draining") run.open.add(pod);

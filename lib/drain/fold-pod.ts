@@ -69,6 +69,9 @@ export function applyToPod(run: Run, event: Extract<RunEvent, { pod: unknown }>)
     case "replacement-ready":
       if (pod.replacement) pod.replacement.readyAt = at;
       return closeIfThrough(run, pod);
+    case "pod-not-replaced":
+      pod.replaceable = false;
+      return closeIfThrough(run, pod);
     case "replacement-lost":
       pod.replacement = undefined;
       return;

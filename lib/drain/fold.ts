@@ -1,8 +1,8 @@
 import type { Forecast, Plan, RunEvent } from "./events";
-import { applyToNode, retryNode } from "./fold-node";
+import { applyToNode } from "./fold-node";
 import { applyToPod, applyToWorkload } from "./fold-pod";
 import { applyAnswer, applyRequest } from "./fold-request";
-import type { NodeProgress, Run } from "./run";
+import { currentBatch, type NodeProgress, type Run } from "./run";
 
 export function newRun(plan: Plan, at: number): Run {
   const batches = plan.batches.map((batch, index) =>
@@ -47,22 +47,25 @@ export function apply(run: Run, event: RunEvent): void {
       Object.assign(run, { state: "running", message: undefined, activeSince: event.at });
       run.startedAt ??= event.at;
       return;
-    case "waiting":
-      run.message = event.message;
+    case "queued":
+      Object.assign(run, { state: "queued", message: event.message });
       return outdateReviews(run);
+    case "cluster-lost":
+      run.outOfReach = event.message;
+      return;
+    case "cluster-back":
+      run.outOfReach = undefined;
+      return;
     case "paused":
       Object.assign(run, { state: "paused", message: event.message, leftOn: event.leftOn });
       run.unaccepted = event.unaccepted ?? [];
       return outdateReviews(run);
     case "resumed":
-      return resume(run, event.at);
+      return resume(run);
     case "interrupted":
       return interrupt(run, event.ownPod, event.at);
     case "reviewed":
-      for (const node of event.nodes.flatMap((name) => run.nodes.get(name) ?? [])) {
-        Object.assign(node, { reviewed: true, reviewedHeld: node.held });
-      }
-      return foresee(run, event.forecast, event.nodes);
+      return review(run, event.batches, event.forecast);
     case "ending":
       run.ending = { state: event.state, message: event.message, at: event.at };
       // Refusals of earlier steps must not count against the clean-up.
@@ -93,25 +96,32 @@ function foresee(run: Run, { pods, workloads }: Forecast, nodes: readonly string
   for (const impact of workloads) forecast.workloads.set(impact.workload.uid, impact);
 }
 
+function review(run: Run, names: string[][], forecast: Forecast): void {
+  const batches = names.map((batch) => batch.flatMap((name) => run.nodes.get(name) ?? []));
+  const current = currentBatch(run);
+  const splits = batches.length > 1 && current.every((node) => !node.held);
+  if (splits) run.batches.splice(run.batches.indexOf(current), 1, ...batches);
+  for (const node of splits ? (batches[0] ?? []) : batches.flat()) Object.assign(node, { reviewed: true, reviewedHeld: node.held });
+  foresee(run, forecast, names.flat());
+}
+
 /** Time has passed, so a node that has not begun is previewed again. */
 function outdateReviews(run: Run): void {
   for (const node of run.nodes.values()) if (!node.pods) node.reviewed = false;
 }
 
 /** Whoever resumes has read why the run paused, so that reason does not pause it again. */
-function resume(run: Run, at: number): void {
+function resume(run: Run): void {
   run.accepted.push(...run.unaccepted);
   for (const pod of run.nodes.get(run.leftOn ?? "")?.pods ?? []) {
     if (pod.unplanned && pod.goneAt === undefined) pod.wayOut ??= "skip";
   }
-  if (run.plan.options.roll)
-    for (const node of run.nodes.values()) if (node.phase === "failed") retryNode(run, node, at);
   Object.assign(run, { state: "queued", message: undefined, unaccepted: [], leftOn: undefined });
 }
 
 function interrupt(run: Run, ownPod: string | undefined, at: number): void {
   run.plan.ownPod = ownPod;
-  run.activeSince = at;
+  if (run.state === "running") run.state = "queued";
   outdateReviews(run);
   const message = "Sluice stopped before the answer came.";
   for (const { step, answer } of run.attempts.values()) {

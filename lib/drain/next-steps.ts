@@ -10,7 +10,7 @@ import { observe, trackWorkloads } from "./observe";
 import { holdsUnforeseenPod, planPods } from "./planning";
 import { beginMaintenance, bringBack, noticeReboot } from "./roll";
 import { currentBatch, type NodeProgress, type Run } from "./run";
-import { describeOpening, opensAt } from "./schedule";
+import { describeOpening, isBatchAway, opensAt } from "./schedule";
 import { tendSurges } from "./surging";
 import { noteWaits } from "./waits";
 
@@ -90,11 +90,7 @@ const draining = ({ run }: Pick<Moment, "run">): NodeProgress[] =>
 /** The nodes that begin next, unless the window is closed. A roll's begin with their cordon. */
 const waiting = ({ run }: Moment): NodeProgress[] => currentBatch(run).filter((node) => node.phase === "waiting");
 
-function isOpen(moment: Moment): boolean {
-  const { run, now } = moment;
-  const begun = run.plan.options.roll && currentBatch(run).some((node) => node.held);
-  return begun || moment.reached(opensAt(run.plan.schedule, now));
-}
+const isOpen = (moment: Moment): boolean => isBatchAway(moment.run) || moment.reached(opensAt(moment.run.plan.schedule, moment.now));
 
 /** A preview covers the whole batch, since its nodes share the room that is left. */
 function toReview(moment: Moment): NodeProgress[] {
@@ -123,10 +119,11 @@ function startNodes(moment: Moment): Happening[] {
   const { run, now } = moment;
   const next = waiting(moment);
   if (next.length === 0) return [];
-  const open = isOpen(moment);
-  const message = open || draining(moment).length > 0 ? undefined : describeOpening(opensAt(run.plan.schedule, now));
-  if (message !== run.message) return [{ type: "waiting", message }];
-  if (!open || uncordonedNodes(moment).length > 0) return [];
+  if (!isOpen(moment)) {
+    const message = describeOpening(opensAt(run.plan.schedule, now));
+    return draining(moment).length > 0 ? [] : [{ type: "queued", message }];
+  }
+  if (uncordonedNodes(moment).length > 0) return [];
   return next
     .filter((node) => node.pods)
     .slice(0, run.plan.options.parallel - draining(moment).length)

@@ -1,7 +1,7 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/cluster/pods";
-import { podsOfWorkload } from "@/lib/cluster/workloads";
+import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
 import type { Happening } from "./events";
 import type { Moment } from "./moment";
 import { readyCount } from "./recovery";
@@ -69,7 +69,10 @@ function observeReplacement(moment: Moment, pod: PodProgress, paired: Set<string
     const expected =
       pod.tracked && pod.replaceable && (pod.evictedAt !== undefined || (pod.surge && !pod.surge.abandoned));
     const found = expected ? findReplacement(moment, pod, paired) : undefined;
-    if (!found) return [];
+    if (!found) {
+      const controller = expected && pod.goneAt !== undefined ? workloadController(moment.state, pod.workload) : undefined;
+      return controller?.kind === "Job" && controller.result ? [{ type: "pod-not-replaced", pod: pod.uid }] : [];
+    }
     paired.add(found.uid);
     return [{ type: "replacement-created", pod: pod.uid, uid: found.uid, key: found.key, name: found.name }];
   }

@@ -10,6 +10,7 @@ export interface NodeProgress {
   uid: string;
   phase: NodePhase;
   phaseAt: number;
+  failedIn?: NodePhase;
   message?: string;
   /** A preview that is still current covers it. */
   reviewed: boolean;
@@ -29,8 +30,6 @@ export interface NodeProgress {
   bootId?: string;
   startedAt?: number;
   emptyAt?: number;
-  /** When its maintenance first began. */
-  maintainedAt?: number;
   releasedAt?: number;
   endedAt?: number;
 }
@@ -99,6 +98,8 @@ export interface Run {
   plan: Plan;
   state: RunState;
   message?: string;
+  /** Why the cluster cannot be seen, while it cannot. */
+  outOfReach?: string;
   /** Set while the run cleans up. */
   ending?: { state: EndState; message: string; at: number };
   accepted: Finding[];

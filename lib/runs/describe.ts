@@ -1,0 +1,133 @@
+import { count, listed } from "@/lib/api/common";
+import type { NodePhase, WayOut } from "@/lib/api/runs";
+import type { Step } from "@/lib/api/steps";
+import { workloadName } from "@/lib/cluster/workloads";
+import type { Happening, HappeningOf } from "@/lib/drain/events";
+import type { Run } from "@/lib/drain/run";
+
+const PHASES: Record<NodePhase, string> = {
+  waiting: "is waiting",
+  draining: "is draining",
+  maintenance: "is ready for maintenance",
+  returning: "is returning",
+  done: "is done",
+  failed: "failed",
+  skipped: "was skipped",
+};
+
+const WAYS_OUT: Record<WayOut, (pod: string) => string> = {
+  skip: (pod) => `leave ${pod} on its node`,
+  evict: (pod) => `evict ${pod}`,
+  delete: (pod) => `delete ${pod} past its budget`,
+  "force-delete": (pod) => `force-delete ${pod}`,
+};
+
+function describeStep(step: Step): string {
+  switch (step.action) {
+    case "patch-node":
+      if (step.note?.run) return `cordon and claim ${step.node}`;
+      return `${step.unschedulable ? "release" : "uncordon"} ${step.node}`;
+    case "evict":
+    case "delete":
+      return `${step.action} ${step.pod.key}`;
+    case "surge":
+      return `restart ${step.deployment.key}, to start a replacement first`;
+    case "restore":
+      return `undo the restart of ${step.deployment.key}`;
+    case "confirm-empty":
+      return `confirm that ${step.node} is empty`;
+  }
+}
+
+function describeAnswer({ step, result }: HappeningOf<"answered">): string {
+  if (result.outcome === "done") return `Accepted: ${describeStep(step)}.`;
+  if (result.outcome === "gone") return `Gone already, so no need to ${describeStep(step)}.`;
+  return `${result.cause === "uncertain" ? "No clear answer to" : "Refused to"} ${describeStep(step)}: ${result.message}`;
+}
+
+function describePod(event: Exclude<Extract<Happening, { pod: unknown }>, { type: "pod-arrived" }>, run: Run): string {
+  const progress = run.pods.get(event.pod);
+  const pod = progress?.key ?? event.pod;
+  const next = `${progress?.replacement?.name ?? "The new pod"}, replacing ${pod},`;
+  switch (event.type) {
+    case "pod-waiting":
+      return event.wait ? `${pod}: ${event.wait.message}` : `${pod} is no longer held up.`;
+    case "pod-terminating":
+      return `${pod} is terminating.`;
+    case "pod-gone":
+      return `${pod} is gone.`;
+    case "pod-not-awaited":
+      return `${pod} is no longer waited for.`;
+    case "pod-not-replaced":
+      return `${pod} is not replaced: its Job has ended.`;
+    case "way-out":
+      return `${event.by} chose to ${WAYS_OUT[event.wayOut](pod)}.`;
+    case "surge-abandoned":
+      return `${pod}: ${event.message}`;
+    case "volumes-detached":
+      return `The volumes of ${pod} have detached.`;
+    case "replacement-created":
+      return `${next} was created.`;
+    case "replacement-scheduled":
+      return `${next} ${progress?.replacement?.returned ? "came back to" : "landed on"} ${event.node}.`;
+    case "replacement-ready":
+      return `${next} is Ready.`;
+    case "replacement-lost":
+      return `The replacement of ${pod} went away before it was Ready.`;
+  }
+}
+
+/** An event in words, for a run that has taken it in already. */
+export function describe(event: Happening, run: Run): string {
+  switch (event.type) {
+    case "created":
+      return `${event.plan.by} asked to ${event.plan.options.roll ? "roll" : "drain"} ${listed([...run.nodes.keys()])}.`;
+    case "started":
+      return "Running.";
+    case "queued":
+    case "ending":
+    case "ended":
+    case "cluster-lost":
+      return event.message;
+    case "cluster-back":
+      return "The cluster is in sight again.";
+    case "paused":
+      return event.by ? event.message : `Paused. ${event.message}`;
+    case "resumed":
+      return `Resumed by ${event.by}.`;
+    case "interrupted":
+      return "Picked up after an interruption.";
+    case "reviewed":
+      return `Previewed ${listed(event.batches.flat())} again, and found no new risk.`;
+    case "requested":
+      return `Asking to ${describeStep(event.step)}.`;
+    case "answered":
+      return describeAnswer(event);
+    case "node-cordoned":
+      return `${event.node} is ${event.wasCordoned ? "claimed, and was cordoned already" : "cordoned"}.`;
+    case "node-uncordoned":
+      return `Someone else uncordoned ${event.node}.`;
+    case "node-released":
+      return `${event.node} is released, and ${event.cordoned ? "stays cordoned" : "not cordoned"}.`;
+    case "node-phase":
+      return `${event.node} ${PHASES[event.phase]}.${event.message ? ` ${event.message}` : ""}`;
+    case "node-action":
+      return `${event.by} chose to ${event.action === "done" ? "end the maintenance of" : event.action} ${event.node}.`;
+    case "node-empty":
+      return `The planned pods have left ${event.node}.`;
+    case "pods-planned":
+      return `${count(event.pods.length, "pod")} to take from ${event.node}.`;
+    case "pod-arrived":
+      return `${event.pod.key} is on ${event.pod.node}, and is not in the plan.`;
+    case "workload-tracked":
+      return `${workloadName(event.workload)} has ${event.ready} Ready.`;
+    case "workload-ready": {
+      const workload = run.workloads.get(event.workload)?.workload;
+      return `${workload ? workloadName(workload) : event.workload} now has ${event.ready} Ready.`;
+    }
+    case "workloads-recovered":
+      return "Every workload is back.";
+    default:
+      return describePod(event, run);
+  }
+}

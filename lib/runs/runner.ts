@@ -1,0 +1,176 @@
+import { isSluiceError, messageOf } from "@/lib/api/errors";
+import { hasEnded } from "@/lib/api/runs";
+import type { Step } from "@/lib/api/steps";
+import type { Happening } from "@/lib/drain/events";
+import { nextSteps, whileStale, type Decision } from "@/lib/drain/next-steps";
+import { attemptAt, type Run } from "@/lib/drain/run";
+import type { Cluster } from "./cluster";
+import { takeTurn } from "./queue";
+import type { RunLog } from "./run-log";
+
+/** The longest that one run keeps the process to itself. */
+const SLICE_MS = 20;
+const RETRY_MS = 1000;
+/** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
+const LONGEST_SLEEP_MS = 60_000;
+
+export interface RunnerSetup {
+  log: RunLog;
+  cluster: Cluster;
+  /** The UID of the cluster that the run began on. */
+  boundTo: string;
+  /** Previews nodes again, and says whether the run goes on. */
+  review(run: Run, nodes: string[], signal: AbortSignal): Promise<Happening>;
+  onError(error: unknown): void;
+  onStop(): void;
+}
+
+/** Carries out what `nextSteps` says, whenever the cluster or the journal changes or a time has come. */
+export class Runner {
+  private readonly stopped = new AbortController();
+  /** Aborted when the run stops running, so that evictions which have not been sent yet never are. */
+  private evicting = new AbortController();
+  private answers: Happening[] = [];
+  private reviewing = false;
+  private timer?: NodeJS.Timeout;
+  private timerAt = Infinity;
+  private restUntil = 0;
+
+  constructor(private readonly setup: RunnerSetup) {
+    const wake = (): void => this.wakeAt(this.restUntil);
+    const unsubscribe = setup.cluster.subscribe(wake);
+    setup.log.journal.on("change", wake);
+    this.stopped.signal.addEventListener("abort", () => {
+      unsubscribe();
+      setup.log.journal.off("change", wake);
+      clearTimeout(this.timer);
+      this.evicting.abort();
+      setup.onStop();
+    });
+    wake();
+  }
+
+  /** Leaves the run as it is, for another process or a later start to pick up. */
+  stop(): void {
+    this.stopped.abort();
+  }
+
+  private wakeAt(time: number): void {
+    if (this.stopped.signal.aborted || time >= this.timerAt) return;
+    clearTimeout(this.timer);
+    this.timerAt = time;
+    this.timer = setTimeout(() => this.tick(), Math.min(time - Date.now(), LONGEST_SLEEP_MS));
+  }
+
+  private tick(): void {
+    const { log } = this.setup;
+    const began = Date.now();
+    this.timerAt = Infinity;
+    try {
+      let next = this.decideOnce();
+      while (next === undefined && Date.now() - began < SLICE_MS) next = this.decideOnce();
+      // On a busy cluster, resting keeps a large run that only waits from using a core.
+      this.restUntil = Date.now() + Math.min(4 * (Date.now() - began), 100);
+      this.wakeAt(next ?? 0);
+      this.report(undefined);
+    } catch (error) {
+      this.restUntil = Date.now() + RETRY_MS;
+      this.wakeAt(this.restUntil);
+      const problem = `No step is taken, since none could be recorded. ${messageOf(error)}`;
+      if (problem !== log.problem) this.setup.onError(error);
+      this.report(isSluiceError(error) ? problem : `No step is taken, because of a fault in Sluice: ${messageOf(error)}`);
+    }
+  }
+
+  private report(problem: string | undefined): void {
+    const { log } = this.setup;
+    if (log.problem === problem) return;
+    log.problem = problem;
+    log.journal.emit("change");
+  }
+
+  /** Returns when to decide again, or nothing if that is at once. */
+  private decideOnce(): number | undefined {
+    const { log } = this.setup;
+    const run = log.refresh();
+    if (hasEnded(run.state) || !log.journal.isMine(log.id)) {
+      this.stop();
+      return Infinity;
+    }
+    const acting = run.state === "running" && !run.ending;
+    if (!acting) this.evicting.abort();
+    else if (this.evicting.signal.aborted) this.evicting = new AbortController();
+
+    const { events, review, wakeAt } = this.answers.length > 0 ? { events: this.answers, review: [], wakeAt: 0 } : this.decide(run);
+    if (events.length === 0) {
+      if (review.length > 0) this.review(run, review);
+      return wakeAt;
+    }
+    for (const entry of this.record(events)) if (entry.type === "requested") this.send(entry.step);
+    return undefined;
+  }
+
+  /** A decision stands only if nobody has written since it was made: a pause must not be followed by an eviction. */
+  private record(events: Happening[]): Happening[] {
+    const { log, boundTo } = this.setup;
+    const decidedAt = log.lastId;
+    const recorded = log.append((run) => {
+      if (log.lastId !== decidedAt || !log.journal.isMine(log.id)) return [];
+      // The turn is taken under the write lock, so two processes cannot both have it.
+      return events[0]?.type === "started" ? takeTurn(log.journal, run, boundTo, Date.now()).events : events;
+    });
+    if (recorded.length > 0 && events === this.answers) this.answers = [];
+    return recorded;
+  }
+
+  private decide(run: Run): Decision {
+    const { log, cluster, boundTo } = this.setup;
+    const now = Date.now();
+    const { stale, reason } = cluster.health;
+    const stranger = cluster.uid === boundTo ? undefined : `Another cluster now answers as ${cluster.context}.`;
+    const lost = stale ? (reason ?? "The cluster is out of reach.") : stranger;
+    if ((lost === undefined) !== (run.outOfReach === undefined)) {
+      const event: Happening = lost ? { type: "cluster-lost", message: `No step is taken until the cluster is in sight. ${lost}` } : { type: "cluster-back" };
+      return { events: [event], review: [], wakeAt: now };
+    }
+    if (lost) return whileStale(cluster.state, run, now);
+    const decision = nextSteps(cluster.state, run, now);
+    if (run.state !== "queued" || run.ending || decision.events.length > 0) return decision;
+    const turn = takeTurn(log.journal, run, boundTo, now);
+    return { events: turn.events, review: [], wakeAt: Math.min(turn.wakeAt, decision.wakeAt) };
+  }
+
+  private send(step: Step): void {
+    const { cluster, log } = this.setup;
+    const { signal } = step.action === "evict" || step.action === "delete" ? this.evicting : this.stopped;
+    void cluster.send(step, signal).then((result) => {
+      // The API server keeps showing pods that the cache does not.
+      const doubts = step.action === "confirm-empty" ? (attemptAt(log.run, step.action, step.node)?.refusals ?? 0) : 0;
+      if (doubts >= 3 && result.outcome === "refused" && result.cause === "conflict") cluster.resync("Pod");
+      this.answers.push({ type: "answered", step, result });
+      this.wakeAt(log.problem ? this.restUntil : 0);
+    });
+  }
+
+  private review(run: Run, nodes: string[]): void {
+    if (this.reviewing) return;
+    this.reviewing = true;
+    const since = run.activeSince;
+    const finish = (wait: number): void => {
+      this.reviewing = false;
+      this.wakeAt(Date.now() + wait);
+    };
+    this.setup
+      .review(run, nodes, this.stopped.signal)
+      .then((verdict) => {
+        if (this.stopped.signal.aborted) return;
+        // A preview that began before a pause says nothing of now.
+        this.setup.log.append((current) => (current.state === "running" && !current.ending && current.activeSince === since ? [verdict] : []));
+        finish(0);
+      })
+      .catch((error: unknown) => {
+        if (!this.stopped.signal.aborted) this.setup.onError(error);
+        setTimeout(finish, RETRY_MS, 0).unref();
+      });
+  }
+}
