@@ -1,0 +1,45 @@
+import type { Writable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { Connection } from "../connection";
+import { isEssential, listPages } from "../list";
+import { pods } from "../objects/pods";
+import { RESOURCES } from "../objects/resources";
+import { httpStatusOf } from "../status-error";
+import { FORMAT_VERSION, type Contents } from "./format";
+
+async function* snapshotText(connection: Connection, chunkSize?: number): AsyncGenerator<string> {
+  const contents: Contents = { version: FORMAT_VERSION, listed: [], forbidden: [] };
+  let unwritten = '{"apiVersion":"v1","kind":"List","items":[';
+  let separator = "\n";
+  for (const resource of RESOURCES) {
+    let hasBegun = false;
+    try {
+      for await (const { items } of listPages(connection, resource, { chunkSize })) {
+        hasBegun = true;
+        for (const item of items) {
+          unwritten += separator + JSON.stringify(resource.trim(item));
+          separator = ",\n";
+        }
+        yield unwritten;
+        unwritten = "";
+      }
+      contents.listed.push(resource.kind);
+    } catch (error) {
+      const status = httpStatusOf(error);
+      if (hasBegun || isEssential(resource) || (status !== 403 && status !== 404)) throw error;
+      (status === 403 ? contents.forbidden : contents.listed).push(resource.kind);
+    }
+  }
+  yield `\n],"sluice":${JSON.stringify(contents)}}\n`;
+}
+
+/** The cluster as a Kubernetes List of the kept fields, one object a line. It leaves `out` open. */
+export async function writeSnapshot(
+  connection: Connection,
+  out: Writable,
+  { chunkSize }: { chunkSize?: number } = {},
+): Promise<void> {
+  // Nodes come first, so without this a missing right on pods would leave half a file.
+  await listPages(connection, pods, { chunkSize: 1 }).next();
+  await pipeline(snapshotText(connection, chunkSize), out, { end: false });
+}
