@@ -33,6 +33,10 @@ function lookOf({ status, wait, replacement, actual }: RunPod): Look {
 
 /** Where a pod is on its way, and what it waits for or where it went. */
 export function podState(pod: RunPod): { look: Look; detail?: string } {
-  const target = ["gone", "replaced"].includes(pod.status) && pod.replacement?.node;
-  return { look: lookOf(pod), detail: pod.wait?.message ?? (target ? `on ${target}` : undefined) };
+  const { status, wait, replacement } = pod;
+  const look = lookOf(pod);
+  const target =
+    (status === "gone" || status === "replaced") && replacement?.node ? `on ${replacement.node}` : undefined;
+  const addsNothing = wait?.message === `${look.label}.` || (replacement && wait?.message.startsWith(replacement.name));
+  return { look, detail: wait && (wait.stuck || !addsNothing) ? wait.message : target };
 }
