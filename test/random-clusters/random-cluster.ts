@@ -1,0 +1,43 @@
+import type { Manifest } from "@/lib/kube/sample/manifest";
+import { Dice } from "./dice";
+import { Draft } from "./draft";
+import { CONTROLLER_RULES } from "./rules/controllers";
+import { EVICTION_RULES } from "./rules/evictions";
+import { PLACEMENT_RULES } from "./rules/placement";
+import { RESOURCE_RULES } from "./rules/resources";
+import { STORAGE_RULES } from "./rules/storage";
+
+const RULES = Object.entries({
+  ...EVICTION_RULES,
+  ...RESOURCE_RULES,
+  ...PLACEMENT_RULES,
+  ...STORAGE_RULES,
+  ...CONTROLLER_RULES,
+});
+
+export interface RandomCluster {
+  seed: number;
+  manifests: Manifest[];
+  drain: string[];
+  /** The names of its rules. Those that it crosses end in "!". */
+  rules: string[];
+}
+
+/**
+ * Two to five rules, each with an app that is named after it. In a little over half of the clusters all are near
+ * misses, though some of those add up to harm. In the rest, one or two are crossed.
+ */
+export function randomCluster(seed: number, ruleCount?: number): RandomCluster {
+  const dice = new Dice(seed);
+  const draft = new Draft(dice);
+  const crossed = dice.chance(55) ? 0 : dice.pick([1, 1, 2]);
+  const rules = dice
+    .shuffled(RULES)
+    .slice(0, ruleCount ?? dice.between(2, 5))
+    .map(([name, rule], index) => {
+      const app = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+      rule(draft, app, index < crossed);
+      return index < crossed ? `${app}!` : app;
+    });
+  return { seed, manifests: draft.finish(), drain: draft.drained, rules };
+}
