@@ -29,7 +29,7 @@ export const roughly = (seconds: number): string =>
 
 const SEVERITIES = { blocker: "Blocker", risk: "Risk", info: "Note" } as const;
 
-const SERVER_CHECKS = {
+export const SERVER_CHECKS = {
   done: "The API server's dry run is included.",
   "not-asked": "The API server's dry run was left out, so admission and missing rights are not checked.",
   "no-server": "This is a rehearsal with no API server, so admission and missing rights are not checked.",
@@ -42,7 +42,7 @@ const findingBlocks = ({ severity, title, message, remedy, command, contacts }: 
   ...(contacts.length > 0 ? [`Tell: ${markdownText(contacts.join(", "))}`] : []),
 ];
 
-function outageOf({ readyNow, readyLowest, outageSeconds }: WorkloadImpact): string {
+export function outageOf({ readyNow, readyLowest, outageSeconds }: WorkloadImpact): string {
   if (readyNow === 0) return "down already";
   if (readyLowest > 0) return "none";
   return outageSeconds === null ? "does not end" : `about ${roughly(outageSeconds)}`;
