@@ -11,6 +11,10 @@ export const where = {
   label: (namespace: string, key: string, value: string): string => `label ${namespace} ${key}=${value}`,
   claim: (namespace: string, name: string): string => `claim ${namespace}/${name}`,
   unscheduled: "unscheduled",
+  /** Unscheduled pods that have preempted for a node. */
+  nominated: "nominated",
+  /** Pods that are terminating, or have a node and are yet to start. */
+  inTransit: "in transit",
 } as const;
 
 /** A requirement that names the values which every match must have, so that an index can serve it. */
@@ -43,6 +47,8 @@ export const affinityTerms = ({ podAffinity, podAntiAffinity }: PodSpec): PodAff
 
 function podNames(pod: Pod): string[] {
   const names = [pod.node ? where.node(pod.node) : where.unscheduled];
+  if (!pod.node && pod.nominatedNode) names.push(where.nominated);
+  if (pod.deletedAt !== undefined || (pod.node && pod.phase === "Pending")) names.push(where.inTransit);
   for (const [key, value] of Object.entries(pod.labels)) names.push(where.label(pod.namespace, key, value));
   for (const claim of pod.spec.claims) names.push(where.claim(pod.namespace, claim));
   for (const term of affinityTerms(pod.spec)) {

@@ -1,0 +1,16 @@
+import { matchesTerm } from "@/lib/cluster/selector";
+import { normalized, sum, type Score } from "../plugin";
+
+export const preferredNodes: Score = (
+  {
+    spec: {
+      nodeAffinity: { preferred },
+    },
+  },
+  nodes,
+) => {
+  if (preferred.length === 0) return undefined;
+  return normalized(
+    nodes.map((node) => sum(preferred.map(({ weight, term }) => (matchesTerm(term, node) ? weight : 0)))),
+  );
+};

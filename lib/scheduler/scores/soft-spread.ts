@@ -1,0 +1,62 @@
+import { where } from "@/lib/cluster/indexes";
+import type { Node, Pod } from "@/lib/cluster/objects";
+import type { SpreadConstraint } from "@/lib/cluster/pod-spec";
+import { podsMatching, selecting } from "@/lib/cluster/pods";
+import { labelValue, matches } from "@/lib/cluster/selector";
+import type { ClusterState } from "@/lib/cluster/state";
+import { builtInKind } from "@/lib/cluster/workloads";
+import { HOSTNAME } from "../layout";
+import { sum, type Score } from "../plugin";
+import { countByDomain, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
+
+const SOFT = { minDomains: 1, required: false, honorsNodeAffinity: true, honorsTaints: false, matchLabelKeys: [] };
+const DEFAULTS: readonly SpreadConstraint[] = [
+  { ...SOFT, topologyKey: HOSTNAME, maxSkew: 3 },
+  { ...SOFT, topologyKey: "topology.kubernetes.io/zone", maxSkew: 5 },
+];
+
+/** The default constraints count the pods that share this one's Services and its replicating owner. */
+function defaultPeers(state: ClusterState, pod: Pod): readonly Pod[] | undefined {
+  const selector = selecting(state, "Service", pod).flatMap((service) => service.selector ?? []);
+  const kind = pod.owner && builtInKind(pod.owner);
+  if (pod.owner && (kind === "ReplicaSet" || kind === "StatefulSet" || kind === "ReplicationController"))
+    return state.find("Pod", where.owner(pod.owner.uid)).filter(({ labels }) => matches(selector, labels));
+  return selector.length === 0 ? undefined : podsMatching(state, pod.namespace, selector);
+}
+
+/** Prefers domains with few of the pod's peers. A pod with no constraints of its own gets the defaults. */
+export const softSpread: Score = (pod, nodes, state) => {
+  const explicit = pod.spec.spread.filter(({ required }) => !required);
+  const defaulted = pod.spec.spread.length === 0 ? defaultPeers(state, pod) : undefined;
+  const constraints = defaulted ? DEFAULTS : explicit;
+  if (constraints.length === 0) return undefined;
+
+  const hasKeys = (node: Node): boolean => !missingKey(explicit, node);
+  const scored = nodes.filter(hasKeys);
+  const costs = constraints.map((constraint) => {
+    const { topologyKey, maxSkew } = constraint;
+    const peers = defaulted ?? peersOf(state, pod, selectorOfSpread(pod, constraint));
+    const totals = countByDomain(
+      state,
+      peers,
+      topologyKey,
+      (node) => hasKeys(node) && takesPart(pod, constraint, node),
+    );
+    const domains =
+      topologyKey === HOSTNAME
+        ? scored.length
+        : new Set(scored.map(({ labels }) => labelValue(labels, topologyKey))).size;
+    return (node: Node): number => {
+      const domain = labelValue(node.labels, topologyKey);
+      return domain === undefined ? 0 : (totals.get(domain) ?? 0) * Math.log(domains + 2) + maxSkew - 1;
+    };
+  });
+
+  const crowding = new Map(scored.map((node) => [node, Math.round(sum(costs.map((cost) => cost(node))))]));
+  const [least, most] = [Math.min(...crowding.values()), Math.max(...crowding.values())];
+  return nodes.map((node) => {
+    const own = crowding.get(node);
+    if (own === undefined) return 0;
+    return most === 0 ? 100 : Math.floor((100 * (most + least - own)) / most);
+  });
+};
