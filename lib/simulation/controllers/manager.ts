@@ -1,0 +1,124 @@
+import { where } from "@/lib/cluster/indexes";
+import { byKey, keyOf, type Pod } from "@/lib/cluster/objects";
+import { isActive, isFinished, isServing, isTerminating } from "@/lib/cluster/pods";
+import type { ClusterState } from "@/lib/cluster/state";
+import { controllerOf, type Controller } from "@/lib/cluster/workloads";
+import { byChance } from "@/lib/scheduler/draw";
+import type { Admission } from "../admission";
+import type { Actor, World } from "../world";
+import { syncDeployment } from "./deployment";
+import { syncJob } from "./job";
+import { syncLikeForLike } from "./like-for-like";
+import { syncReplicas } from "./replica-set";
+import { syncStatefulSet } from "./stateful-set";
+import type { Sync } from "./sync";
+import { Vacancies } from "./vacancies";
+
+const DELAY_MS = 2;
+
+interface Workload extends Sync {
+  /** Only for ordering. */
+  key: string;
+  /** Any pod of it, by which its controller is found. */
+  member: Pod;
+}
+
+function topController(state: ClusterState, pod: Pod): Controller | undefined {
+  const controller = controllerOf(state, pod);
+  const parent = controller?.kind === "ReplicaSet" ? controllerOf(state, controller) : undefined;
+  return parent?.kind === "Deployment" ? parent : controller;
+}
+
+/** Other controllers replaced a pod when it began to terminate, so for them nothing is left to do. */
+const waitsUntilStopped = (controller: Controller | undefined): boolean =>
+  controller?.kind === "StatefulSet" ||
+  controller?.kind === "DaemonSet" ||
+  (controller?.kind === "Job" && controller.waitsForTermination);
+
+/** Runs the controllers of the workloads whose pods change, and of no others. */
+export class ControllerManager implements Actor {
+  private readonly workloads = new Map<string, Workload>();
+  private readonly due = new Set<Workload>();
+  private readonly refused = new Set<Workload>();
+  private readonly wake: () => void;
+
+  constructor(
+    private readonly world: World,
+    private readonly admission: Admission,
+  ) {
+    const { state, clock } = world;
+    this.wake = clock.debounced(DELAY_MS, () => this.work());
+    for (const pod of state.find("Pod", where.inTransit).toSorted(byKey))
+      if (isTerminating(pod) && !isFinished(pod) && waitsUntilStopped(controllerOf(state, pod)))
+        this.workloadOf(pod).vacancies.add(pod);
+  }
+
+  podChanged(before: Pod | undefined, after: Pod | undefined): void {
+    if (!before) return;
+    const hasLeft = isActive(before) && !(after && isActive(after));
+    const hasStopped = !after || isFinished(after);
+    const turnedReady = after !== undefined && isServing(after) && !isServing(before);
+    if (hasLeft) this.workloadOf(before).vacancies.add(before);
+    if (hasLeft || hasStopped || turnedReady) this.notify(before);
+    if (hasStopped || turnedReady) for (const workload of this.refused) this.enqueue(workload);
+  }
+
+  /** Has the controller of this pod look at its workload. */
+  notify(pod: Pod): void {
+    this.enqueue(this.workloadOf(pod));
+  }
+
+  private enqueue(workload: Workload): void {
+    this.due.add(workload);
+    this.wake();
+  }
+
+  private workloadOf(member: Pod): Workload {
+    const { world } = this;
+    const { uid, name } = topController(world.state, member) ?? member.owner ?? member;
+    const known = this.workloads.get(uid);
+    if (known) return known;
+    const workload: Workload = {
+      key: `${keyOf(member.namespace, name)} ${member.owner?.kind}`,
+      member,
+      world,
+      vacancies: new Vacancies(world, this.admission),
+      reached: (time) => {
+        if (time > world.clock.now) world.clock.at(time, () => this.enqueue(workload));
+        return time <= world.clock.now;
+      },
+    };
+    this.workloads.set(uid, workload);
+    return workload;
+  }
+
+  private work(): void {
+    const due = [...this.due].sort(byChance(this.world.seed));
+    this.due.clear();
+    for (const workload of due) {
+      workload.vacancies.refused = false;
+      this.sync(workload);
+      if (workload.vacancies.refused) this.refused.add(workload);
+      else this.refused.delete(workload);
+    }
+  }
+
+  private sync(workload: Workload): void {
+    const controller = topController(this.world.state, workload.member);
+    if (controller?.deletedAt !== undefined) return workload.vacancies.close({ reason: "no-owner" });
+    switch (controller?.kind) {
+      case "Deployment":
+        return syncDeployment(workload, controller);
+      case "ReplicaSet":
+      case "ReplicationController":
+        return syncReplicas(workload, controller);
+      case "StatefulSet":
+        return syncStatefulSet(workload, controller);
+      case "Job":
+        return syncJob(workload, controller);
+      case "DaemonSet":
+      case undefined:
+        return syncLikeForLike(workload);
+    }
+  }
+}

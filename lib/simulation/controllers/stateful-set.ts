@@ -1,0 +1,54 @@
+import { where } from "@/lib/cluster/indexes";
+import { byKey, keyOf, type StatefulSet } from "@/lib/cluster/objects";
+import { isFinished, isServing, isTerminating } from "@/lib/cluster/pods";
+import { podOf } from "@/lib/cluster/replacement";
+import { claimsOfMember, isHeldBack, memberNames, revisionOf } from "@/lib/cluster/stateful-sets";
+import { isAvailable, type Sync } from "./sync";
+
+/** A member comes back under its own name once the old pod is gone and, if ordered, every lower one is available. */
+export function syncStatefulSet(sync: Sync, set: StatefulSet): void {
+  const { world, vacancies } = sync;
+  const { state } = world;
+  const names = memberNames(set);
+  const vacant = new Map(vacancies.pods.map((pod) => [pod.name, pod]));
+  vacancies.close(
+    { reason: "not-wanted" },
+    vacancies.pods.filter(({ name }) => !names.includes(name)),
+  );
+
+  let waitsFor: string | undefined;
+  for (const name of names) {
+    const key = keyOf(set.namespace, name);
+    const pod = state.get("Pod", key);
+    const replaces = vacant.get(name);
+    if (!pod && waitsFor) vacancies.withhold(replaces, { reason: "ordered-set", waitsFor });
+    else if (!pod) {
+      renewClaims(sync, set, name);
+      const model = replaces ?? state.find("Pod", where.owner(set.uid)).toSorted(byKey)[0];
+      vacancies.fill(podOf(state, set, name, model), replaces);
+    } else if (!waitsFor && isFinished(pod) && !isTerminating(pod)) world.deletePod(pod, "rolled");
+    if (set.ordered && !(pod && isAvailable(sync, pod, set))) waitsFor ??= key;
+  }
+  if (!waitsFor) update(sync, set, names);
+}
+
+/** A claim that was deleted while in use goes with its pod, and the set makes an empty one. */
+function renewClaims({ world }: Sync, set: StatefulSet, member: string): void {
+  for (const name of claimsOfMember(set, member)) {
+    const claim = world.state.get("PersistentVolumeClaim", keyOf(set.namespace, name));
+    if (claim?.deletedAt === undefined) continue;
+    const uid = world.unique(claim.uid);
+    world.state.put({ ...claim, uid, annotations: {}, deletedAt: undefined, volumeName: undefined, bound: false });
+  }
+}
+
+/** A rolling update replaces one outdated member at a time, from the highest down. */
+function update({ world }: Sync, set: StatefulSet, names: readonly string[]): void {
+  if (set.updateStrategy === "OnDelete" || !set.updateRevision) return;
+  for (const name of names.toReversed()) {
+    const pod = world.state.get("Pod", keyOf(set.namespace, name));
+    if (!pod || isTerminating(pod) || isHeldBack(set, name)) return;
+    if ((revisionOf(pod) ?? set.updateRevision) !== set.updateRevision) return world.deletePod(pod, "rolled");
+    if (!isServing(pod)) return;
+  }
+}

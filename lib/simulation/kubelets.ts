@@ -1,0 +1,114 @@
+import { where } from "@/lib/cluster/indexes";
+import { byKey, type Node, type Pod } from "@/lib/cluster/objects";
+import { isActive, isFinished, isTerminating, livePod } from "@/lib/cluster/pods";
+import { revisionOf } from "@/lib/cluster/stateful-sets";
+import { claimsOf, holdersOf, volumeOf } from "@/lib/cluster/volumes";
+import { hasLeftNode, lastingFinalizers, type Actor, type World } from "./world";
+
+const templateOf = (pod: Pod): string => `${pod.owner?.uid ?? pod.uid} ${revisionOf(pod) ?? ""}`;
+
+const isSilent = (node: Node | undefined): boolean => node?.ready === "Unknown";
+
+/** For such a node, as for one that is gone, the garbage collector removes terminating pods in the kubelet's stead. */
+const isOutOfService = (node: Node): boolean =>
+  node.taints.some(({ key }) => key === "node.kubernetes.io/out-of-service");
+
+/** Starts the pods that get a node and stops those that are deleted. */
+export class Kubelets implements Actor {
+  /** Whether the pods of a template that have left were Ready. One that was settles it. */
+  private readonly wasReady = new Map<string, boolean>();
+  private readonly awaitingVolume = new Set<Pod>();
+
+  constructor(private readonly world: World) {
+    const { state, clock, timing } = world;
+    for (const pod of state.find("Pod", where.inTransit).toSorted(byKey)) {
+      const since = pod.scheduledAt ?? pod.createdAt;
+      if (pod.deletedAt !== undefined)
+        this.stop(pod, Math.min(clock.now, pod.deletedAt - pod.spec.gracePeriodSeconds * 1000));
+      // A pod that has been Pending for much longer than its like need is stuck, and nothing here frees it.
+      else if (!pod.trouble && clock.now < since + 2 * timing.startMs(pod)) this.start(pod, since);
+    }
+  }
+
+  podChanged(before: Pod | undefined, after: Pod | undefined): void {
+    const { now } = this.world.clock;
+    if (after?.node !== undefined && before?.node === undefined && after.phase === "Pending") this.start(after, now);
+    if (before && after && after.deletedAt !== before.deletedAt) this.stop(after, now);
+    if (!hasLeftNode(before, after)) return;
+    if (before.ready) this.wasReady.set(templateOf(before), true);
+    else if (this.isSick(before) && !this.wasReady.has(templateOf(before)))
+      this.wasReady.set(templateOf(before), false);
+    for (const pod of [...this.awaitingVolume]) this.start(pod, now);
+  }
+
+  private start(pod: Pod, since: number): void {
+    const { state, clock, timing } = this.world;
+    if (this.needsAttachedVolume(pod)) return void this.awaitingVolume.add(pod);
+    this.awaitingVolume.delete(pod);
+    clock.at(since + timing.startMs(pod), () => {
+      const live = livePod(state, pod);
+      if (!live || !isActive(live)) return;
+      if (isSilent(this.nodeOf(live))) return this.world.record({ type: "never-ready", pod: live, why: "dead-node" });
+      const ready = this.isSound(live);
+      const running: Pod = {
+        ...live,
+        phase: "Running",
+        startedAt: since,
+        ready,
+        readyAt: ready ? clock.now : undefined,
+      };
+      state.put(running);
+      this.world.record(
+        ready ? { type: "ready", pod: running } : { type: "never-ready", pod: running, why: "template-unready" },
+      );
+    });
+  }
+
+  private stop(pod: Pod, since: number): void {
+    const { state, clock, timing } = this.world;
+    clock.at(Math.min(pod.deletedAt ?? since, since + timing.stopMs(pod)), () => {
+      const live = livePod(state, pod);
+      if (!live || !isTerminating(live)) return;
+      const node = this.nodeOf(live);
+      const isUnattended = node && isSilent(node) && !isOutOfService(node) && !isFinished(live);
+      const finalizers = lastingFinalizers(live);
+      if (isUnattended) {
+        this.world.record({ type: "never-terminates", pod: live, why: { reason: "dead-node", node: node.name } });
+      } else if (finalizers.length > 0) {
+        if (!isFinished(live)) state.put({ ...live, phase: "Failed", ready: false });
+        this.world.record({ type: "never-terminates", pod: live, why: { reason: "finalizers", finalizers } });
+      } else this.world.removePod(live);
+    });
+  }
+
+  private nodeOf(pod: Pod): Node | undefined {
+    return this.world.state.get("Node", pod.node ?? "");
+  }
+
+  /** Unready for a reason of its own, which a copy would share. */
+  private isSick(pod: Pod): boolean {
+    return !pod.ready && (pod.phase === "Running" || pod.trouble !== undefined) && this.nodeOf(pod)?.ready === "True";
+  }
+
+  /** A pod becomes Ready unless others of its template run unready and none is Ready. */
+  private isSound(pod: Pod): boolean {
+    const template = templateOf(pod);
+    const known = this.wasReady.get(template);
+    if (known || !pod.owner) return true;
+    const alike = this.world.state
+      .find("Pod", where.owner(pod.owner.uid))
+      .filter((other) => templateOf(other) === template);
+    return alike.some(({ ready }) => ready) || (known === undefined && !alike.some((other) => this.isSick(other)));
+  }
+
+  /** The scheduler does not check ReadWriteOnce: the pod gets its node, and waits there for the disk to be let go. */
+  private needsAttachedVolume(pod: Pod): boolean {
+    const { state } = this.world;
+    return claimsOf(state, pod).some(
+      (claim) =>
+        volumeOf(state, claim)?.csi &&
+        !claim.accessModes.some((mode) => mode.endsWith("Many")) &&
+        holdersOf(state, claim).some((holder) => holder.node !== pod.node && isTerminating(holder)),
+    );
+  }
+}

@@ -1,0 +1,192 @@
+import type { Refusal, Step, StepResult } from "@/lib/api/steps";
+import { ANNOTATIONS } from "@/lib/cluster/annotations";
+import { judgeEviction } from "@/lib/cluster/budgets";
+import type { Pod } from "@/lib/cluster/objects";
+import { isDaemon, isFinished, isMirror, livePod, podsOn } from "@/lib/cluster/pods";
+import type { Change, ClusterState } from "@/lib/cluster/state";
+import { CORDON_TAINT } from "@/lib/cluster/taints";
+import { podsOfWorkload } from "@/lib/cluster/workloads";
+import { layoutOf } from "@/lib/scheduler/layout";
+import { Admission } from "./admission";
+import { Clock } from "./clock";
+import { ControllerManager } from "./controllers/manager";
+import { restart } from "./controllers/restart";
+import { DisruptionController } from "./disruption-controller";
+import { Kubelets } from "./kubelets";
+import { SchedulingQueue } from "./scheduling-queue";
+import { estimatedTiming, type Timing } from "./timing";
+import type { TraceEvent } from "./trace";
+import { VolumeDetacher } from "./volume-detacher";
+import { World, type Actor } from "./world";
+
+export interface SimulationSettings {
+  now: number;
+  /** Settles ties and races. With 0 they go by name. */
+  seed?: number;
+  timing?: Timing;
+  /** Admission's answers to a dry run, by pod UID. Those evictions are always refused. */
+  refusals?: ReadonlyMap<string, Refusal>;
+}
+
+type StepOf<A extends Step["action"]> = Step & { action: A };
+
+const DONE: StepResult = { outcome: "done" };
+const GONE: StepResult = { outcome: "gone" };
+const NAMESPACE_CLEANUP_MS = 1000;
+
+const refused = (refusal: Refusal): StepResult => ({ outcome: "refused", ...refusal });
+
+/** A control plane with its own clock. It writes to the state that it is given, so give it a fork. */
+export class SimulatedCluster {
+  /** Lets go of the state, so that another simulation can take it over. */
+  readonly stop: () => void;
+  private readonly world: World;
+  private readonly refusals?: ReadonlyMap<string, Refusal>;
+  private readonly admission: Admission;
+  private readonly budgets: DisruptionController;
+  private readonly controllers: ControllerManager;
+  private readonly queue: SchedulingQueue;
+  private readonly actors: readonly Actor[];
+
+  constructor(
+    readonly state: ClusterState,
+    { now, seed = 0, timing = estimatedTiming(state), refusals }: SimulationSettings,
+  ) {
+    // Asked before any cordon, it is the base's and costs nothing.
+    layoutOf(state);
+    const world = (this.world = new World(state, new Clock(now), seed, timing));
+    this.refusals = refusals;
+    this.admission = new Admission(state);
+    this.budgets = new DisruptionController(world);
+    this.controllers = new ControllerManager(world, this.admission);
+    this.queue = new SchedulingQueue(world);
+    this.actors = [
+      this.admission,
+      this.budgets,
+      this.controllers,
+      this.queue,
+      new Kubelets(world),
+      new VolumeDetacher(world),
+    ];
+    this.stop = state.subscribe((change) => this.announce(change));
+  }
+
+  get now(): number {
+    return this.world.clock.now;
+  }
+
+  /** What has happened and why, oldest first. */
+  get trace(): readonly TraceEvent[] {
+    return this.world.trace;
+  }
+
+  /** When something may next happen by itself. Undefined: nothing will. */
+  nextAt(): number | undefined {
+    return this.world.clock.nextAt();
+  }
+
+  advanceTo(time: number): void {
+    const { clock } = this.world;
+    for (let next = clock.nextAt(); next !== undefined && next <= time; next = clock.nextAt()) {
+      clock.tick();
+      this.budgets.catchUp();
+    }
+    clock.now = Math.max(clock.now, time);
+  }
+
+  send(step: Step): StepResult {
+    const result = this.carryOut(step);
+    this.budgets.catchUp();
+    return result;
+  }
+
+  private announce({ before, after }: Change): void {
+    if (before?.kind === "Pod" || after?.kind === "Pod") {
+      const [was, is] = [before, after].map((pod) => (pod?.kind === "Pod" ? pod : undefined));
+      for (const actor of this.actors) actor.podChanged(was, is);
+    } else if (before?.kind === "Node" || after?.kind === "Node") {
+      const [was, is] = [before, after].map((node) => (node?.kind === "Node" ? node : undefined));
+      this.queue.nodeChanged(was, is);
+    }
+  }
+
+  private carryOut(step: Step): StepResult {
+    switch (step.action) {
+      case "patch-node":
+        return this.patchNode(step);
+      case "evict":
+      case "delete":
+        return this.remove(step);
+      case "surge":
+      case "restore":
+        return this.restart(step);
+      case "confirm-empty": {
+        const left = podsOn(this.state, step.node).filter(
+          (pod) => !isFinished(pod) && !isDaemon(pod) && !isMirror(pod) && !step.staying.includes(pod.uid),
+        );
+        return left.length === 0 ? DONE : refused({ cause: "conflict", message: `${step.node} still holds pods.` });
+      }
+    }
+  }
+
+  private patchNode({ node: name, resourceVersion, unschedulable, note }: StepOf<"patch-node">): StepResult {
+    const node = this.state.get("Node", name);
+    if (!node) return GONE;
+    if (node.resourceVersion !== resourceVersion)
+      return refused({ cause: "conflict", message: `Node ${name} has been modified.` });
+    const { [ANNOTATIONS.cordon]: previous, ...others } = node.annotations;
+    const annotations = note ? { ...others, [ANNOTATIONS.cordon]: JSON.stringify(note) } : others;
+    const taints = node.taints.filter(({ key }) => key !== CORDON_TAINT.key).concat(unschedulable ? CORDON_TAINT : []);
+    this.world.updateNode(node, { unschedulable, annotations, taints });
+    this.budgets.verify(podsOn(this.state, name));
+    return DONE;
+  }
+
+  private remove({ action, pod: ref, gracePeriodSeconds }: StepOf<"evict" | "delete">): StepResult {
+    const pod = livePod(this.state, ref);
+    if (!pod) return GONE;
+    const refusal =
+      action === "evict" ? (this.admissionRefusal(pod) ?? this.evictionRefusal(pod)) : this.refusals?.get(pod.uid);
+    if (refusal?.cause === "namespace-terminating") this.cleanUp(pod);
+    if (refusal) return refused(refusal);
+    this.world.deletePod(pod, action === "evict" ? "evicted" : "deleted", gracePeriodSeconds);
+    return DONE;
+  }
+
+  private admissionRefusal(pod: Pod): Refusal | undefined {
+    const webhook = this.admission.webhookDown(pod, "evictions");
+    const message = `failed calling webhook "${webhook?.name}": no endpoints available`;
+    return this.refusals?.get(pod.uid) ?? (webhook && { cause: "admission", message });
+  }
+
+  private evictionRefusal(pod: Pod): Refusal | undefined {
+    this.budgets.verify([pod]);
+    const verdict = judgeEviction(this.state, pod);
+    return verdict.allowed ? undefined : verdict.refusal;
+  }
+
+  /** The namespace controller deletes what cannot be evicted. Pods that nobody asked about are left out of the story. */
+  private cleanUp(pod: Pod): void {
+    this.world.clock.at(this.now + NAMESPACE_CLEANUP_MS, () => {
+      const live = livePod(this.state, pod);
+      if (live) this.world.deletePod(live, "namespace-terminating");
+    });
+  }
+
+  private restart(step: StepOf<"surge" | "restore">): StepResult {
+    const deployment = this.state.get("Deployment", step.deployment.key);
+    const pod = livePod(this.state, step.pod);
+    if (step.action === "surge" && !pod) return GONE;
+    if (deployment?.uid !== step.deployment.uid) {
+      return step.action === "restore"
+        ? GONE
+        : refused({ cause: "rejected", message: `The Deployment ${step.deployment.key} no longer exists.` });
+    }
+    const refusal = step.action === "surge" && pod ? this.admissionRefusal(pod) : undefined;
+    if (refusal) return refused(refusal);
+    restart(this.world, deployment, step.restartedAt);
+    for (const member of podsOfWorkload(this.state, { ...deployment, apiVersion: "apps/v1" }))
+      this.controllers.notify(member);
+    return DONE;
+  }
+}
