@@ -6,13 +6,14 @@ import { flush, tell } from "./terminal/output";
 import { styled } from "./terminal/text";
 
 function fail(error: unknown): void {
+  // A reader that has seen enough, such as `head`, is no fault, and must not stop a drain halfway.
+  if ((error as NodeJS.ErrnoException).code === "EPIPE") return;
   process.exitCode = 1;
   tell([[styled("red", "error: "), messageOf(error)]]);
   if (process.env.SLUICE_DEBUG && error instanceof Error && !isSluiceError(error)) tell(error.stack?.split("\n") ?? []);
 }
 
-// A reader that has seen enough, such as `head`, is no fault, and must not stop a drain halfway.
-process.stdout.on("error", (error: NodeJS.ErrnoException) => error.code === "EPIPE" || fail(error));
+process.stdout.on("error", fail);
 process.stderr.on("error", () => {});
 
 // Deployments often leave a variable empty to mean that it is not set.

@@ -1,5 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
-import { endStateSchema, type RunEventView } from "@/lib/api/runs";
+import { endStateSchema } from "@/lib/api/runs";
+import type { Happening } from "@/lib/drain/events";
 import type { Sluice } from "@/lib/operations/sluice";
 import type { Slots } from "./limits";
 
@@ -18,9 +19,9 @@ export function metricsOf(sluice: Sluice, streams: Slots): () => Promise<Respons
   const runs = new Counter({ name: "sluice_runs_total", help: "Runs that ended.", labelNames: ["state"], registers });
   for (const state of endStateSchema.options) runs.inc({ state }, 0);
   const evictions = new Counter({ name: "sluice_evictions_total", help: "Accepted evictions.", registers });
-  sluice.activity.on("event", (_run: string, event: RunEventView) => {
-    if (event.type === "ended") runs.inc({ state: String(event.state) });
-    if (event.type === "evicted") evictions.inc();
+  sluice.activity.on("event", (_run: string, event: Happening) => {
+    if (event.type === "ended") runs.inc({ state: event.state });
+    if (event.type === "answered" && event.step.action === "evict" && event.result.outcome === "done") evictions.inc();
   });
 
   const previews = new Histogram({ name: "sluice_preview_seconds", help: "The time a preview took.", registers });

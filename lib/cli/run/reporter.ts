@@ -1,14 +1,11 @@
 import type { RunEventView, RunView } from "@/lib/api/runs";
 import { LiveBlock } from "../terminal/live-block";
-import { print, printDocument, tell } from "../terminal/output";
-import { dim, type Line } from "../terminal/text";
+import { isTerminal, print, printDocument, tell } from "../terminal/output";
+import type { Line } from "../terminal/text";
+import { eventLines } from "../views/events";
 import { progressLines } from "../views/progress";
 import { stuckLines } from "../views/ways-on";
-import { clockTime } from "../views/words";
 import type { Following } from "./following";
-
-/** Bookkeeping, or told in other words. */
-const UNSPOKEN = ["created", "started", "requested", "workload-tracked", "replacement-created", "ending", "ended"];
 
 /** Prints a run's events, and under them, on a terminal, its progress. */
 export class Reporter {
@@ -29,7 +26,7 @@ export class Reporter {
       const event = next.value;
       this.printed = event.id;
       if (this.following.json) printDocument(JSON.stringify(event));
-      else if (!UNSPOKEN.includes(event.type)) this.say([[dim(`${clockTime(event.at)}  `), event.text]]);
+      else this.say(eventLines(event, isTerminal(process.stdout)));
     }
     for (const pod of run.endedAt ? [] : run.pods) {
       const lines = this.offered.has(pod.uid) ? [] : stuckLines(run.id, pod, this.following.hint);
@@ -41,6 +38,7 @@ export class Reporter {
 
   /** With -o json, stdout holds nothing but events. */
   say(lines: Line[]): void {
+    if (!lines.length) return;
     this.hideProgress();
     (this.following.json ? tell : print)(lines);
   }

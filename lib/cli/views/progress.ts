@@ -36,7 +36,12 @@ export function progressLines(run: RunView, now: number): Line[] {
     ...(run.state === "running" ? [] : [run.message]),
     ...table(
       [],
-      [...nodes.slice(0, MOST_NODES).map(({ name, phase }) => [name, coloured(phase)]), ...rows.slice(0, MOST_PODS)],
+      [
+        ...nodes
+          .slice(0, MOST_NODES)
+          .map(({ name, phase, message = "" }) => [name, coloured(phase, `${phase}. ${message}`)]),
+        ...rows.slice(0, MOST_PODS),
+      ],
     ),
     ...(rows.length > MOST_PODS ? [dim(`and ${rows.length - MOST_PODS} more`)] : []),
   ];
