@@ -97,7 +97,7 @@ export class ControlPlane {
     await this.run("kube-controller-manager", [
       ...shared,
       `--controllers=${CONTROLLERS.join(",")}`,
-      "--node-monitor-period=500ms",
+      "--node-monitor-period=200ms",
       "--pvclaimbinder-sync-period=1s",
     ]);
   }

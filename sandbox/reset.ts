@@ -1,5 +1,5 @@
-import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
-import { SCRIPT, scripted } from "@/lib/kube/sample/script";
+import type { Manifest } from "@/lib/kube/sample/manifest";
+import { SCRIPT } from "@/lib/kube/sample/script";
 import { nodeConditions } from "@/lib/kube/sample/statuses";
 import { ignoring, type Api } from "./api";
 import { NODES, pathOf } from "./paths";
@@ -40,10 +40,7 @@ const isBuiltIn = ({ kind, metadata: { name } }: Manifest): boolean =>
 
 /** Removes whatever bears on a drain. Namespaces, accounts, rights and events stay. */
 export async function reset(api: Api, hasControllers: boolean): Promise<void> {
-  const unwell = (await api.list(NODES)).filter(
-    (node) => scripted(node, "dead") || conditionOf(node, "Ready")?.status === "False",
-  );
-  if (hasControllers) await Promise.all(unwell.map((node) => revive(api, node)));
+  if (hasControllers) await Promise.all((await api.list(NODES)).map((node) => revive(api, node)));
   await until("an empty cluster", async () => {
     let removed = 0;
     for (const wave of WAVES) {

@@ -3,10 +3,13 @@ import { mkdir } from "node:fs/promises";
 import path from "node:path";
 import envPaths from "env-paths";
 import { execa } from "execa";
+import pLimit from "p-limit";
 import which from "which";
 import { SluiceError } from "@/lib/api/errors";
 
 const KUBERNETES = "1.34";
+const CACHE = path.join(envPaths("sluice", { suffix: "" }).cache, "tools");
+const inTurn = pLimit(1);
 
 interface Tool {
   /** What conda-forge calls it. */
@@ -35,8 +38,12 @@ const TOOLS = {
 export type ToolName = keyof typeof TOOLS;
 
 /** Looks in the folder $SLUICE_TOOLS, on PATH and in the cache folder, and else installs it there from conda-forge. */
-export async function findTool(name: ToolName, env = process.env): Promise<string> {
-  const prefix = path.join(envPaths("sluice", { suffix: "" }).cache, "tools");
+export function findTool(name: ToolName, env = process.env, prefix = CACHE): Promise<string> {
+  // One at a time, so that sandboxes which start together do not install into the same folder at once.
+  return inTurn(() => findOrInstall(name, env, prefix));
+}
+
+async function findOrInstall(name: ToolName, env: NodeJS.ProcessEnv, prefix: string): Promise<string> {
   const cached = path.join(prefix, "bin", name);
   const found =
     (env.SLUICE_TOOLS && lookUp(name, env.SLUICE_TOOLS)) ||

@@ -1,0 +1,100 @@
+import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { failure, FaultProxy } from "@/e2e/support/fault-proxy";
+import { Observer } from "@/e2e/support/observer";
+import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
+import { SAMPLE, sampleObjects } from "@/lib/kube/sample/sample";
+import { Api } from "@/sandbox/api";
+import { NODES, PODS } from "@/sandbox/paths";
+import { appOf, isServing } from "@/sandbox/pods";
+import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
+import { until } from "@/sandbox/until";
+import { deployment, node, nodes, NOW } from "@/test/builders";
+
+let sandbox: Sandbox;
+beforeAll(async () => void (sandbox = await startSandbox()));
+beforeEach(() => sandbox.reset());
+afterAll(() => sandbox?.stop());
+
+const layout = (pods: Manifest[]) =>
+  pods
+    .map(
+      (pod) => `${appOf(pod)} on ${pod.spec?.nodeName}: ${pod.status?.phase} ${isServing(pod)} ${pod.spec?.priority}`,
+    )
+    .sort();
+
+test("the sample runs in the sandbox just as it is materialized", async () => {
+  await sandbox.load(SAMPLE);
+  expect(layout(await sandbox.api.list(PODS))).toEqual(layout(sampleObjects(NOW).filter(({ kind }) => kind === "Pod")));
+});
+
+test("a dead node does not affect a namesake after a reset", async () => {
+  await sandbox.load(node("a", { dead: true }), node("b"), deployment("web", ["a"]));
+  expect(layout(await sandbox.api.list(PODS))).toEqual(["web on a: Running false 0"]);
+  await sandbox.reset();
+  await sandbox.load(nodes("a", "b"), deployment("web", ["a"]));
+  expect(layout(await sandbox.api.list(PODS))).toEqual(["web on a: Running true 0"]);
+});
+
+test("a rebooted node is Ready again with a new boot ID", async () => {
+  await sandbox.load(node("a"));
+  const seen = new Set<string>();
+  const watch = await sandbox.api.watch(NODES, (each) =>
+    seen.add(
+      `${conditionOf(each, "Ready")?.status} ${each.status?.nodeInfo.bootID === "a-first-boot" ? "old" : "new"}`,
+    ),
+  );
+  await sandbox.reboot("a");
+  await until("the new boot", () => seen.has("True new"));
+  watch.stop();
+  expect([...seen]).toEqual(["True old", "False old", "True new"]);
+});
+
+test("the observer sees an outage, who removed a pod, and where its replacement went", async () => {
+  await sandbox.load(nodes("a", "b"), deployment("api", ["a"]), deployment("web", ["a", "b"]));
+  const observer = await Observer.start(sandbox);
+  await sandbox.kubectl("drain", "a");
+  await until("the replacements", () => observer.replacements.filter(({ object }) => isServing(object)).length === 2);
+  observer.stop();
+  expect(observer.appsAtZero).toEqual(["api"]);
+  expect([observer.lowestReady("web"), observer.outageSeconds("web")]).toEqual([1, 0]);
+  expect(observer.outageSeconds("api")).toBeGreaterThan(0);
+  expect(observer.removed.map(({ removal }) => removal?.by)).toEqual(["eviction", "eviction"]);
+  expect(observer.replacements.map(({ node }) => node)).toEqual(["b", "b"]);
+});
+
+describe("the fault proxy", () => {
+  let proxy: FaultProxy;
+  let api: Api;
+  beforeEach(async () => {
+    proxy = await FaultProxy.start(sandbox);
+    api = new Api({ ...sandbox, url: proxy.url });
+    return () => (api.close(), proxy.stop());
+  });
+
+  test("answers in the server's place as often as it is told to", async () => {
+    proxy.on(/^POST/, { answer: failure(503, "restarting"), times: 1 });
+    await expect(api.create(node("a"))).rejects.toThrow("restarting");
+    await api.create(node("a"));
+    expect(proxy.requests.map(({ status }) => status)).toEqual([503, 201]);
+  });
+
+  test.each([
+    ["request", 0],
+    ["reply", 1],
+  ] as const)("loses a %s", async (lose, created) => {
+    proxy.on(/^POST/, { lose });
+    await expect(api.create(node("a"))).rejects.toThrow("socket hang up");
+    expect(await sandbox.api.list(NODES)).toHaveLength(created);
+  });
+
+  test.each(["dropWatches", "expireWatches"] as const)("stalls a watch until %s", async (end) => {
+    const watch = await api.watch(NODES);
+    await until("the watch", () => proxy.matching(/^WATCH/)[0]?.status);
+    proxy.stallWatches();
+    await sandbox.load(node("a"));
+    expect(watch.items).toHaveLength(0);
+    proxy[end]();
+    await until("the relist", () => watch.items.length === 1);
+    expect(proxy.matching(/^GET/)).toHaveLength(2);
+  });
+});
