@@ -58,7 +58,7 @@ export default defineConfig(
     rules: {
       "no-undef": "off",
       eqeqeq: "error",
-      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true }],
+      "@typescript-eslint/no-unused-vars": ["error", { ignoreRestSiblings: true, varsIgnorePattern: "^_$" }],
     },
   },
   {

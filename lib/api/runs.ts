@@ -56,6 +56,7 @@ export type Wait = z.infer<typeof waitSchema>;
 export const runNodeSchema = z.object({
   name: z.string(),
   phase: nodePhaseSchema,
+  phaseAt: time,
   cordoned: z.boolean().describe("As this run last left it."),
   wasCordoned: z.boolean().describe("Before the run: cancelling leaves it cordoned."),
   message: z.string().optional(),
@@ -99,6 +100,8 @@ export const runSummarySchema = z.object({
   id: z.string(),
   state: runStateSchema,
   message: z.string().describe("What it waits for, why it is paused, or how it ended."),
+  pausedBy: z.string().optional().describe("Absent where the run paused by itself."),
+  attended: z.boolean().describe("A live process is carrying it out."),
   context: z.string(),
   rehearsal: z.boolean(),
   by: z.string(),
@@ -123,6 +126,7 @@ export const runSummarySchema = z.object({
 export type RunSummary = z.infer<typeof runSummarySchema>;
 
 export const runViewSchema = runSummarySchema.extend({
+  lastEventId: z.number(),
   accepted: z.array(findingSchema),
   unaccepted: z.array(findingSchema).describe("New findings that paused the run. Resuming needs their ids."),
   pods: z.array(runPodSchema),

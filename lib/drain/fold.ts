@@ -57,7 +57,7 @@ export function apply(run: Run, event: RunEvent): void {
       run.outOfReach = undefined;
       return;
     case "paused":
-      Object.assign(run, { state: "paused", message: event.message, leftOn: event.leftOn });
+      Object.assign(run, { state: "paused", message: event.message, pausedBy: event.by, leftOn: event.leftOn });
       run.unaccepted = event.unaccepted ?? [];
       return outdateReviews(run);
     case "resumed":
@@ -101,7 +101,8 @@ function review(run: Run, names: string[][], forecast: Forecast): void {
   const current = currentBatch(run);
   const splits = batches.length > 1 && current.every((node) => !node.held);
   if (splits) run.batches.splice(run.batches.indexOf(current), 1, ...batches);
-  for (const node of splits ? (batches[0] ?? []) : batches.flat()) Object.assign(node, { reviewed: true, reviewedHeld: node.held });
+  for (const node of splits ? (batches[0] ?? []) : batches.flat())
+    Object.assign(node, { reviewed: true, reviewedHeld: node.held });
   foresee(run, forecast, names.flat());
 }
 
@@ -116,7 +117,7 @@ function resume(run: Run): void {
   for (const pod of run.nodes.get(run.leftOn ?? "")?.pods ?? []) {
     if (pod.unplanned && pod.goneAt === undefined) pod.wayOut ??= "skip";
   }
-  Object.assign(run, { state: "queued", message: undefined, unaccepted: [], leftOn: undefined });
+  Object.assign(run, { state: "queued", message: undefined, pausedBy: undefined, unaccepted: [], leftOn: undefined });
 }
 
 function interrupt(run: Run, ownPod: string | undefined, at: number): void {

@@ -15,4 +15,5 @@ export const forecastOf = ({ pods, workloads }: Preview): Forecast => ({
 /** The findings that a person has to accept. */
 export const alarmsOf = ({ findings }: Preview): Finding[] => findings.filter(({ severity }) => severity !== "info");
 
-export const batchesOf = (preview: Preview): string[][] => preview.roll?.steps.map((step) => step.nodes) ?? [preview.nodes];
+export const batchesOf = (preview: Preview): string[][] =>
+  preview.roll?.steps.map((step) => step.nodes) ?? [preview.nodes];

@@ -90,7 +90,8 @@ const draining = ({ run }: Pick<Moment, "run">): NodeProgress[] =>
 /** The nodes that begin next, unless the window is closed. A roll's begin with their cordon. */
 const waiting = ({ run }: Moment): NodeProgress[] => currentBatch(run).filter((node) => node.phase === "waiting");
 
-const isOpen = (moment: Moment): boolean => isBatchAway(moment.run) || moment.reached(opensAt(moment.run.plan.schedule, moment.now));
+const isOpen = (moment: Moment): boolean =>
+  isBatchAway(moment.run) || moment.reached(opensAt(moment.run.plan.schedule, moment.now));
 
 /** A preview covers the whole batch, since its nodes share the room that is left. */
 function toReview(moment: Moment): NodeProgress[] {

@@ -18,5 +18,10 @@ function phaseAfter(node: NodeProgress, action: NodeAction): NodePhase {
 
 export const actOn = (node: NodeProgress, action: NodeAction, by: string): Happening[] => [
   { type: "node-action", node: node.name, action, by },
-  { type: "node-phase", node: node.name, phase: phaseAfter(node, action), message: action === "skip" ? `Skipped by ${by}.` : undefined },
+  {
+    type: "node-phase",
+    node: node.name,
+    phase: phaseAfter(node, action),
+    message: action === "skip" ? `Skipped by ${by}.` : undefined,
+  },
 ];

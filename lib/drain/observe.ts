@@ -70,7 +70,8 @@ function observeReplacement(moment: Moment, pod: PodProgress, paired: Set<string
       pod.tracked && pod.replaceable && (pod.evictedAt !== undefined || (pod.surge && !pod.surge.abandoned));
     const found = expected ? findReplacement(moment, pod, paired) : undefined;
     if (!found) {
-      const controller = expected && pod.goneAt !== undefined ? workloadController(moment.state, pod.workload) : undefined;
+      const controller =
+        expected && pod.goneAt !== undefined ? workloadController(moment.state, pod.workload) : undefined;
       return controller?.kind === "Job" && controller.result ? [{ type: "pod-not-replaced", pod: pod.uid }] : [];
     }
     paired.add(found.uid);

@@ -98,6 +98,7 @@ export interface Run {
   plan: Plan;
   state: RunState;
   message?: string;
+  pausedBy?: string;
   /** Why the cluster cannot be seen, while it cannot. */
   outOfReach?: string;
   /** Set while the run cleans up. */

@@ -2,12 +2,7 @@ import type { Step, StepResult } from "@/lib/api/steps";
 import type { Kind } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import type { Connection } from "@/lib/kube/connection";
-
-export interface Health {
-  stale: boolean;
-  reason: string | null;
-  syncedAt: number;
-}
+import type { Health } from "@/lib/kube/watch-cache";
 
 /** What a run acts on: a real cluster behind its watch cache, or a rehearsal. */
 export interface Cluster {

@@ -50,12 +50,18 @@ export function transaction<T>(db: Db, work: () => T): T {
 export const storageError = (path: string, error: unknown): SluiceError =>
   isSluiceError(error)
     ? error
-    : new SluiceError("storage", `The journal ${path} cannot be used (${messageOf(error)}): check its disk and rights, or give another --data-dir.`);
+    : new SluiceError(
+        "storage",
+        `The journal ${path} cannot be used (${messageOf(error)}): check its disk and rights, or give another --data-dir.`,
+      );
 
 function versionOf(db: Db, path: string): number {
   const version = Number(valueOf(db, "PRAGMA user_version"));
   if (version <= MIGRATIONS.length) return version;
-  throw new SluiceError("storage", `The journal ${path} was written by a newer Sluice (format ${version}): upgrade Sluice, or give another --data-dir.`);
+  throw new SluiceError(
+    "storage",
+    `The journal ${path} was written by a newer Sluice (format ${version}): upgrade Sluice, or give another --data-dir.`,
+  );
 }
 
 export function openDatabase(path: string): Db {

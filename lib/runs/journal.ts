@@ -28,8 +28,10 @@ export interface RunRecord extends Binding {
   seenAt: number;
 }
 
+/** A run is listed with a cluster if it has that UID, or that address; a rehearsal, by its context. */
 export interface RunFilter {
   server: string;
+  context: string;
   cluster?: string;
   search?: string;
   node?: string;
@@ -78,14 +80,28 @@ export class Journal extends EventEmitter<{ change: [] }> {
     return result;
   }
 
-  insertRun({ id, by, reason = "", batches, forecast, schedule }: Plan, { cluster, context, server, subject }: Binding): void {
+  insertRun(
+    { id, by, reason = "", batches, forecast, schedule }: Plan,
+    { cluster, context, server, subject }: Binding,
+  ): void {
     const nodes = batches.flat().map(({ name }) => name);
     const workloads = forecast?.workloads.map(({ workload }) => `${workload.namespace}/${workload.name}`) ?? [];
     const search = [id, by, reason, ...nodes, ...workloads].join("\n").toLowerCase();
     const who = subject ? JSON.stringify(subject) : null;
     this.db
       .prepare("INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'queued', ?, ?)")
-      .run([id, cluster, context, server, who, JSON.stringify(nodes), search, Number(Boolean(schedule)), this.owner, Date.now()]);
+      .run([
+        id,
+        cluster,
+        context,
+        server,
+        who,
+        JSON.stringify(nodes),
+        search,
+        Number(Boolean(schedule)),
+        this.owner,
+        Date.now(),
+      ]);
   }
 
   insertEntries(run: string, entries: readonly Entry[], state: RunState | undefined): void {
@@ -95,7 +111,9 @@ export class Journal extends EventEmitter<{ change: [] }> {
   }
 
   entries(run: string, after: number, limit = -1): Entry[] {
-    const rows = this.db.prepare("SELECT body FROM events WHERE run = ? AND id > ? ORDER BY id LIMIT ?").all([run, after, limit]);
+    const rows = this.db
+      .prepare("SELECT body FROM events WHERE run = ? AND id > ? ORDER BY id LIMIT ?")
+      .all([run, after, limit]);
     return (rows as { body: string }[]).map(({ body }) => JSON.parse(body) as Entry);
   }
 
@@ -109,11 +127,11 @@ export class Journal extends EventEmitter<{ change: [] }> {
   }
 
   /** Newest first. */
-  find({ server, cluster = "", search = "", node = "", active, limit }: RunFilter): RunRecord[] {
+  find({ server, context, cluster = "", search = "", node = "", active, limit }: RunFilter): RunRecord[] {
     return this.select(
-      `(server = ? OR cluster = ?) AND instr(search || char(10) || state, ?) AND instr(nodes, ?)
+      `(cluster = ? OR (server = ? AND (server != '' OR context = ?))) AND instr(search || char(10) || state, ?) AND instr(nodes, ?)
        ${active ? `AND ${UNFINISHED}` : ""} ORDER BY rowid DESC LIMIT ?`,
-      ...[server, cluster, search.toLowerCase(), node && JSON.stringify(node), limit],
+      ...[cluster, server, context, search.toLowerCase(), node && JSON.stringify(node), limit],
     );
   }
 

@@ -18,7 +18,10 @@ function targetOf(state: ClusterState, step: Step): ClusterObject | undefined {
   return pod?.uid === step.pod.uid && pod.deletedAt === undefined ? pod : undefined;
 }
 
-export async function openLiveCluster(connection: Connection, options: { chunkSize?: number; signal: AbortSignal }): Promise<Cluster> {
+export async function openLiveCluster(
+  connection: Connection,
+  options: { chunkSize?: number; signal: AbortSignal },
+): Promise<Cluster> {
   const cache = await WatchCache.start(connection, options);
   const { state } = cache;
 

@@ -15,6 +15,7 @@ export async function announce(connection: Connection, entry: Entry, run: Run): 
     const node = run.nodes.get(entry.node);
     const outcome = run.ending ? `${run.ending.state}. ${run.ending.message}` : "has returned the node.";
     const warning = run.ending?.state === "failed" || run.ending?.state === "degraded";
-    if (node) await recordNodeEvent(connection, node, { reason: "DrainEnded", message: `Run ${id} ${outcome}`, warning });
+    if (node)
+      await recordNodeEvent(connection, node, { reason: "DrainEnded", message: `Run ${id} ${outcome}`, warning });
   }
 }

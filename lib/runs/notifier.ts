@@ -22,7 +22,8 @@ function occasionOf(entry: Entry, run: Run): Occasion | undefined {
 }
 
 /** Slack reads `<…>` as a link or a mention even with formatting off. */
-const slackText = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const slackText = (text: string): string =>
+  text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 
 /** Tells a webhook of a run's turning points, in order. A run never waits for it. */
 export class Notifier {
@@ -38,7 +39,10 @@ export class Notifier {
 
   notice(entry: Entry, run: Run, context: string): void {
     const occasion = occasionOf(entry, run);
-    const text = occasion === "started" ? `Started by ${run.plan.by}${run.plan.reason ? `: ${run.plan.reason}` : "."}` : entry.text;
+    const text =
+      occasion === "started"
+        ? `Started by ${run.plan.by}${run.plan.reason ? `: ${run.plan.reason}` : "."}`
+        : entry.text;
     if (occasion) this.post(occasion, text, run, context, "node" in entry ? entry.node : undefined);
     if (entry.type === "pod-waiting" && entry.wait?.stuck) this.reportIfStillStuck(run, context);
     if (entry.type === "node-empty" || entry.type === "ended") this.stuck.delete(run.plan.id);
@@ -67,14 +71,32 @@ export class Notifier {
     const body = JSON.stringify(
       this.webhook.format === "slack"
         ? { text: slackText(text), mrkdwn: false, parse: "none" }
-        : { event, run: id, state: run.state, context, nodes, node, by, reason, message, text, at: new Date().toISOString() },
+        : {
+            event,
+            run: id,
+            state: run.state,
+            context,
+            nodes,
+            node,
+            by,
+            reason,
+            message,
+            text,
+            at: new Date().toISOString(),
+          },
     );
     this.sending = this.sending.then(() => this.deliver(body));
   }
 
   private async deliver(body: string): Promise<void> {
     const signal = AbortSignal.any([this.closed.signal, AbortSignal.timeout(DEADLINE_MS)]);
-    const request = { method: "POST", headers: { "content-type": "application/json" }, body, redirect: "error", signal } as const;
+    const request = {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body,
+      redirect: "error",
+      signal,
+    } as const;
     // The address is a credential, so no error that could hold it is passed on.
     const reply = await fetch(this.webhook.url, request).catch(() => undefined);
     await reply?.body?.cancel().catch(() => undefined);

@@ -13,11 +13,19 @@ function runAhead(journal: Journal, id: string, cluster: string): string | undef
 }
 
 /** Starts a queued run, or says what it waits for. One run at a time works on a cluster. */
-export function takeTurn(journal: Journal, run: Run, cluster: string, now: number): { events: Happening[]; wakeAt: number } {
+export function takeTurn(
+  journal: Journal,
+  run: Run,
+  cluster: string,
+  now: number,
+): { events: Happening[]; wakeAt: number } {
   const due = dueAt(run, now);
   const ahead = due > now ? undefined : runAhead(journal, run.plan.id, cluster);
   if (due <= now && !ahead) return { events: [{ type: "started" }], wakeAt: now };
   const message = ahead ? `Queued behind run ${ahead}.` : describeOpening(due);
   // A process that dies writes nothing, so the line is looked at again now and then.
-  return { events: message === run.message ? [] : [{ type: "queued", message }], wakeAt: ahead ? now + HEARTBEAT_MS : due };
+  return {
+    events: message === run.message ? [] : [{ type: "queued", message }],
+    wakeAt: ahead ? now + HEARTBEAT_MS : due,
+  };
 }

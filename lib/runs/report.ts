@@ -5,10 +5,13 @@ import type { Entry } from "./journal";
 
 const stamp = (time: number | undefined): string => (time === undefined ? "" : new Date(time).toISOString());
 
-const fate = (result: RunPod["actual"]): string => (result ? [result.outcome, result.target].filter(Boolean).join(" to ") : "");
+const fate = (result: RunPod["actual"]): string =>
+  result ? [result.outcome, result.target].filter(Boolean).join(" to ") : "";
 
 const outage = ({ outages }: RunWorkload): string =>
-  outages.map(({ from, to }) => (to === undefined ? `since ${stamp(from)}` : `${((to - from) / 1000).toFixed(1)}s`)).join(", ");
+  outages
+    .map(({ from, to }) => (to === undefined ? `since ${stamp(from)}` : `${((to - from) / 1000).toFixed(1)}s`))
+    .join(", ");
 
 const section = (title: string, head: string[], rows: string[][]): string[] =>
   rows.length > 0 ? [`## ${title}`, markdownTable(head, rows)] : [];
@@ -29,15 +32,35 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
     `# ${run.options.roll ? "Roll" : "Drain"} ${run.id}: ${run.state}`,
     markdownText(run.message),
     markdownTable(["Run", run.id], facts),
-    ...section("Nodes", ["Node", "Phase", "Cordoned", "Note"], run.nodes.map((node) => [node.name, node.phase, node.cordoned ? "yes" : "no", node.message ?? ""])),
-    ...section("Accepted findings", ["Severity", "Finding"], run.accepted.map(({ severity, message }) => [severity, message])),
+    ...section(
+      "Nodes",
+      ["Node", "Phase", "Cordoned", "Note"],
+      run.nodes.map((node) => [node.name, node.phase, node.cordoned ? "yes" : "no", node.message ?? ""]),
+    ),
+    ...section(
+      "Accepted findings",
+      ["Severity", "Finding"],
+      run.accepted.map(({ severity, message }) => [severity, message]),
+    ),
     ...section(
       "Workloads",
       ["Workload", "Ready before", "Lowest, predicted", "Lowest, actual", "Ready after", "Outage"],
-      run.workloads.map((each) => [workloadName(each.workload), ...[each.readyBefore, each.predictedLowest ?? "", each.readyLowest, each.ready].map(String), outage(each)]),
+      run.workloads.map((each) => [
+        workloadName(each.workload),
+        ...[each.readyBefore, each.predictedLowest ?? "", each.readyLowest, each.ready].map(String),
+        outage(each),
+      ]),
     ),
-    ...section("Pods", ["Pod", "Node", "Predicted", "Actual"], run.pods.map((pod) => [`${pod.namespace}/${pod.name}`, pod.node, fate(pod.predicted), fate(pod.actual)])),
-    ...section("Events", ["Time", "Event"], entries.map(({ at, text }) => [stamp(at), text])),
+    ...section(
+      "Pods",
+      ["Pod", "Node", "Predicted", "Actual"],
+      run.pods.map((pod) => [`${pod.namespace}/${pod.name}`, pod.node, fate(pod.predicted), fate(pod.actual)]),
+    ),
+    ...section(
+      "Events",
+      ["Time", "Event"],
+      entries.map(({ at, text }) => [stamp(at), text]),
+    ),
   ];
   return `${blocks.join("\n\n")}\n`;
 }

@@ -78,7 +78,9 @@ export class Runner {
       this.wakeAt(this.restUntil);
       const problem = `No step is taken, since none could be recorded. ${messageOf(error)}`;
       if (problem !== log.problem) this.setup.onError(error);
-      this.report(isSluiceError(error) ? problem : `No step is taken, because of a fault in Sluice: ${messageOf(error)}`);
+      this.report(
+        isSluiceError(error) ? problem : `No step is taken, because of a fault in Sluice: ${messageOf(error)}`,
+      );
     }
   }
 
@@ -101,7 +103,8 @@ export class Runner {
     if (!acting) this.evicting.abort();
     else if (this.evicting.signal.aborted) this.evicting = new AbortController();
 
-    const { events, review, wakeAt } = this.answers.length > 0 ? { events: this.answers, review: [], wakeAt: 0 } : this.decide(run);
+    const { events, review, wakeAt } =
+      this.answers.length > 0 ? { events: this.answers, review: [], wakeAt: 0 } : this.decide(run);
     if (events.length === 0) {
       if (review.length > 0) this.review(run, review);
       return wakeAt;
@@ -130,7 +133,9 @@ export class Runner {
     const stranger = cluster.uid === boundTo ? undefined : `Another cluster now answers as ${cluster.context}.`;
     const lost = stale ? (reason ?? "The cluster is out of reach.") : stranger;
     if ((lost === undefined) !== (run.outOfReach === undefined)) {
-      const event: Happening = lost ? { type: "cluster-lost", message: `No step is taken until the cluster is in sight. ${lost}` } : { type: "cluster-back" };
+      const event: Happening = lost
+        ? { type: "cluster-lost", message: `No step is taken until the cluster is in sight. ${lost}` }
+        : { type: "cluster-back" };
       return { events: [event], review: [], wakeAt: now };
     }
     if (lost) return whileStale(cluster.state, run, now);
@@ -165,7 +170,9 @@ export class Runner {
       .then((verdict) => {
         if (this.stopped.signal.aborted) return;
         // A preview that began before a pause says nothing of now.
-        this.setup.log.append((current) => (current.state === "running" && !current.ending && current.activeSince === since ? [verdict] : []));
+        this.setup.log.append((current) =>
+          current.state === "running" && !current.ending && current.activeSince === since ? [verdict] : [],
+        );
         finish(0);
       })
       .catch((error: unknown) => {

@@ -30,7 +30,9 @@ function ordinaryWait(pod: PodProgress): string | undefined {
   if (pod.goneAt === undefined) return pod.evictedAt === undefined || pod.notAwaited ? undefined : "Stopping.";
   if (!pod.replaceable || !pod.tracked || replacement?.readyAt !== undefined) return undefined;
   if (!replacement) return "Waiting for its replacement to be created.";
-  return replacement.node ? `${replacement.name} is starting on ${replacement.node}.` : `${replacement.name} is waiting for a node.`;
+  return replacement.node
+    ? `${replacement.name} is starting on ${replacement.node}.`
+    : `${replacement.name} is waiting for a node.`;
 }
 
 function waitOf(run: Run, pod: PodProgress): RunPod["wait"] {
@@ -46,16 +48,27 @@ export function podsOf(run: Run): RunPod[] {
   };
   const planned = [...run.pods.values()].map((pod): RunPod => {
     const { uid, namespace, name, node, workload, evictedAt, goneAt, detachedAt, replacement: next } = pod;
-    const replacement = next && { name: next.name, node: next.node, scheduledAt: next.scheduledAt, readyAt: next.readyAt };
+    const replacement = next && {
+      name: next.name,
+      node: next.node,
+      scheduledAt: next.scheduledAt,
+      readyAt: next.readyAt,
+    };
     const progress = { status: statusOf(pod), wait: waitOf(run, pod), evictedAt, goneAt, detachedAt, replacement };
     return { uid, namespace, name, node, workload, ...progress, predicted: predicted(uid), actual: actualOf(run, pod) };
   });
-  const foreseen = upcoming(run).map(
-    ({ uid, namespace, name, node, workload }): RunPod => ({ uid, namespace, name, node, workload, status: "waiting", predicted: predicted(uid) }),
-  );
+  const foreseen = upcoming(run).map(({ uid, namespace, name, node, workload }): RunPod => ({
+    uid,
+    namespace,
+    name,
+    node,
+    workload,
+    status: "waiting",
+    predicted: predicted(uid),
+  }));
   return [...planned, ...foreseen];
 }
 
 /** The pods of nodes that have not begun, as the preview had them. */
-export const upcoming = (run: Run): PreviewPod[] => [...(run.forecast?.pods.values() ?? [])].filter(({ node }) => !run.nodes.get(node)?.pods);
-
+export const upcoming = (run: Run): PreviewPod[] =>
+  [...(run.forecast?.pods.values() ?? [])].filter(({ node }) => !run.nodes.get(node)?.pods);

@@ -4,6 +4,7 @@ import { leftOn } from "@/lib/drain/emptying";
 import { actionsFor } from "@/lib/drain/node-actions";
 import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
 import type { RunRecord } from "./journal";
+import type { RunLog } from "./run-log";
 import { podsOf, upcoming } from "./view-pods";
 
 function nodeMessage(run: Run, node: NodeProgress): string | undefined {
@@ -11,7 +12,8 @@ function nodeMessage(run: Run, node: NodeProgress): string | undefined {
   if (node.phase === "maintenance") {
     return `Ready for maintenance. The roll goes on when it ${run.plan.options.maintenanceEnds === "reboot" ? "has rebooted or " : ""}is marked done.`;
   }
-  if (node.phase === "returning") return node.releasedAt === undefined ? "Waiting for it to be Ready." : "Waiting for workloads to recover.";
+  if (node.phase === "returning")
+    return node.releasedAt === undefined ? "Waiting for it to be Ready." : "Waiting for workloads to recover.";
   if (node.emptyAt !== undefined) return "Waiting for replacements to be Ready and volumes to detach.";
   const left = node.pods?.filter(isAwaited).length ?? 0;
   return left > 0 ? `${count(left, "pod")} to go.` : "Checking that it is empty.";
@@ -19,16 +21,28 @@ function nodeMessage(run: Run, node: NodeProgress): string | undefined {
 
 function nodesOf(run: Run): RunNode[] {
   return run.batches.flat().map((node) => {
-    const { name, phase, cordoned, wasCordoned, startedAt, emptyAt, endedAt } = node;
+    const { name, phase, phaseAt, cordoned, wasCordoned, startedAt, endedAt } = node;
     // A node that keeps a pod is not shown as empty.
-    const empty = { emptyAt: leftOn(node).length === 0 ? emptyAt : undefined };
-    return { name, phase, cordoned, wasCordoned, startedAt, ...empty, endedAt, message: nodeMessage(run, node), actions: actionsFor(run, node) };
+    const emptyAt = leftOn(node).length === 0 ? node.emptyAt : undefined;
+    return {
+      name,
+      phase,
+      phaseAt,
+      cordoned,
+      wasCordoned,
+      startedAt,
+      emptyAt,
+      endedAt,
+      message: nodeMessage(run, node),
+      actions: actionsFor(run, node),
+    };
   });
 }
 
 function messageOf(run: Run, record: RunRecord): string {
   if (hasEnded(run.state)) return run.message ?? "";
-  if (!record.attended && (run.state !== "paused" || run.ending)) return `Interrupted: no process is carrying it out. "sluice resume ${record.id}" picks it up.`;
+  if (!record.attended && (run.state !== "paused" || run.ending))
+    return `Interrupted: no process is carrying it out. "sluice resume ${record.id}" picks it up.`;
   if (run.ending) return run.outOfReach ?? "Releasing the nodes.";
   if (run.state === "paused") return run.message ?? "";
   if (run.outOfReach || run.state === "queued") return run.outOfReach ?? run.message ?? "About to start.";
@@ -49,28 +63,58 @@ function progressOf(run: Run): RunSummary["progress"] {
   const stuck = hasEnded(run.state) ? 0 : [...run.open].filter((pod) => pod.wait?.stuck).length;
   // Each node counts as a step of its own, so that a roll is not at 100% during its last maintenance.
   const done = gone.length + through + [...run.nodes.values()].filter(isOver).length;
-  return { pods, gone: gone.length, replaced, stuck, fraction: run.state === "succeeded" ? 1 : done / (2 * pods + run.nodes.size) };
+  return {
+    pods,
+    gone: gone.length,
+    replaced,
+    stuck,
+    fraction: run.state === "succeeded" ? 1 : done / (2 * pods + run.nodes.size),
+  };
 }
 
-export function summaryOf(run: Run, record: RunRecord, problem?: string): RunSummary {
+export function summaryOf({ run, problem }: RunLog, record: RunRecord): RunSummary {
   const { id, by, reason, options, schedule, estimatedSeconds = 0 } = run.plan;
   const { state, createdAt, startedAt, recoveredAt, endedAt } = run;
   const nodes = nodesOf(run);
   const emptyAt = nodes.reduce((latest, node) => Math.max(latest, node.emptyAt ?? Infinity), 0);
   return {
-    id, state, message: problem ?? messageOf(run, record), context: record.context, rehearsal: record.server === "",
-    by, reason, options, schedule, nodes, progress: progressOf(run), estimatedSeconds,
-    createdAt, startedAt, emptyAt: emptyAt < Infinity ? emptyAt : undefined, recoveredAt, endedAt,
+    id,
+    state,
+    message: problem ?? messageOf(run, record),
+    pausedBy: run.pausedBy,
+    attended: record.attended,
+    context: record.context,
+    rehearsal: record.server === "",
+    by,
+    reason,
+    options,
+    schedule,
+    nodes,
+    progress: progressOf(run),
+    estimatedSeconds,
+    createdAt,
+    startedAt,
+    emptyAt: emptyAt < Infinity ? emptyAt : undefined,
+    recoveredAt,
+    endedAt,
   };
 }
 
-export const viewOf = (run: Run, record: RunRecord, problem?: string): RunView => ({
-  ...summaryOf(run, record, problem),
-  accepted: run.accepted,
-  unaccepted: run.unaccepted,
-  pods: podsOf(run),
-  workloads: [...run.workloads.values()].map(({ workload, readyBefore, ready, readyLowest, outages }) => ({
-    workload, readyBefore, ready, readyLowest, outages: outages.map((outage) => ({ ...outage })),
-    predictedLowest: run.forecast?.workloads.get(workload.uid)?.readyLowest,
-  })),
-});
+export function viewOf(log: RunLog, record: RunRecord): RunView {
+  const { run, lastId } = log;
+  return {
+    ...summaryOf(log, record),
+    lastEventId: lastId,
+    accepted: [...run.accepted],
+    unaccepted: run.unaccepted,
+    pods: podsOf(run),
+    workloads: [...run.workloads.values()].map(({ workload, readyBefore, ready, readyLowest, outages }) => ({
+      workload,
+      readyBefore,
+      ready,
+      readyLowest,
+      outages: structuredClone(outages),
+      predictedLowest: run.forecast?.workloads.get(workload.uid)?.readyLowest,
+    })),
+  };
+}

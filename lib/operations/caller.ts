@@ -1,0 +1,15 @@
+import type { Subject } from "@/lib/kube/reviews";
+import type { Sluice } from "./sluice";
+
+export type Caller =
+  /** Holds the token or the terminal, and acts with Sluice's own credentials. */
+  | { kind: "owner" }
+  /** May do through Sluice only what the cluster would let them do themselves. */
+  | { kind: "person"; subject: Subject };
+
+/** Who asks, about which cluster. */
+export interface Scope {
+  sluice: Sluice;
+  caller: Caller;
+  context?: string;
+}

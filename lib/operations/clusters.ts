@@ -1,0 +1,118 @@
+import { basename } from "node:path";
+import { SluiceError } from "@/lib/api/errors";
+import type { ClusterState } from "@/lib/cluster/state";
+import { loadKubeconfig, type Kubeconfig } from "@/lib/kube/config/load";
+import type { Connection } from "@/lib/kube/connection";
+import { stateOf } from "@/lib/kube/objects/convert";
+import { sampleObjects } from "@/lib/kube/sample/sample";
+import { readSnapshot } from "@/lib/kube/snapshot/read";
+import type { Cluster } from "@/lib/runs/cluster";
+import { openLiveCluster } from "@/lib/runs/live-cluster";
+import { openRehearsal } from "@/lib/runs/rehearsal";
+
+export interface ClusterSettings {
+  kubeconfig?: string;
+  context?: string;
+  snapshot?: string;
+  /** Fall back to the built-in sample where there is no cluster at all. */
+  allowSample?: boolean;
+  chunkSize?: number;
+  /** Schedulers that filter like the default one. */
+  schedulers?: string[];
+  onProgress?(done: number, total: number): void;
+}
+
+/** The clusters that one Sluice can reach. Each is opened once, when it is first asked for. */
+export class Clusters {
+  private readonly connections = new Map<string, Connection>();
+  private readonly opening = new Map<string, Promise<Cluster>>();
+  private readonly filled = new Map<string, Cluster>();
+  private readonly closed = new AbortController();
+
+  private constructor(
+    private readonly settings: ClusterSettings,
+    readonly kind: "live" | "snapshot" | "sample",
+    readonly current: string,
+    /** Absent in a rehearsal, which therefore cannot reach a real cluster. */
+    private readonly kubeconfig?: Kubeconfig,
+  ) {}
+
+  static async find(settings: ClusterSettings): Promise<Clusters> {
+    const { snapshot, context, allowSample, onProgress } = settings;
+    if (snapshot)
+      return Clusters.rehearsing(settings, "snapshot", basename(snapshot), await readSnapshot(snapshot, onProgress));
+    const kubeconfig = await loadKubeconfig({ path: settings.kubeconfig });
+    if (kubeconfig) {
+      const connection = kubeconfig.connect(context);
+      const clusters = new Clusters(settings, "live", connection.context, kubeconfig);
+      clusters.connections.set(connection.context, connection);
+      return clusters;
+    }
+    if (allowSample && !context)
+      return Clusters.rehearsing(settings, "sample", "sample", stateOf(sampleObjects(Date.now())));
+    throw new SluiceError(
+      "invalid",
+      "There is no kubeconfig and no in-cluster credential: set KUBECONFIG, or give --kubeconfig or --snapshot.",
+    );
+  }
+
+  private static rehearsing(
+    settings: ClusterSettings,
+    kind: "snapshot" | "sample",
+    name: string,
+    state: ClusterState,
+  ): Clusters {
+    const clusters = new Clusters(settings, kind, name);
+    clusters.keep(openRehearsal(name, state));
+    return clusters;
+  }
+
+  get contexts(): string[] {
+    return this.kubeconfig?.contexts ?? [this.current];
+  }
+
+  get opened(): Cluster[] {
+    return [...this.filled.values()];
+  }
+
+  /** Undefined in a rehearsal. Throws for a context that does not exist. */
+  connection(context = this.current): Connection | undefined {
+    return !this.kubeconfig && context === this.current ? undefined : this.connect(context);
+  }
+
+  /** The cluster, if its cache is filled already. */
+  peek(context = this.current): Cluster | undefined {
+    return this.filled.get(context);
+  }
+
+  async open(context = this.current): Promise<Cluster> {
+    const known = this.peek(context) ?? this.opening.get(context);
+    if (known) return known;
+    const connection = this.connect(context);
+    const opening = openLiveCluster(connection, { chunkSize: this.settings.chunkSize, signal: this.closed.signal })
+      .then((cluster) => this.keep(cluster))
+      .finally(() => this.opening.delete(context));
+    this.opening.set(context, opening);
+    return opening;
+  }
+
+  close(): void {
+    this.closed.abort();
+    for (const cluster of this.filled.values()) cluster.close();
+    for (const connection of this.connections.values()) connection.close();
+  }
+
+  private connect(context: string): Connection {
+    const connection = this.connections.get(context) ?? this.kubeconfig?.connect(context);
+    if (!connection)
+      throw new SluiceError("invalid", `There is no context "${context}": this is a rehearsal on ${this.current}.`);
+    this.connections.set(context, connection);
+    return connection;
+  }
+
+  private keep(cluster: Cluster): Cluster {
+    cluster.state.schedulers = [...cluster.state.schedulers, ...(this.settings.schedulers ?? [])];
+    this.filled.set(cluster.context, cluster);
+    return cluster;
+  }
+}

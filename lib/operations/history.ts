@@ -1,0 +1,127 @@
+import {
+  hasEnded,
+  type RunEventView,
+  type RunPatch,
+  type RunPod,
+  type RunSummary,
+  type RunView,
+  type RunWorkload,
+} from "@/lib/api/runs";
+import type { Journal, RunRecord } from "@/lib/runs/journal";
+import { HEARTBEAT_MS } from "@/lib/runs/owner";
+import { runMarkdown } from "@/lib/runs/report";
+import { viewOf } from "@/lib/runs/view";
+import type { Scope } from "./caller";
+import { contextOf } from "./recover";
+import { authorizeReading } from "./rights";
+import { changes, type Source } from "./waiting";
+
+const EVENTS_PER_READ = 500;
+
+export const writesTo =
+  (journal: Journal): Source =>
+  (listener) => {
+    journal.on("change", listener);
+    return () => journal.off("change", listener);
+  };
+
+/** A run, and the scope of its own cluster: the caller's rights count there, whichever context they asked in. */
+export async function findRun(asked: Scope, id: string): Promise<{ record: RunRecord; scope: Scope }> {
+  const { sluice } = asked;
+  await authorizeReading(asked);
+  const record = sluice.runs.record(id);
+  const scope = { ...asked, context: contextOf(sluice, record, asked.context) };
+  await authorizeReading(scope);
+  return { record, scope };
+}
+
+interface Query {
+  search?: string;
+  node?: string;
+  active?: boolean;
+  limit?: number;
+}
+
+/** Newest first. It needs no cache, so it answers while the cluster is out of reach. */
+export async function listRuns(scope: Scope, { limit = 100, ...query }: Query = {}): Promise<RunSummary[]> {
+  await authorizeReading(scope);
+  const { runs, clusters } = scope.sluice;
+  const place = {
+    server: clusters.connection(scope.context)?.server ?? "",
+    context: scope.context ?? clusters.current,
+    cluster: clusters.peek(scope.context)?.uid,
+  };
+  return runs.journal.find({ ...query, ...place, limit }).map((record) => runs.summary(record));
+}
+
+export async function getRun(scope: Scope, id: string): Promise<RunView> {
+  const { record } = await findRun(scope, id);
+  return viewOf(scope.sluice.runs.log(record), record);
+}
+
+export async function exportRun(scope: Scope, id: string, format: "json" | "markdown"): Promise<string> {
+  const run = await getRun(scope, id);
+  const events = scope.sluice.runs.journal.entries(id, 0, run.lastEventId);
+  return format === "json" ? `${JSON.stringify({ ...run, events }, null, 2)}\n` : runMarkdown(run, events);
+}
+
+/** Turns whenever the run may have changed, for as long as the caller may read it. */
+async function* follow(scope: Scope, id: string, signal: AbortSignal, restMs: number): AsyncGenerator<RunRecord> {
+  const { runs, closed } = scope.sluice;
+  for await (const _ of changes(writesTo(runs.journal), signal, { restMs, idleMs: HEARTBEAT_MS })) {
+    await authorizeReading(scope);
+    if (closed.aborted) return;
+    yield runs.record(id);
+  }
+}
+
+/** The journal from an offset, to the run's end. */
+export async function runEvents(
+  asked: Scope,
+  id: string,
+  after: number,
+  signal: AbortSignal,
+): Promise<AsyncIterable<RunEventView>> {
+  const { scope } = await findRun(asked, id);
+  const { runs, closed } = scope.sluice;
+  return (async function* () {
+    let last = after;
+    for await (const { state } of follow(scope, id, signal, 10)) {
+      for (let more = true; more && !closed.aborted;) {
+        const page = runs.journal.entries(id, last, EVENTS_PER_READ);
+        yield* page;
+        last = page.at(-1)?.id ?? last;
+        more = page.length === EVENTS_PER_READ;
+      }
+      if (hasEnded(state)) return;
+    }
+  })();
+}
+
+/** The run's state and then what changes in it, to its end. */
+export async function watchRun(asked: Scope, id: string, signal: AbortSignal): Promise<AsyncIterable<RunPatch>> {
+  const { scope } = await findRun(asked, id);
+  const { runs } = scope.sluice;
+  return (async function* () {
+    let sent = new Map<string, string>();
+    let version = "";
+    for await (const record of follow(scope, id, signal, 100)) {
+      const log = runs.log(record);
+      const latest = JSON.stringify([log.lastId, log.problem, record.attended]);
+      if (latest === version) continue;
+      version = latest;
+      const view = viewOf(log, record);
+      const current = new Map([...view.pods, ...view.workloads].map((item) => [identify(item), JSON.stringify(item)]));
+      // A patch cannot take anything away, and a pod that was foreseen on a later node may have left by itself.
+      const reset = sent.size === 0 || [...sent.keys()].some((key) => !current.has(key));
+      const isNews = (item: RunPod | RunWorkload): boolean =>
+        reset || sent.get(identify(item)) !== current.get(identify(item));
+      yield { ...view, reset, pods: view.pods.filter(isNews), workloads: view.workloads.filter(isNews) };
+      if (hasEnded(view.state)) return;
+      sent = current;
+    }
+  })();
+}
+
+const identify = (item: RunPod | RunWorkload): string =>
+  "uid" in item ? `pod ${item.uid}` : `workload ${item.workload.uid}`;

@@ -1,0 +1,79 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Load } from "@/lib/api/common";
+import type { NodeRow, NodesReply } from "@/lib/api/nodes";
+import { isControlPlane, nodesByName, occupiedBy, poolOf, zoneOf } from "@/lib/cluster/nodes";
+import type { Node, Pod } from "@/lib/cluster/objects";
+import type { Resources } from "@/lib/cluster/pod-spec";
+import { podsOn } from "@/lib/cluster/pods";
+import { noteOf } from "@/lib/drain/claims";
+import type { Cluster } from "@/lib/runs/cluster";
+import type { Sluice } from "./sluice";
+import { Verdicts } from "./verdicts";
+
+const STATUS = { True: "Ready", False: "NotReady", Unknown: "Unknown" } as const;
+
+const loadOf = ({ cpu = 0, memory = 0, pods = 0 }: Resources): Load => ({ cpu, memory, pods });
+
+function rowOf(node: Node, pods: readonly Pod[], drain: NodeRow["drain"]): NodeRow {
+  const requested = loadOf(occupiedBy(pods));
+  return {
+    name: node.name,
+    status: STATUS[node.ready],
+    unschedulable: node.unschedulable,
+    controlPlane: isControlPlane(node),
+    zone: zoneOf(node) ?? null,
+    pool: poolOf(node) ?? null,
+    kubeletVersion: node.kubeletVersion ?? null,
+    kernelVersion: node.kernelVersion ?? null,
+    labels: node.labels,
+    podCount: requested.pods,
+    requested,
+    allocatable: loadOf(node.allocatable),
+    cordon: noteOf(node),
+    drain,
+  };
+}
+
+/** The nodes page of one cluster, shared by all who look. A row keeps its identity until what it shows changes. */
+export class NodeRows {
+  private static readonly byCluster = new WeakMap<Cluster, NodeRows>();
+  private readonly verdicts: Verdicts;
+  private readonly built = new WeakMap<Node, { pods: readonly Pod[]; drain: NodeRow["drain"]; row: NodeRow }>();
+
+  private constructor(
+    sluice: Sluice,
+    private readonly cluster: Cluster,
+  ) {
+    this.verdicts = new Verdicts(sluice, cluster);
+  }
+
+  static of(sluice: Sluice, cluster: Cluster): NodeRows {
+    const rows = NodeRows.byCluster.get(cluster) ?? new NodeRows(sluice, cluster);
+    NodeRows.byCluster.set(cluster, rows);
+    return rows;
+  }
+
+  readonly subscribe = (listener: () => void): (() => void) => {
+    const stops = [this.cluster.subscribe(listener), this.verdicts.subscribe(listener)];
+    return () => stops.forEach((stop) => stop());
+  };
+
+  row(node: Node): NodeRow {
+    const pods = podsOn(this.cluster.state, node.name);
+    const drain = this.verdicts.nodes.get(node.name) ?? null;
+    const known = this.built.get(node);
+    if (known?.pods === pods && known.drain === drain) return known.row;
+    const fresh = rowOf(node, pods, drain);
+    const row = known && isDeepStrictEqual(known.row, fresh) ? known.row : fresh;
+    this.built.set(node, { pods, drain, row });
+    return row;
+  }
+
+  reply(): NodesReply {
+    this.verdicts.want();
+    const { stale, reason, syncedAt } = this.cluster.health;
+    const nodes = nodesByName(this.cluster.state).map((node) => this.row(node));
+    const checked = { done: nodes.filter(({ drain }) => drain).length, total: nodes.length };
+    return { stale, staleReason: reason, syncedAt, checked, zones: this.verdicts.zones, nodes };
+  }
+}

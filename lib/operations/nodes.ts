@@ -1,0 +1,98 @@
+import { SluiceError } from "@/lib/api/errors";
+import type { NodeDetail, NodeRow, NodesPatch, NodesReply } from "@/lib/api/nodes";
+import { nodesByName, poolOf, zoneOf } from "@/lib/cluster/nodes";
+import { byKey, type Pod } from "@/lib/cluster/objects";
+import { isDaemon, isMirror, isServing, isTerminating, podsOn } from "@/lib/cluster/pods";
+import { matches, parseSelector } from "@/lib/cluster/selector";
+import { workloadOf } from "@/lib/cluster/workloads";
+import type { Scope } from "./caller";
+import { NodeRows } from "./node-rows";
+import { readCluster, requireCurrent } from "./reading";
+import { authorizeReading } from "./rights";
+import { changes } from "./waiting";
+
+export const listNodes = async (scope: Scope): Promise<NodesReply> =>
+  NodeRows.of(scope.sluice, await readCluster(scope)).reply();
+
+const statusOf = (pod: Pod): string => (isTerminating(pod) ? "Terminating" : (pod.trouble ?? pod.phase));
+
+export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
+  const cluster = await readCluster(scope);
+  const { state } = cluster;
+  const node = state.get("Node", name);
+  if (!node)
+    throw new SluiceError(
+      "not-found",
+      `There is no node "${name}" in ${cluster.context}: check the name and the context.`,
+    );
+  const rows = NodeRows.of(scope.sluice, cluster);
+  rows.reply();
+  return {
+    ...rows.row(node),
+    createdAt: node.createdAt,
+    osImage: node.osImage ?? null,
+    conditions: [...node.conditions],
+    taints: [...node.taints],
+    pods: podsOn(state, name)
+      .toSorted(byKey)
+      .map((pod) => ({
+        uid: pod.uid,
+        namespace: pod.namespace,
+        name: pod.name,
+        workload: workloadOf(state, pod),
+        status: statusOf(pod),
+        ready: isServing(pod),
+        daemon: isDaemon(pod) || isMirror(pod),
+        cpu: pod.spec.requests.cpu ?? 0,
+        memory: pod.spec.requests.memory ?? 0,
+      })),
+  };
+}
+
+interface Choice {
+  selector?: string;
+  pool?: string;
+  zone?: string;
+  kubeletVersion?: string;
+  kernelVersion?: string;
+}
+
+/** `1.33` stands for every `v1.33.x`. */
+function isVersion(actual: string | undefined, wanted: string): boolean {
+  const [have, want] = [actual ?? "", wanted].map((version) => `${version.replace(/^v/, "").replace(/[-+]/g, ".")}.`);
+  return have?.startsWith(want ?? "") ?? false;
+}
+
+export async function selectNodes(
+  scope: Scope,
+  { selector = "", pool, zone, kubeletVersion, kernelVersion }: Choice,
+): Promise<string[]> {
+  const labels = parseSelector(selector);
+  const { state } = await requireCurrent(await readCluster(scope));
+  return nodesByName(state)
+    .filter((node) => matches(labels, node.labels))
+    .filter((node) => (!pool || poolOf(node) === pool) && (!zone || zoneOf(node) === zone))
+    .filter((node) => !kubeletVersion || isVersion(node.kubeletVersion, kubeletVersion))
+    .filter((node) => !kernelVersion || isVersion(node.kernelVersion, kernelVersion))
+    .map(({ name }) => name);
+}
+
+export async function watchNodes(scope: Scope, signal: AbortSignal): Promise<AsyncIterable<NodesPatch>> {
+  const rows = NodeRows.of(scope.sluice, await readCluster(scope));
+  return (async function* () {
+    let sent: Map<string, NodeRow> | undefined;
+    let sentHead: string | undefined;
+    for await (const _ of changes(rows.subscribe, signal, { restMs: 250, idleMs: 10_000 })) {
+      await authorizeReading(scope);
+      const { nodes, ...head } = rows.reply();
+      const current = new Map(nodes.map((row) => [row.name, row]));
+      const changed = nodes.filter((row) => sent?.get(row.name) !== row);
+      const removed = [...(sent?.keys() ?? [])].filter((name) => !current.has(name));
+      // The page needs the data's age only to within ten seconds, until it is stale.
+      const gist = JSON.stringify({ ...head, syncedAt: Math.floor(head.syncedAt / 10_000) });
+      if (changed.length + removed.length > 0 || gist !== sentHead)
+        yield { ...head, reset: !sent, nodes: changed, removed };
+      [sent, sentHead] = [current, gist];
+    }
+  })();
+}

@@ -1,0 +1,36 @@
+import { listed } from "@/lib/api/common";
+import { isSluiceError } from "@/lib/api/errors";
+import type { Happening } from "@/lib/drain/events";
+import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
+import type { Cluster } from "@/lib/runs/cluster";
+import type { RunRecord } from "@/lib/runs/journal";
+import type { RunnerSetup } from "@/lib/runs/runner";
+import type { Caller } from "./caller";
+import { predict } from "./previews";
+import { authorizeDrain } from "./rights";
+import type { Sluice } from "./sluice";
+
+/** Before a node begins on an old preview: is there a risk that nobody has accepted, and has its starter still the rights? */
+export function reviewer(sluice: Sluice, { subject }: RunRecord, cluster: Cluster): RunnerSetup["review"] {
+  const caller: Caller = subject ? { kind: "person", subject } : { kind: "owner" };
+  return async (run, nodes, signal): Promise<Happening> => {
+    const options = { ...run.plan.options, order: "given" } as const;
+    const preview = await predict(sluice, cluster, { nodes, options }, { signal });
+    try {
+      await authorizeDrain({ sluice, caller, context: cluster.context }, nodes, preview.pods, options);
+    } catch (error) {
+      if (isSluiceError(error) && error.code === "forbidden") return { type: "paused", message: error.message };
+      throw error;
+    }
+    const accepted = new Set(run.accepted.map(({ id }) => id));
+    const unaccepted = alarmsOf(preview).filter(({ id }) => !accepted.has(id));
+    if (unaccepted.length === 0)
+      return { type: "reviewed", batches: batchesOf(preview), forecast: forecastOf(preview) };
+    const titles = unaccepted.slice(0, 3).map(({ title }) => title);
+    return {
+      type: "paused",
+      message: `Draining ${listed(nodes)} now has risks that nobody has accepted. ${titles.join(" ")}`,
+      unaccepted,
+    };
+  };
+}

@@ -1,0 +1,114 @@
+import { hostname } from "node:os";
+import { SluiceError } from "@/lib/api/errors";
+import type { Options } from "@/lib/api/options";
+import type { PreviewPod } from "@/lib/api/preview";
+import { memo } from "@/lib/cluster/memo";
+import type { Connection } from "@/lib/kube/connection";
+import { isAllowed, whoAmI, type Access, type Subject } from "@/lib/kube/reviews";
+import type { Scope } from "./caller";
+
+/** How long a person's right to read is remembered. A right to change is asked about every time. */
+const READ_MS = 10_000;
+
+export const RIGHTS = {
+  patchNode: (name?: string): Access => ({ verb: "patch", group: "", resource: "nodes", name }),
+  evict: (namespace?: string): Access => ({
+    verb: "create",
+    group: "",
+    resource: "pods",
+    subresource: "eviction",
+    namespace,
+  }),
+  delete: (namespace?: string): Access => ({ verb: "delete", group: "", resource: "pods", namespace }),
+  surge: (namespace?: string): Access => ({ verb: "patch", group: "apps", resource: "deployments", namespace }),
+};
+
+/** The cache sees every namespace, so reading through Sluice takes the right to do the same. */
+const READING: Access[] = ["nodes", "pods"].map((resource) => ({ verb: "list", group: "", resource }));
+
+function refusal(who: string, { verb, resource, subresource, namespace, name }: Access): string {
+  const what = [subresource ? `${resource}/${subresource}` : resource, name].filter(Boolean).join(" ");
+  const scope = namespace ? ` in namespace ${namespace}` : resource === "nodes" ? "" : " in every namespace";
+  return `${who} may not ${verb} ${what}${scope}: ask a cluster administrator for that right.`;
+}
+
+async function firstDenied(
+  connection: Connection,
+  needs: readonly Access[],
+  subject?: Subject,
+): Promise<Access | undefined> {
+  const distinct = [...new Map(needs.map((need) => [JSON.stringify(need), need])).values()];
+  const answers = await Promise.all(distinct.map((need) => isAllowed(connection, need, subject)));
+  return distinct.find((_, index) => !answers[index]);
+}
+
+/** Why the caller may not make these changes, or null. `own` are asked of Sluice's own credentials too. */
+export async function denial(
+  { sluice, caller, context }: Scope,
+  needs: readonly Access[],
+  own: readonly Access[] = [],
+): Promise<string | null> {
+  if (sluice.settings.readOnly) return "Sluice was started with --read-only, so it changes nothing.";
+  const connection = sluice.connection(context);
+  if (!connection) return null;
+  if (caller.kind === "person") {
+    const missing = await firstDenied(connection, needs, caller.subject);
+    if (missing) return refusal(caller.subject.name, missing);
+  }
+  const missing = await firstDenied(connection, own);
+  return missing ? refusal((await ownName(connection)) ?? "Sluice", missing) : null;
+}
+
+export async function authorize(scope: Scope, needs: readonly Access[], own?: readonly Access[]): Promise<void> {
+  const reason = await denial(scope, needs, own);
+  if (reason) throw new SluiceError("forbidden", reason);
+}
+
+const readers = memo<Connection, Map<string, number>>(() => new Map());
+
+export async function authorizeReading({ sluice, caller, context }: Scope): Promise<void> {
+  const connection = sluice.connection(context);
+  if (!connection || caller.kind === "owner") return;
+  const allowedUntil = readers(connection);
+  const who = JSON.stringify(caller.subject);
+  if ((allowedUntil.get(who) ?? 0) > Date.now()) return;
+  const missing = await firstDenied(connection, READING, caller.subject);
+  if (missing) throw new SluiceError("forbidden", refusal(caller.subject.name, missing));
+  for (const [other, until] of allowedUntil) if (until <= Date.now()) allowedUntil.delete(other);
+  allowedUntil.set(who, Date.now() + READ_MS);
+}
+
+/** Everything that draining these pods takes. The server's dry run has tried all of Sluice's own rights but surge. */
+export async function authorizeDrain(
+  scope: Scope,
+  nodes: readonly string[],
+  pods: readonly PreviewPod[],
+  options: Options,
+): Promise<void> {
+  const taken = pods.filter(({ outcome }) => outcome !== "stays");
+  const removal = options.disableEviction ? RIGHTS.delete : RIGHTS.evict;
+  const surges = taken.filter(({ surge }) => surge).map(({ namespace }) => RIGHTS.surge(namespace));
+  await authorize(
+    scope,
+    [...nodes.map((node) => RIGHTS.patchNode(node)), ...taken.map(({ namespace }) => removal(namespace)), ...surges],
+    surges,
+  );
+}
+
+const names = new WeakMap<Connection, string>();
+
+async function ownName(connection: Connection): Promise<string | undefined> {
+  const name = names.get(connection) ?? (await whoAmI(connection));
+  if (name) names.set(connection, name);
+  return name;
+}
+
+/** For the history and the node's claim. Kubeconfig users are often shared, so the local login is named too. */
+export async function nameOf({ sluice, caller, context }: Scope): Promise<string> {
+  if (caller.kind === "person") return caller.subject.name;
+  const connection = sluice.connection(context);
+  if (!connection) return "rehearsal";
+  const local = [process.env.USER ?? process.env.USERNAME, hostname()].filter(Boolean).join("@");
+  const user = await ownName(connection);
+  return user ? `${user} (${local})` : local;
+}

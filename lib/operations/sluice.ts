@@ -1,0 +1,131 @@
+import { EventEmitter } from "node:events";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import envPaths from "env-paths";
+import type { Logger } from "pino";
+import { messageOf } from "@/lib/api/errors";
+import type { RunEventView } from "@/lib/api/runs";
+import type { Run } from "@/lib/drain/run";
+import type { Connection } from "@/lib/kube/connection";
+import type { Cluster } from "@/lib/runs/cluster";
+import type { Entry, RunRecord } from "@/lib/runs/journal";
+import { announce } from "@/lib/runs/node-events";
+import { Notifier, type Webhook } from "@/lib/runs/notifier";
+import { HEARTBEAT_MS } from "@/lib/runs/owner";
+import { Runs } from "@/lib/runs/runs";
+import { Clusters, type ClusterSettings } from "./clusters";
+import { recoverRuns } from "./recover";
+import { reviewer } from "./review";
+
+export interface Settings extends ClusterSettings {
+  dataDir?: string;
+  readOnly?: boolean;
+  ownerLabel?: string;
+  /** Sluice's own pod, as `namespace/name`. */
+  ownPod?: string;
+  notify?: Webhook;
+  log?: Logger;
+}
+
+/** What lives as long as the process: the clusters, the journal and the runs in progress. */
+export class Sluice {
+  readonly activity = new EventEmitter<{ event: [run: string, event: RunEventView]; preview: [seconds: number] }>();
+  private readonly closing = new AbortController();
+  private readonly announcing = new Set<Promise<void>>();
+  private readonly notifier?: Notifier;
+  private openedRuns?: Runs;
+  private lastWarning?: string;
+
+  private constructor(
+    readonly settings: Settings,
+    readonly clusters: Clusters,
+  ) {
+    this.notifier = settings.notify && new Notifier(settings.notify, (message) => this.warn(message));
+  }
+
+  static async open(settings: Settings): Promise<Sluice> {
+    return new Sluice(settings, await Clusters.find(settings));
+  }
+
+  get sample(): boolean {
+    return this.clusters.kind === "sample";
+  }
+
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
+  /** Opened on first use, so a preview writes nothing. Rehearsals have their own files, and never see a real run. */
+  get runs(): Runs {
+    this.closed.throwIfAborted();
+    const { dataDir = envPaths("sluice", { suffix: "" }).data, ownPod } = this.settings;
+    const file = { live: "journal.db", snapshot: "rehearsals.db", sample: "sample.db" }[this.clusters.kind];
+    return (this.openedRuns ??= new Runs(join(dataDir, file), {
+      ownPod,
+      review: (record, cluster) => reviewer(this, record, cluster),
+      onEntry: (...parts) => this.onEntry(...parts),
+      onError: (error) => this.warn(messageOf(error)),
+    }));
+  }
+
+  cluster(context?: string): Promise<Cluster> {
+    return this.clusters.open(context);
+  }
+
+  connection(context?: string): Connection | undefined {
+    return this.clusters.connection(context);
+  }
+
+  isReady(): boolean {
+    return this.clusters.peek() !== undefined;
+  }
+
+  /** Keeps the default cluster open, and picks up runs that lose their process. Throws if the journal cannot be used. */
+  serve(): void {
+    const { runs, closed } = this;
+    const tend = async (): Promise<void> => {
+      while (!closed.aborted) {
+        const chores = [this.cluster(), ...(this.settings.readOnly ? [] : recoverRuns(this, runs))];
+        await Promise.all(chores.map((chore) => chore.catch((error: unknown) => this.warn(messageOf(error)))));
+        await sleep(HEARTBEAT_MS / 2, undefined, { signal: closed });
+      }
+    };
+    tend().catch((error: unknown) => this.warn(messageOf(error)));
+  }
+
+  gauges(): { context: string; cacheAgeSeconds: number; blockedPods: number; activeRuns: number }[] {
+    const active = this.openedRuns?.active() ?? [];
+    return this.clusters.opened.map((cluster) => {
+      const runs = active.filter((each) => each.cluster === cluster);
+      return {
+        context: cluster.context,
+        cacheAgeSeconds: Math.max(0, Date.now() - cluster.health.syncedAt) / 1000,
+        blockedPods: runs.flatMap(({ run }) => [...run.open].filter((pod) => pod.wait?.stuck)).length,
+        activeRuns: runs.length,
+      };
+    });
+  }
+
+  async close(): Promise<void> {
+    if (this.closed.aborted) return;
+    this.closing.abort();
+    this.openedRuns?.close();
+    const announced = Promise.race([Promise.all(this.announcing), sleep(2000, undefined, { ref: false })]);
+    await Promise.all([announced, this.notifier?.close()]);
+    this.clusters.close();
+  }
+
+  private onEntry(entry: Entry, run: Run, record: RunRecord, cluster: Cluster | undefined): void {
+    this.activity.emit("event", record.id, entry);
+    this.notifier?.notice(entry, run, record.server ? record.context : `${record.context} (rehearsal)`);
+    if (!cluster?.connection) return;
+    const announced = announce(cluster.connection, entry, run).finally(() => this.announcing.delete(announced));
+    this.announcing.add(announced);
+  }
+
+  private warn(message: string): void {
+    if (this.closed.aborted || message === this.lastWarning) return;
+    this.lastWarning = message;
+    this.settings.log?.warn(message);
+  }
+}

@@ -1,0 +1,115 @@
+import { randomBytes } from "node:crypto";
+import { count } from "@/lib/api/common";
+import { SluiceError } from "@/lib/api/errors";
+import type { Preview } from "@/lib/api/preview";
+import { hasEnded, type DrainRequest } from "@/lib/api/runs";
+import type { Node } from "@/lib/cluster/objects";
+import { noteOf } from "@/lib/drain/claims";
+import type { Plan } from "@/lib/drain/events";
+import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
+import { isOver } from "@/lib/drain/run";
+import { checkSchedule } from "@/lib/drain/schedule";
+import type { Cluster } from "@/lib/runs/cluster";
+import { RunLog } from "@/lib/runs/run-log";
+import type { Runs } from "@/lib/runs/runs";
+import type { Scope } from "./caller";
+import { predict } from "./previews";
+import { readCluster, requireNodes } from "./reading";
+import { authorize, authorizeDrain, nameOf, RIGHTS } from "./rights";
+
+/** Refuses nodes that an unfinished run of this journal still has to do with. Only an idle run's can be taken over. */
+function refuseOverlap(runs: Runs, cluster: Cluster, nodes: readonly Node[], takeOver: boolean): void {
+  for (const record of runs.journal.unfinished()) {
+    const idle = !record.attended || record.state === "paused";
+    if (record.cluster !== cluster.uid || (takeOver && idle)) continue;
+    const { run } = runs.log(record);
+    const shared = nodes.find(({ name }) => {
+      const node = run.nodes.get(name);
+      return node && (node.held || !isOver(node));
+    });
+    if (!shared) continue;
+    const wayOut = idle
+      ? `"sluice resume ${record.id}" goes on with it, "sluice cancel ${record.id}" ends it`
+      : `wait for it, or end it with "sluice cancel ${record.id}"`;
+    throw new SluiceError(
+      "claimed",
+      `Node ${shared.name} is claimed by run ${record.id} of ${run.plan.by}: ${wayOut}.`,
+      { run: record.id },
+    );
+  }
+}
+
+/** The runs whose claims on these nodes give way: those that are known to have ended, and with `takeOver` any. */
+function claimsToTake(runs: Runs, nodes: readonly Node[], takeOver: boolean): string[] {
+  return nodes.flatMap((node) => {
+    const note = noteOf(node);
+    if (!note?.run) return [];
+    const state = runs.journal.record(note.run)?.state;
+    if (takeOver || (state && hasEnded(state))) return [note.run];
+    const claim = `run ${note.run} of ${note.by} since ${note.at}${note.reason ? ` (${note.reason})` : ""}`;
+    throw new SluiceError(
+      "claimed",
+      `Node ${node.name} is claimed by ${claim}: ask them, or if it is abandoned, take it with --take-over.`,
+      { claim: note },
+    );
+  });
+}
+
+/** A person accepts findings, not a button. */
+function requireAcceptance(preview: Preview, accept: readonly string[]): void {
+  const alarms = alarmsOf(preview);
+  const needsOption = alarms.find(({ acceptable }) => !acceptable);
+  if (needsOption)
+    throw new SluiceError("unaccepted", `Nothing was changed. ${needsOption.message} ${needsOption.remedy}`, {
+      preview,
+    });
+  const unseen = alarms.filter(({ id }) => !accept.includes(id));
+  if (unseen.length === 0) return;
+  const message = `Nothing was changed: the preview has ${count(unseen.length, "finding")} to accept first. ${unseen[0]?.title}`;
+  throw new SluiceError("unaccepted", message, { preview });
+}
+
+/** Previews again, and starts the run if nothing in that preview is news to the caller. */
+export async function startRun(scope: Scope, request: DrainRequest): Promise<{ id: string }> {
+  const { sluice, caller } = scope;
+  const { options, reason, schedule, takeOver } = request;
+  checkSchedule(schedule, Date.now());
+  await authorize(scope, request.nodes.slice(0, 1).map(RIGHTS.patchNode));
+  const cluster = await readCluster(scope);
+  const nodes = requireNodes(cluster.state, request.nodes);
+  const { runs } = sluice;
+  refuseOverlap(runs, cluster, nodes, takeOver);
+  const takesOver = claimsToTake(runs, nodes, takeOver);
+
+  const [preview, by] = await Promise.all([predict(sluice, cluster, request, {}), nameOf(scope)]);
+  await authorizeDrain(scope, preview.nodes, preview.pods, options);
+  requireAcceptance(preview, request.accept);
+
+  const uids = new Map(nodes.map(({ name, uid }) => [name, uid]));
+  const plan: Plan = {
+    id: randomBytes(4).toString("hex"),
+    by,
+    reason: reason || undefined,
+    options,
+    schedule,
+    batches: batchesOf(preview).map((batch) => batch.map((name) => ({ name, uid: uids.get(name) ?? "" }))),
+    takesOver,
+    ownPod: sluice.settings.ownPod,
+    forecast: forecastOf(preview),
+    accepted: alarmsOf(preview),
+    estimatedSeconds: preview.estimatedSeconds,
+  };
+  const subject = caller.kind === "person" ? caller.subject : undefined;
+  runs.journal.write(() => {
+    // Again, since another request may have been quicker.
+    refuseOverlap(runs, cluster, nodes, takeOver);
+    RunLog.create(runs.journal, plan, {
+      cluster: cluster.uid,
+      context: cluster.context,
+      server: cluster.connection?.server ?? "",
+      subject,
+    });
+  });
+  runs.work(runs.record(plan.id), cluster);
+  return { id: plan.id };
+}

@@ -1,0 +1,162 @@
+import { count } from "@/lib/api/common";
+import { SluiceError } from "@/lib/api/errors";
+import type { NodeAction, WayOut } from "@/lib/api/runs";
+import { failNode } from "@/lib/drain/cordons";
+import type { Happening } from "@/lib/drain/events";
+import { actionsFor, actOn } from "@/lib/drain/node-actions";
+import { currentBatch, type NodeProgress, type PodProgress, type Run } from "@/lib/drain/run";
+import type { RunLog } from "@/lib/runs/run-log";
+import type { Scope } from "./caller";
+import { findRun, writesTo } from "./history";
+import { clusterOf } from "./recover";
+import { authorize, authorizeDrain, nameOf, RIGHTS } from "./rights";
+import { until } from "./waiting";
+
+/** How long a pause or a cancellation is waited for, so that whoever reads next sees its effect. */
+const SETTLE_MS = 3000;
+
+interface Command {
+  /** Asks for the rights that it needs. By default, to patch the run's current nodes. */
+  authorize?(scope: Scope, run: Run): Promise<void>;
+  decide(run: Run, by: string): Happening[];
+  /** Whether this process picks the run up if no live one has it. */
+  adopts?: boolean;
+}
+
+const conflict = (message: string): SluiceError => new SluiceError("conflict", message);
+
+const mayPatchNodes = (scope: Scope, run: Run): Promise<void> => {
+  const current = currentBatch(run);
+  return authorize(
+    scope,
+    (current.length > 0 ? current : [...run.nodes.values()]).map(({ name }) => RIGHTS.patchNode(name)),
+  );
+};
+
+/** Setting a run going again takes what starting the rest of it would. */
+function mayGoOn(scope: Scope, run: Run): Promise<void> {
+  const pods = [...(run.forecast?.pods.values() ?? [])].filter(({ uid }) => run.pods.get(uid)?.goneAt === undefined);
+  return authorizeDrain(scope, [...run.nodes.keys()], pods, run.plan.options);
+}
+
+/** A command is an event in the journal, so it reaches the run in whichever process carries it out. */
+async function command(
+  asked: Scope,
+  id: string,
+  { authorize = mayPatchNodes, decide, adopts }: Command,
+): Promise<RunLog> {
+  const { record, scope } = await findRun(asked, id);
+  const { runs } = scope.sluice;
+  const log = runs.log(record);
+  const checked = (run: Run, by: string): Happening[] => {
+    if (run.ending || run.endedAt !== undefined)
+      throw conflict(`Run ${id} has ended as ${run.ending?.state ?? run.state}, so it cannot be steered.`);
+    return decide(run, by);
+  };
+  await authorize(scope, log.run);
+  const by = await nameOf(scope);
+  const orphan = adopts && !record.attended && log.run.endedAt === undefined;
+  const cluster = orphan ? await clusterOf(scope.sluice, record, asked.context) : undefined;
+  // A run that was interrupted in its clean-up only needs a process.
+  if (!(cluster && log.run.ending)) log.append((run) => checked(run, by));
+  if (cluster) runs.adopt(record, cluster, true);
+  return log;
+}
+
+const settled = (log: RunLog, { closed }: Scope["sluice"], holds: (run: Run) => boolean): Promise<boolean> =>
+  until(writesTo(log.journal), () => closed.aborted || holds(log.refresh()), AbortSignal.timeout(SETTLE_MS));
+
+export async function pauseRun(scope: Scope, id: string): Promise<void> {
+  const log = await command(scope, id, {
+    decide: (run, by) => (run.state === "paused" ? [] : [{ type: "paused", message: `Paused by ${by}.`, by }]),
+  });
+  await settled(log, scope.sluice, (run) => [...run.attempts.values()].every(({ answer }) => answer));
+}
+
+export async function resumeRun(scope: Scope, id: string, accept: readonly string[] = []): Promise<void> {
+  await command(scope, id, {
+    authorize: mayGoOn,
+    adopts: true,
+    decide(run, by) {
+      const findings = run.unaccepted.filter((finding) => !accept.includes(finding.id));
+      if (findings.length > 0) {
+        throw new SluiceError(
+          "unaccepted",
+          `Run ${id} has ${count(findings.length, "new finding")} to accept first. ${findings[0]?.title}`,
+          { findings },
+        );
+      }
+      if (run.state !== "paused") return [];
+      const retries = failedInRoll(run).flatMap((node) => actOn(node, "retry", by));
+      return [...retries, { type: "resumed", by }];
+    },
+  });
+}
+
+const failedInRoll = (run: Run): NodeProgress[] =>
+  [...run.nodes.values()].filter((node) => actionsFor(run, node).includes("retry"));
+
+export async function cancelRun(scope: Scope, id: string): Promise<void> {
+  const log = await command(scope, id, {
+    adopts: true,
+    decide: (_, by) => [{ type: "ending", state: "cancelled", message: `Cancelled by ${by}.`, by }],
+  });
+  await settled(log, scope.sluice, (run) => run.endedAt !== undefined);
+}
+
+function nodeFor(run: Run, name: string, action: NodeAction): NodeProgress {
+  const node = run.nodes.get(name);
+  if (!node) throw new SluiceError("invalid", `Node ${name} is not part of run ${run.plan.id}.`);
+  if (actionsFor(run, node).includes(action)) return node;
+  const needed = {
+    done: "in a roll's maintenance",
+    retry: "a roll's failed node",
+    skip: "an unfinished node of a roll",
+  }[action];
+  throw conflict(`Node ${name} is ${node.phase}, and "${action}" is for a node that is ${needed}.`);
+}
+
+export async function actOnNode(scope: Scope, id: string, name: string, action: NodeAction): Promise<void> {
+  await command(scope, id, {
+    authorize: action === "done" ? undefined : mayGoOn,
+    decide(run, by) {
+      const node = nodeFor(run, name, action);
+      // A pause that this failure caused ends with it.
+      const resumes =
+        run.state === "paused" &&
+        !run.pausedBy &&
+        run.unaccepted.length === 0 &&
+        node.phase === "failed" &&
+        failedInRoll(run).length === 1;
+      return [...actOn(node, action, by), ...(resumes ? [{ type: "resumed", by } as const] : [])];
+    },
+  });
+}
+
+export async function failMaintenance(scope: Scope, id: string, name: string, message: string): Promise<void> {
+  await command(scope, id, { decide: (run) => failNode({ run }, nodeFor(run, name, "done").name, message) });
+}
+
+export async function takeWayOut(scope: Scope, id: string, uid: string, wayOut: WayOut): Promise<void> {
+  const podIn = (run: Run): PodProgress => {
+    const pod = run.pods.get(uid);
+    if (!pod) throw new SluiceError("not-found", `Run ${id} has no pod with the UID ${uid}.`);
+    return pod;
+  };
+  await command(scope, id, {
+    async authorize(own, run) {
+      const { node, namespace } = podIn(run);
+      const evicts = wayOut === "evict" && !run.plan.options.disableEviction;
+      const removal = wayOut === "skip" ? [] : [evicts ? RIGHTS.evict(namespace) : RIGHTS.delete(namespace)];
+      await authorize(own, [RIGHTS.patchNode(node), ...removal], removal);
+    },
+    decide(run, by) {
+      const pod = podIn(run);
+      const offered = run.open.has(pod) ? (pod.wait?.waysOut ?? []) : [];
+      if (offered.includes(wayOut)) return [{ type: "way-out", pod: uid, wayOut, by }];
+      throw conflict(
+        `"${wayOut}" is not a way out for ${pod.key} now${offered.length > 0 ? `: choose ${offered.join(" or ")}` : ", since it is not stuck"}.`,
+      );
+    },
+  });
+}

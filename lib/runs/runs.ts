@@ -1,0 +1,119 @@
+import { SluiceError } from "@/lib/api/errors";
+import { hasEnded, type RunSummary } from "@/lib/api/runs";
+import type { Happening } from "@/lib/drain/events";
+import type { Run } from "@/lib/drain/run";
+import type { Cluster } from "./cluster";
+import { Journal, type Entry, type RunRecord } from "./journal";
+import { HEARTBEAT_MS } from "./owner";
+import { RunLog } from "./run-log";
+import { Runner, type RunnerSetup } from "./runner";
+import { summaryOf } from "./view";
+
+/** After this long away, the cluster and the people may have moved on, so a run does not go on by itself. */
+const AWAY_MS = 5 * 60_000;
+
+export interface RunHooks {
+  ownPod?: string;
+  review(record: RunRecord, cluster: Cluster): RunnerSetup["review"];
+  /** Called for what this process writes, so each event is announced once. */
+  onEntry(entry: Entry, run: Run, record: RunRecord, cluster: Cluster | undefined): void;
+  onError(error: unknown): void;
+}
+
+/** The runs of one journal, and the runners of those that this process carries out. */
+export class Runs {
+  readonly journal: Journal;
+  private readonly logs = new Map<string, RunLog>();
+  private readonly endedSummaries = new Map<string, RunSummary>();
+  private readonly working = new Map<string, { runner: Runner; cluster: Cluster }>();
+  private readonly heart: NodeJS.Timeout;
+
+  constructor(
+    path: string,
+    private readonly hooks: RunHooks,
+  ) {
+    this.journal = new Journal(path);
+    this.heart = setInterval(() => this.beat(false), HEARTBEAT_MS).unref();
+  }
+
+  record(id: string): RunRecord {
+    const record = this.journal.record(id);
+    if (!record)
+      throw new SluiceError("not-found", `There is no run ${id}: "sluice list" shows those of this data directory.`);
+    return record;
+  }
+
+  /** Up to date. Only unfinished runs are kept in memory. */
+  log(record: RunRecord): RunLog {
+    const { id } = record;
+    const announce = (entry: Entry, run: Run): void =>
+      this.hooks.onEntry(entry, run, record, this.working.get(id)?.cluster);
+    const log = this.logs.get(id) ?? new RunLog(this.journal, id, announce);
+    if (hasEnded(log.refresh().state)) this.logs.delete(id);
+    else this.logs.set(id, log);
+    return log;
+  }
+
+  summary(record: RunRecord): RunSummary {
+    const summary = this.endedSummaries.get(record.id) ?? summaryOf(this.log(record), record);
+    if (hasEnded(summary.state)) this.endedSummaries.set(record.id, summary);
+    return summary;
+  }
+
+  /** The runs that this process carries out, with their clusters. */
+  active(): { run: Run; cluster: Cluster }[] {
+    return [...this.working].map(([id, { cluster }]) => ({ run: this.log(this.record(id)).run, cluster }));
+  }
+
+  /** Carries out a run that this process owns. */
+  work(record: RunRecord, cluster: Cluster): void {
+    const { id } = record;
+    this.working.get(id)?.runner.stop();
+    const runner = new Runner({
+      log: this.log(record),
+      cluster,
+      boundTo: record.cluster,
+      review: this.hooks.review(record, cluster),
+      onError: this.hooks.onError,
+      onStop: () => {
+        this.working.delete(id);
+        this.logs.delete(id);
+      },
+    });
+    this.working.set(id, { runner, cluster });
+  }
+
+  /** Picks up a run unless a live process has it. One that no person has `asked` for comes back paused after long. */
+  adopt(record: RunRecord, cluster: Cluster, asked: boolean): void {
+    const entries = this.log(record).append((run) => {
+      const { attended, seenAt } = this.record(record.id);
+      if (attended || hasEnded(run.state)) return [];
+      this.journal.own(record.id);
+      const events: Happening[] = [{ type: "interrupted", ownPod: this.hooks.ownPod }];
+      if (!asked && !run.ending && run.state !== "paused" && Date.now() - seenAt > AWAY_MS) {
+        events.push({
+          type: "paused",
+          message: "Sluice was away for more than five minutes. Look at the cluster, then resume or cancel.",
+        });
+      }
+      return events;
+    });
+    if (entries.length > 0) this.work(record, cluster);
+  }
+
+  close(): void {
+    clearInterval(this.heart);
+    this.beat(true);
+    for (const { runner } of this.working.values()) runner.stop();
+    this.journal.close();
+  }
+
+  private beat(leaving: boolean): void {
+    if (this.working.size === 0) return;
+    try {
+      this.journal.heartbeat(leaving);
+    } catch (error) {
+      this.hooks.onError(error);
+    }
+  }
+}
