@@ -12,7 +12,7 @@ import { until } from "./until";
 const LOOPBACK = "127.0.0.1";
 const CONTROLLERS = [
   ...["deployment", "replicaset", "replicationcontroller", "statefulset", "daemonset", "job", "disruption"],
-  ...["nodelifecycle", "taint-eviction-controller", "podgc", "garbagecollector", "namespace", "resourcequota"],
+  ...["nodelifecycle", "taint-eviction-controller", "garbagecollector", "namespace", "resourcequota"],
   ...["persistentvolume-binder", "pvc-protection", "pv-protection", "ephemeral-volume"],
   ...["serviceaccount", "clusterrole-aggregation"],
 ];

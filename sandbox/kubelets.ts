@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { object } from "@/lib/kube/sample/build-objects";
 import { conditionOf, type Json, type Manifest } from "@/lib/kube/sample/manifest";
 import { scripted } from "@/lib/kube/sample/script";
-import { condition, nodeConditions, startedStatus, timestamp } from "@/lib/kube/sample/statuses";
+import { condition, nodeConditions, SILENCE_MS, startedStatus, timestamp } from "@/lib/kube/sample/statuses";
 import { ignoring, type Api } from "./api";
 import { NODES, pathOf, PODS } from "./paths";
 import { hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";
@@ -55,7 +55,8 @@ export class Kubelets {
   /** The node is not Ready for a pod's start time, and comes back with a new boot ID. */
   async reboot(name: string): Promise<void> {
     const path = `${NODES}/${name}/status`;
-    await this.api.patch(path, { status: { conditions: [condition("Ready", false, Date.now())] } }, "strategic-merge");
+    const down = { ...condition("Ready", false, Date.now()), lastHeartbeatTime: timestamp(Date.now() - SILENCE_MS) };
+    await this.api.patch(path, { status: { conditions: [down] } }, "strategic-merge");
     await sleep(this.timing.startMs);
     const status = { conditions: nodeConditions(true, Date.now()), nodeInfo: { bootID: randomUUID() } };
     await this.api.patch(path, { status });

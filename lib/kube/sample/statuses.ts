@@ -2,6 +2,9 @@
 import type { Condition, Manifest, Status } from "./manifest";
 import { scripted } from "./script";
 
+/** The node lifecycle controller notices a new condition only by a new heartbeat time, which is in whole seconds. */
+export const SILENCE_MS = 60_000;
+
 export const timestamp = (time: number): string => new Date(time).toISOString().replace(/\.\d+/, "");
 
 export const condition = (type: string, holds: boolean, since: number): Condition => ({
@@ -14,7 +17,7 @@ export function nodeConditions(alive: boolean, since: number): Condition[] {
   const silent = { status: "Unknown", reason: "NodeStatusUnknown", message: "Kubelet stopped posting node status." };
   return ["MemoryPressure", "DiskPressure", "PIDPressure", "Ready"].map((type) => ({
     ...condition(type, type === "Ready", since),
-    lastHeartbeatTime: timestamp(since),
+    lastHeartbeatTime: timestamp(alive ? since : since - SILENCE_MS),
     ...(alive ? { reason: type === "Ready" ? "KubeletReady" : `KubeletHasNo${type}`, message: "" } : silent),
   }));
 }
