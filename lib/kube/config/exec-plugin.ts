@@ -52,7 +52,7 @@ export async function execCredential(
   const info = {
     kind: "ExecCredential",
     apiVersion: exec.apiVersion,
-    spec: { interactive, cluster: exec.provideClusterInfo ? clusterInfo(cluster) : undefined },
+    spec: { cluster: exec.provideClusterInfo ? clusterInfo(cluster) : undefined, interactive },
   };
   const ownEnv = Object.fromEntries((exec.env ?? []).map(({ name, value = "" }) => [name, value]));
   const child = spawn(commandPath(user, exec.command), exec.args ?? [], {

@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { runSluice } from "@/e2e/support/sluice";
+import { budget, node } from "@/lib/kube/sample/build-objects";
+import { deployment } from "@/lib/kube/sample/build-workloads";
+import type { Part } from "@/lib/kube/sample/manifest";
+import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
+import { until } from "@/sandbox/until";
+import { cpuSecondsOf, duration, measured, times, type Row } from "./measure";
+
+interface Race {
+  work: string;
+  parts: Part[];
+  floorSeconds: number;
+  speedUp: number;
+}
+
+const NODES = ["a", "b", "c"].map((name) => node(name));
+const onA = (replicas: number): string[] => Array<string>(replicas).fill("a");
+
+const RACES: Race[] = [
+  {
+    work: "Empty a node of 100 pods that take 2 s to stop",
+    parts: [deployment("web", onA(100), { cpu: "10m", stopMs: 2000 })],
+    floorSeconds: 2,
+    speedUp: 4,
+  },
+  {
+    work: "Empty a node of 8 replicas under a budget of one (1.5 s to start, 0.5 s to stop)",
+    parts: [deployment("web", onA(8), { startMs: 1500, stopMs: 500 }), budget("web", { maxUnavailable: 1 })],
+    floorSeconds: 11,
+    speedUp: 2.7,
+  },
+];
+
+/** Long enough to hold two renewals of the short watches and several repeats of the eviction. */
+const WAIT_SECONDS = 30;
+
+const drain = (sandbox: Sandbox): ReturnType<typeof runSluice> =>
+  runSluice(["drain", "a", "--pace=fast", "--yes", `--kubeconfig=${sandbox.kubeconfig}`]);
+
+async function race(sandbox: Sandbox, { work, parts, floorSeconds, speedUp }: Race): Promise<Row> {
+  async function secondsOf(command: Parameters<typeof measured>[0]): Promise<number> {
+    await sandbox.reset();
+    await sandbox.load(NODES, parts);
+    const { seconds } = await measured(command);
+    const left = await sandbox.api.list("/api/v1/pods?fieldSelector=spec.nodeName%3Da");
+    if (left.length > 0) throw new Error(`The drain ended with ${left.length} pods on the node.`);
+    return seconds;
+  }
+  const peer = await secondsOf(() => sandbox.kubectl("drain", "a"));
+  const own = await secondsOf(() => drain(sandbox));
+  return {
+    work,
+    sluice: `${duration(own)}, ${times(peer / own)} faster`,
+    peer: `kubectl drain ${duration(peer)}`,
+    target: `${speedUp}× faster; the floor is ${floorSeconds} s`,
+    met: peer / own >= speedUp,
+  };
+}
+
+async function waiting(sandbox: Sandbox): Promise<Row> {
+  async function shareOf(start: () => ReturnType<Sandbox["kubectl"]> | ReturnType<typeof drain>): Promise<number> {
+    await sandbox.reset();
+    await sandbox.load(NODES, deployment("web", onA(8)), budget("web", { maxUnavailable: 0 }));
+    const command = start();
+    try {
+      await until("the cordon", async () => (await sandbox.api.get("/api/v1/nodes/a")).spec?.unschedulable);
+      await sleep(3000);
+      const before = cpuSecondsOf(command.pid);
+      await sleep(WAIT_SECONDS * 1000);
+      return ((cpuSecondsOf(command.pid) - before) / WAIT_SECONDS) * 100;
+    } finally {
+      command.kill();
+      await command;
+    }
+  }
+  const peer = await shareOf(() => sandbox.kubectl("drain", "a"));
+  const own = await shareOf(() => drain(sandbox));
+  return {
+    work: `CPU while 8 pods wait on a budget for ${WAIT_SECONDS} s`,
+    sluice: `${own.toFixed(2)}% of a core`,
+    peer: `kubectl drain ${peer.toFixed(2)}%`,
+    target: "under 1%",
+    met: own < 1,
+  };
+}
+
+export async function* drains(): AsyncGenerator<Row> {
+  const sandbox = await startSandbox();
+  try {
+    for (const one of RACES) yield await race(sandbox, one);
+  } finally {
+    await sandbox.stop();
+  }
+}
+
+export async function* idle(): AsyncGenerator<Row> {
+  const sandbox = await startSandbox();
+  try {
+    yield await waiting(sandbox);
+  } finally {
+    await sandbox.stop();
+  }
+}

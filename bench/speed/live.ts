@@ -1,0 +1,65 @@
+import { execa } from "execa";
+import { runSluice } from "@/e2e/support/sluice";
+import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
+import { findTool } from "@/sandbox/tools";
+import { fleet, nodeName, PODS_PER_NODE } from "./fleet";
+import { amount, duration, measured, mebibytes, times, type Row, type Sizes } from "./measure";
+import { launch, previewSeconds } from "./served";
+import { storeInSandbox } from "./store";
+
+/** A real API server that holds the fleet, with no controller to change it. */
+export async function startFleet(size: number): Promise<Sandbox> {
+  const sandbox = await startSandbox({ controllers: false });
+  try {
+    await storeInSandbox(sandbox, fleet(size));
+    // It comes back with its caches filled, so the first client pays no more than the second.
+    await sandbox.restartApiServer();
+    await sandbox.api.get("/api/v1/pods?limit=1");
+    return sandbox;
+  } catch (error) {
+    await sandbox.stop();
+    throw error;
+  }
+}
+
+async function* compare(sandbox: Sandbox, size: number): AsyncGenerator<Row> {
+  const source = `--kubeconfig=${sandbox.kubeconfig}`;
+  const node = nodeName(1);
+  const kubectl = await findTool("kubectl");
+  const discarding = { reject: false, stdout: "ignore", env: { HOME: sandbox.folder } } as const;
+  const listing = await measured(() => execa(kubectl, [source, "get", "pods", "-A", "-o", "json"], discarding));
+  const trial = await measured(() => sandbox.kubectl("drain", node, "--dry-run=server", "--ignore-daemonsets"));
+
+  const { sluice, seconds, peakMiB } = await launch(source);
+  const { first, median } = await previewSeconds(sluice, size).finally(() => sluice.stop());
+  yield {
+    work: `Launch to ready on ${amount(size)} nodes and ${amount(size * PODS_PER_NODE)} pods`,
+    sluice: `${duration(seconds)}, ${times(listing.seconds / seconds)} faster; ${mebibytes(peakMiB)} peak`,
+    peer: `kubectl get pods -A -o json ${duration(listing.seconds)}, ${mebibytes(listing.peakMiB)}`,
+    target: "4× faster, under 500 MiB",
+    met: listing.seconds / seconds >= 4 && peakMiB < 500,
+  };
+  yield {
+    work: "Preview a 30-pod node there, with the server's dry run",
+    sluice: `${duration(median)}, ${times(trial.seconds / median)} faster (the first: ${duration(first)})`,
+    peer: `kubectl drain --dry-run=server ${duration(trial.seconds)}`,
+    target: "20× faster",
+    met: trial.seconds / median >= 20,
+  };
+  const cold = await measured(() => runSluice(["preview", node, source]));
+  yield {
+    work: "The same from the command line, which first lists the cluster",
+    sluice: `${duration(cold.seconds)}, ${mebibytes(cold.peakMiB)} peak`,
+    peer: `kubectl drain --dry-run=server ${duration(trial.seconds)}`,
+    target: "none",
+  };
+}
+
+export async function* live({ liveNodes }: Sizes): AsyncGenerator<Row> {
+  const sandbox = await startFleet(liveNodes);
+  try {
+    yield* compare(sandbox, liveNodes);
+  } finally {
+    await sandbox.stop();
+  }
+}

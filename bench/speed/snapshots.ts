@@ -1,0 +1,87 @@
+import { createReadStream } from "node:fs";
+import { rm, stat } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { temporaryFolder } from "@/e2e/support/sluice";
+import { fleet, nodeName, PODS_PER_NODE } from "./fleet";
+import { amount, duration, mebibytes, memoryOf, times, type Row, type Sizes } from "./measure";
+import { launch, preview, previewSeconds, withStall, type Launched } from "./served";
+import { storeInFile } from "./store";
+import { awaitVerdicts } from "./streams";
+
+const GROWTH = 10;
+const LONGEST_STALL_SECONDS = 0.1;
+
+/** The yardstick: `JSON.parse` on each object, without the time to read the file. */
+async function parseSeconds(path: string): Promise<number> {
+  let total = 0;
+  for await (const line of createInterface({ input: createReadStream(path) })) {
+    if (!/^\{.*\},?$/.test(line)) continue;
+    const object = line.replace(/,$/, "");
+    const began = performance.now();
+    JSON.parse(object);
+    total += performance.now() - began;
+  }
+  return total / 1000;
+}
+
+async function serveFleet(size: number): Promise<Launched & { megabytes: number; parse: number }> {
+  const path = join(temporaryFolder(), "fleet.json");
+  try {
+    await storeInFile(path, fleet(size));
+    const megabytes = Math.round((await stat(path)).size / 1e6);
+    return { megabytes, parse: await parseSeconds(path), ...(await launch(`--snapshot=${path}`)) };
+  } finally {
+    await rm(path, { force: true });
+  }
+}
+
+const stallRow = (work: string, { seconds, stall }: { seconds: number; stall: number }): Row => ({
+  work,
+  sluice: `${duration(seconds)}; longest stall ${duration(stall)}`,
+  target: "no stall over 100 ms",
+  met: stall <= LONGEST_STALL_SECONDS,
+});
+
+export async function* snapshots({ snapshotNodes: size }: Sizes): AsyncGenerator<Row> {
+  const smallSize = Math.ceil(size / GROWTH);
+  const small = await serveFleet(smallSize);
+  const smallPreview = await previewSeconds(small.sluice, smallSize).finally(() => small.sluice.stop());
+
+  const { sluice, seconds, megabytes, parse } = await serveFleet(size);
+  try {
+    const { first, median } = await previewSeconds(sluice, size);
+    const peak = memoryOf(sluice.process.pid, "VmHWM");
+    yield {
+      work: `Load ${amount(size)} nodes and ${amount(size * PODS_PER_NODE)} pods from a ${megabytes} MB snapshot, and preview`,
+      sluice: `${duration(seconds)} to load, ${mebibytes(peak)} peak`,
+      target: "under 700 MiB",
+      met: peak < 700,
+    };
+    yield {
+      work: "Preview a 30-pod node there",
+      sluice: `${duration(median)}, 1/${Math.floor(parse / median)} of the pass (the first: ${duration(first)})`,
+      peer: `one JSON.parse pass ${duration(parse)}`,
+      target: "under 1/10",
+      met: median < parse / 10,
+    };
+    const growth = { load: seconds / small.seconds, preview: median / smallPreview.median };
+    yield {
+      work: `Growth from ${amount(smallSize)} nodes to ${amount(size)}`,
+      sluice: `load ${times(growth.load)}, preview ${times(growth.preview)}`,
+      target: `at most ${GROWTH}×`,
+      met: growth.load <= GROWTH && growth.preview <= GROWTH,
+    };
+    yield stallRow(
+      `Verdicts for all ${amount(size)} nodes`,
+      await withStall(sluice, () => awaitVerdicts(sluice, size)),
+    );
+    const pool = Array.from({ length: smallSize }, (_, index) => nodeName(index * GROWTH));
+    yield stallRow(
+      `Plan a roll of ${smallSize} of them`,
+      await withStall(sluice, () => preview(sluice, pool, { roll: true })),
+    );
+  } finally {
+    await sluice.stop();
+  }
+}

@@ -1,0 +1,50 @@
+import { createWriteStream } from "node:fs";
+import { request } from "node:http";
+import { join } from "node:path";
+import { text } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Sandbox } from "@/sandbox/sandbox";
+
+/** Writes a List with one object a line. */
+export async function storeInFile(path: string, objects: Iterable<Manifest>): Promise<void> {
+  function* lines(): Generator<string> {
+    let before = '{"apiVersion":"v1","kind":"List","items":[\n';
+    for (const object of objects) {
+      yield before + JSON.stringify(object);
+      before = ",\n";
+    }
+    yield "\n]}\n";
+  }
+  await pipeline(lines, createWriteStream(path, { highWaterMark: 2 ** 20 }));
+}
+
+const OPERATIONS_PER_TRANSACTION = 128;
+const ETCD_FOLDERS: Readonly<Record<string, string>> = { Node: "minions", Service: "services/specs" };
+
+function putOf(object: Manifest): object {
+  const { kind, metadata } = object;
+  const folder = ETCD_FOLDERS[kind] ?? `${kind.toLowerCase()}s`;
+  const key = ["/registry", folder, metadata.namespace, metadata.name].filter(Boolean).join("/");
+  return { requestPut: { key: btoa(key), value: btoa(JSON.stringify(object)) } };
+}
+
+function commit(sandbox: Sandbox, success: object[]): Promise<void> {
+  return new Promise((resolve, reject) => {
+    const options = { socketPath: join(sandbox.folder, "etcd:1"), path: "/v3/kv/txn", method: "POST" };
+    request(options, (reply) => {
+      text(reply).then((body) => (reply.statusCode === 200 ? resolve() : reject(new Error(`etcd: ${body}`))), reject);
+    })
+      .on("error", reject)
+      .end(JSON.stringify({ success }));
+  });
+}
+
+/** Writes straight into the sandbox's etcd: through the API server, 30,000 running pods take minutes to create. */
+export async function storeInSandbox(sandbox: Sandbox, objects: Iterable<Manifest>): Promise<void> {
+  const puts: object[] = [];
+  for (const object of objects) {
+    if (puts.push(putOf(object)) === OPERATIONS_PER_TRANSACTION) await commit(sandbox, puts.splice(0));
+  }
+  await commit(sandbox, puts);
+}

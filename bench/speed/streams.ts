@@ -1,0 +1,29 @@
+import { once } from "node:events";
+import { get, type IncomingMessage } from "node:http";
+import { createParser } from "eventsource-parser";
+import type { ServedSluice } from "@/e2e/support/sluice";
+import type { NodesPatch } from "@/lib/api/nodes";
+
+/** What an open nodes page holds. Nothing is read from it until the caller does so. */
+export async function openNodesStream({ url, token }: ServedSluice): Promise<IncomingMessage> {
+  const request = get(`${url}/api/nodes/stream`, { agent: false, headers: { authorization: `Bearer ${token}` } });
+  const [stream] = (await once(request, "response")) as [IncomingMessage];
+  if (stream.statusCode !== 200) throw new Error(`The nodes stream answered ${stream.statusCode}.`);
+  // It ends by being cut, from either side.
+  return stream.on("error", () => {});
+}
+
+/** Resolves once every node has its verdict. */
+export async function awaitVerdicts(sluice: ServedSluice, size: number): Promise<void> {
+  const judged = new Set<string>();
+  const parser = createParser({
+    onEvent({ data }) {
+      for (const { name, drain } of (JSON.parse(data) as NodesPatch).nodes) if (drain) judged.add(name);
+    },
+  });
+  for await (const chunk of (await openNodesStream(sluice)).setEncoding("utf8")) {
+    parser.feed(chunk as string);
+    if (judged.size === size) return;
+  }
+  throw new Error("The nodes stream ended early.");
+}
