@@ -41,7 +41,7 @@ export class Table<T extends { key: string }> {
   /** Stores the row, or with `undefined` removes it. */
   set(key: string, row: T | undefined): void {
     const old = this.get(key);
-    for (const fork of this.heldForks) if (!fork.rows.has(key)) fork.pin(key, old, row);
+    for (const fork of this.heldForks) fork.pin(key, old, row);
     if (old) {
       for (const name of this.namesOf(old)) {
         const members = this.touch(name);
@@ -68,6 +68,7 @@ export class Table<T extends { key: string }> {
   /** Keeps `old` in view while the base replaces it with `next`. */
   private pin(key: string, old: T | undefined, next: T | undefined): void {
     if (next) for (const name of this.namesOf(next)) this.touch(name);
+    if (this.rows.has(key)) return;
     if (old) for (const name of this.namesOf(old)) this.touch(name).add(old);
     this.rows.set(key, old);
     this.everything = undefined;

@@ -1,0 +1,106 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { cluster, nodes } from "@/test/builders";
+import { byKey } from "./objects";
+import { Table } from "./table";
+
+interface Row {
+  key: string;
+  names: string[];
+}
+
+const SEEDED = { seed: 1, numRuns: 200 };
+const [KEYS, NAMES] = [
+  ["a", "b", "c", "d"],
+  ["x", "y", "z"],
+];
+const write = fc.record({
+  key: fc.constantFrom(...KEYS),
+  names: fc.option(fc.array(fc.constantFrom(...NAMES), { maxLength: 3 }), { freq: 3 }),
+});
+const writes = fc.array(write, { maxLength: 8 });
+
+/** A table beside a plain map that is given the same writes. */
+class Mirror {
+  constructor(
+    readonly table = new Table<Row>((row) => row.names),
+    private readonly rows = new Map<string, Row>(),
+  ) {}
+
+  fork(): Mirror {
+    return new Mirror(this.table.fork(), new Map(this.rows));
+  }
+
+  write({ key, names }: { key: string; names: string[] | null }): void {
+    const row = names ? { key, names } : undefined;
+    this.table.set(key, row);
+    if (row) this.rows.set(key, row);
+    else this.rows.delete(key);
+    this.check();
+  }
+
+  check(): void {
+    const rows = [...this.rows.values()].sort(byKey);
+    expect([
+      this.table.all().toSorted(byKey),
+      KEYS.map((key) => this.table.get(key)),
+      NAMES.map((name) => this.table.find(name).toSorted(byKey)),
+    ]).toEqual([
+      rows,
+      KEYS.map((key) => this.rows.get(key)),
+      NAMES.map((name) => rows.filter(({ names }) => names.includes(name))),
+    ]);
+  }
+}
+
+test("forks of forks see their own writes, and their bases see none of them", () => {
+  fc.assert(
+    fc.property(fc.array(writes, { maxLength: 4 }), (layers) => {
+      const mirrors = [new Mirror()];
+      for (const layer of layers) {
+        for (const one of layer) mirrors.at(-1)!.write(one);
+        mirrors.push(mirrors.at(-1)!.fork());
+      }
+      for (const mirror of mirrors) mirror.check();
+    }),
+    SEEDED,
+  );
+});
+
+test("a held fork, and a fork of it, stay as they are while the base changes", () => {
+  fc.assert(
+    fc.property(writes, writes, fc.array(fc.tuple(fc.boolean(), write)), (first, second, mixed) => {
+      const base = new Mirror();
+      for (const one of first) base.write(one);
+      const held = base.fork();
+      held.table.hold();
+      for (const one of second) held.write(one);
+      const working = held.fork();
+      for (const [toBase, one] of mixed) {
+        (toBase ? base : working).write(one);
+        for (const mirror of [held, working]) mirror.check();
+      }
+    }),
+    SEEDED,
+  );
+});
+
+test("a list keeps its identity, in forks too, until its content changes", () => {
+  const base = new Table<Row>((row) => row.names);
+  base.set("a", { key: "a", names: ["x"] });
+  const list = base.find("x");
+  const fork = base.fork();
+  fork.set("b", { key: "b", names: ["y"] });
+  expect(fork.find("x")).toBe(list);
+  fork.set("c", { key: "c", names: ["x"] });
+  expect(fork.find("x")).not.toBe(list);
+  expect(base.find("x")).toBe(list);
+});
+
+test("a frozen copy of the cluster does not see it change", async () => {
+  const state = cluster(nodes("a", "b"));
+  await state.frozen(async (copy) => {
+    state.remove("Node", "a");
+    expect(copy.all("Node")).toHaveLength(2);
+  });
+});
