@@ -44,7 +44,7 @@ export function withAdditions(template: PodSpec, live: PodSpec, origin?: PodSpec
     overhead: { ...live.overhead, ...template.overhead },
     nodeSelector: { ...(origin && beyond(live.nodeSelector, origin.nodeSelector)), ...template.nodeSelector },
     tolerations: [...template.tolerations, ...live.tolerations.filter(isAdded)],
-    priority: template.priorityClassName === before.priorityClassName ? live.priority : template.priority,
+    priority: template.priorityClassName === live.priorityClassName ? live.priority : template.priority,
   });
 }
 
