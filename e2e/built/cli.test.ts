@@ -83,7 +83,7 @@ test.concurrent("--exec runs once for each node, and its output stays out of the
 test.concurrent("a failing --exec pauses the roll with that node cordoned", async () => {
   const { exitCode, stderr } = await rehearse("roll --zone west --keep-order --exec", "exit 7");
   expect(exitCode).toBe(1);
-  expect(stderr).toMatch(/PAUSED.*status 7.*\nStill cordoned: empty-1\.\n.*sluice resume \S+ --exec 'exit 7'/);
+  expect(stderr).toMatch(/PAUSED.*status 7.*\nStill cordoned: empty-1\.\n[^]*sluice resume \S+ --exec 'exit 7'/);
 });
 
 test.concurrent("SIGTERM also stops the whole of a running --exec", async () => {

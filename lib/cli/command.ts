@@ -1,8 +1,8 @@
 import type { Command, Option } from "commander";
 import type { Scope } from "@/lib/operations/caller";
-import { getSession } from "@/lib/operations/session";
 import { Sluice } from "@/lib/operations/sluice";
 import { clusterOptions, settingsFrom, type ClusterFlags } from "./flags/cluster";
+import { warn } from "./terminal/output";
 import { clusterName } from "./views/words";
 
 export const EXIT_FOR_VERDICT = { safe: 0, risky: 2, blocked: 3 };
@@ -15,7 +15,7 @@ export function addCommand(program: Command, usage: string, summary: string, opt
 
 /** Does a command's work as the person at the terminal. What the work returns is the exit code. */
 export async function withSluice(flags: ClusterFlags, work: (scope: Scope) => Promise<number | void>): Promise<void> {
-  const sluice = await Sluice.open(settingsFrom(flags));
+  const sluice = await Sluice.open({ ...settingsFrom(flags), log: { warn } });
   try {
     process.exitCode = (await work({ sluice, caller: { kind: "owner" } })) ?? 0;
   } finally {
@@ -23,4 +23,5 @@ export async function withSluice(flags: ClusterFlags, work: (scope: Scope) => Pr
   }
 }
 
-export const clusterOf = async (scope: Scope): Promise<string> => clusterName(await getSession(scope));
+export const clusterOf = ({ sluice: { clusters } }: Scope): string =>
+  clusterName({ context: clusters.current, rehearsal: clusters.kind !== "live" });

@@ -19,13 +19,14 @@ export function metricsOf(sluice: Sluice, streams: Slots): () => Promise<Respons
   const runs = new Counter({ name: "sluice_runs_total", help: "Runs that ended.", labelNames: ["state"], registers });
   for (const state of endStateSchema.options) runs.inc({ state }, 0);
   const evictions = new Counter({ name: "sluice_evictions_total", help: "Accepted evictions.", registers });
-  sluice.activity.on("event", (_run: string, event: Happening) => {
+  sluice.activity.on("event", (_run, entry) => {
+    const event = entry as Happening;
     if (event.type === "ended") runs.inc({ state: event.state });
     if (event.type === "answered" && event.step.action === "evict" && event.result.outcome === "done") evictions.inc();
   });
 
   const previews = new Histogram({ name: "sluice_preview_seconds", help: "The time a preview took.", registers });
-  sluice.activity.on("preview", (seconds: number) => previews.observe(seconds));
+  sluice.activity.on("preview", (seconds) => previews.observe(seconds));
 
   for (const [field, name, help] of CLUSTER_GAUGES) {
     new Gauge({

@@ -27,8 +27,8 @@ export function addCheck(program: Command): void {
         const nodes = choice && (await chosenNodes(scope, choice));
         const check = await checkCluster(scope, { nodes, options, onProgress: progressOf("Checking") });
         if (flags.output === "json") printJson(check);
-        else if (flags.output === "markdown") printDocument(checkMarkdown(check, await clusterOf(scope)));
-        else print(checkLines(check, await clusterOf(scope)));
+        else if (flags.output === "markdown") printDocument(checkMarkdown(check, clusterOf(scope)));
+        else print(checkLines(check, clusterOf(scope)));
         return EXIT_FOR_VERDICT[check.verdict];
       });
     });

@@ -1,12 +1,14 @@
 import { Argument, type Command } from "commander";
 import { SluiceError } from "@/lib/api/errors";
-import { nodeActionSchema, wayOutSchema, type NodeAction, type WayOut } from "@/lib/api/runs";
+import { hasEnded, nodeActionSchema, wayOutSchema, type NodeAction, type WayOut } from "@/lib/api/runs";
+import type { Scope } from "@/lib/operations/caller";
 import { getRun } from "@/lib/operations/history";
 import { actOnNode, takeWayOut } from "@/lib/operations/steer";
 import { addCommand, withSluice } from "../command";
 import type { ClusterFlags } from "../flags/cluster";
 import { nodeName } from "../flags/nodes";
 import { toggle } from "../flags/values";
+import { hintFor } from "../run/hints";
 import { print } from "../terminal/output";
 import { requireConsent } from "../terminal/prompt";
 import { WAYS_OUT } from "../views/ways-on";
@@ -24,7 +26,7 @@ export function addInterventions(program: Command): void {
     .action((action: NodeAction, id: string, node: string, flags: ClusterFlags) =>
       withSluice(flags, async (scope) => {
         await actOnNode(scope, id, node, action);
-        print([`Run ${id} has recorded "${action}" for ${node}.`]);
+        await acknowledge(scope, id, `"${action}" for ${node}`, flags);
       }),
     );
 
@@ -39,7 +41,16 @@ export function addInterventions(program: Command): void {
           throw new SluiceError("not-found", `Run ${id} is not waiting for ${name}; name a pod as NAMESPACE/NAME.`);
         if (!flags.yes) await requireConsent(WAYS_OUT[way](name));
         await takeWayOut(scope, id, pod.uid, way);
-        print([`Run ${id} has recorded "${way}" for ${name}.`]);
+        await acknowledge(scope, id, `"${way}" for ${name}`, flags);
       }),
     );
+}
+
+async function acknowledge(scope: Scope, id: string, choice: string, flags: ClusterFlags): Promise<void> {
+  const { attended, state } = await getRun(scope, id);
+  const idle = !hasEnded(state) && (!attended || state === "paused");
+  print([
+    `Run ${id} has recorded ${choice}.`,
+    ...(idle ? [`It takes effect with: ${hintFor(flags)("resume", id)}`] : []),
+  ]);
 }

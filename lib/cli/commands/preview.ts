@@ -35,8 +35,8 @@ export async function runPreview(words: string[], flags: PreviewFlags): Promise<
     const request = parse(previewRequestSchema, input, "The command");
     const preview = await previewDrain(scope, request, { serverCheck: flags.dryRun !== "client" });
     if (flags.output === "json") printJson(preview);
-    else if (flags.output === "markdown") printDocument(previewMarkdown(preview, await clusterOf(scope)));
-    else print(previewLines(preview, await clusterOf(scope)));
+    else if (flags.output === "markdown") printDocument(previewMarkdown(preview, clusterOf(scope)));
+    else print(previewLines(preview, clusterOf(scope)));
     return EXIT_FOR_VERDICT[preview.verdict];
   });
 }

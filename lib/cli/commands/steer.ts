@@ -9,6 +9,7 @@ import { notifyOptions, predictionOptions, type ClusterFlags } from "../flags/cl
 import { outputOption, toggle, type OutputFlags } from "../flags/values";
 import { follow } from "../run/follow";
 import { hintFor } from "../run/hints";
+import { idsOf } from "../run/start";
 import { stopSignal } from "../signals";
 import { print, tell } from "../terminal/output";
 import { requireConsent } from "../terminal/prompt";
@@ -54,11 +55,7 @@ const resume = (id: string, flags: ResumeFlags): Promise<void> =>
       tell(findingLines(unaccepted));
       await requireConsent(`accept ${count(unaccepted.length, "new finding")}`);
     }
-    await resumeRun(
-      scope,
-      id,
-      unaccepted.map((finding) => finding.id),
-    );
+    await resumeRun(scope, id, idsOf(unaccepted));
     return follow(
       { scope, id, json: flags.output === "json", exec, hint: hintFor(flags), stop: stopSignal() },
       lastEventId,

@@ -4,7 +4,7 @@ import { pauseRun } from "@/lib/operations/steer";
 import { tell } from "../terminal/output";
 import { isInteractive } from "../terminal/prompt";
 import { findingLines } from "../views/findings";
-import { acceptedLines, runTitle, stateLine } from "../views/runs";
+import { stateLine } from "../views/runs";
 import { maintenanceLines, waysOnLines } from "../views/ways-on";
 import type { Following } from "./following";
 import { Maintenance } from "./maintenance";
@@ -47,8 +47,7 @@ async function attend(following: Following, reporter: Reporter): Promise<void> {
   const { scope, id, stop, hint, exec } = following;
   const broken = new AbortController();
   const maintenance = new Maintenance(following, (error) => broken.abort(error));
-  for await (const patch of await watchRun(scope, id, AbortSignal.any([stop, broken.signal]))) {
-    if (patch.reset) reporter.say([runTitle(patch), ...acceptedLines(patch)]);
+  for await (const _change of await watchRun(scope, id, AbortSignal.any([stop, broken.signal]))) {
     const run = await getRun(scope, id);
     await reporter.catchUp(run);
     if (stop.aborted || hasEnded(run.state)) break;

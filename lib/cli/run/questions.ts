@@ -5,6 +5,7 @@ import { actOnNode, cancelRun, resumeRun } from "@/lib/operations/steer";
 import { tell } from "../terminal/output";
 import { ask, dropTypedAhead } from "../terminal/prompt";
 import type { Following } from "./following";
+import { idsOf } from "./start";
 
 /** Asks until one of the answers is given. The question is withdrawn once it no longer `applies` to the run. */
 async function choose(
@@ -65,13 +66,7 @@ export async function askAboutPause(following: Following, run: RunView): Promise
   if (!stillPaused) return true;
   if (answer === undefined || answer === "q") return false;
   if (answer === "c") await cancelRun(scope, id);
-  else {
-    if (answer === "s") for (const { name } of failed) await actOnNode(scope, id, name, "skip");
-    await resumeRun(
-      scope,
-      id,
-      run.unaccepted.map((finding) => finding.id),
-    );
-  }
+  else if (answer === "s") for (const { name } of failed) await actOnNode(scope, id, name, "skip");
+  else await resumeRun(scope, id, idsOf(run.unaccepted));
   return true;
 }

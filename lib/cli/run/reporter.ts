@@ -1,9 +1,10 @@
 import type { RunEventView, RunView } from "@/lib/api/runs";
 import { LiveBlock } from "../terminal/live-block";
-import { isTerminal, print, printDocument, tell } from "../terminal/output";
+import { isTerminal, print, printDocument, tell, warn } from "../terminal/output";
 import type { Line } from "../terminal/text";
 import { eventLines } from "../views/events";
 import { progressLines } from "../views/progress";
+import { acceptedLines, runTitle } from "../views/runs";
 import { stuckLines } from "../views/ways-on";
 import type { Following } from "./following";
 
@@ -11,6 +12,7 @@ import type { Following } from "./following";
 export class Reporter {
   private readonly block = new LiveBlock();
   private readonly offered = new Set<string>();
+  private last?: RunView;
 
   constructor(
     private readonly following: Following,
@@ -20,6 +22,14 @@ export class Reporter {
 
   /** Prints the events that led to this state of the run. */
   async catchUp(run: RunView): Promise<void> {
+    const { last } = this;
+    this.last = run;
+    if (!last) this.say([runTitle(run), ...acceptedLines(run)]);
+    // No event can say that the journal is not being written, or that the run has lost its process.
+    else if (last.lastEventId === run.lastEventId && last.message !== run.message) {
+      this.hideProgress();
+      warn(run.message);
+    }
     while (this.printed < run.lastEventId) {
       const next = await this.events.next();
       if (next.done) break;

@@ -11,7 +11,7 @@ import { tell } from "../terminal/output";
 import { refused, requireConsent } from "../terminal/prompt";
 import { previewLines } from "../views/preview";
 
-const idsOf = ({ findings }: Preview): string[] => findings.map(({ id }) => id);
+export const idsOf = (findings: Finding[]): string[] => findings.map(({ id }) => id);
 
 /** Starts the run once every risk and blocker is accepted, and returns its id. */
 export async function startAccepted(
@@ -22,7 +22,7 @@ export async function startAccepted(
 ): Promise<string> {
   const { nodes, options } = request;
   // Starting previews anyway. With --yes, the simulation alone mostly spares a second dry run of every pod.
-  const accept = yes ? idsOf(await previewDrain(scope, { nodes, options }, { serverCheck: false })) : [];
+  const accept = yes ? idsOf((await previewDrain(scope, { nodes, options }, { serverCheck: false })).findings) : [];
   for (;;) {
     if (stop.aborted) throw refused("Interrupted");
     try {
@@ -30,8 +30,8 @@ export async function startAccepted(
     } catch (error) {
       if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
       const preview = error.details.preview as Preview;
-      await agreeTo(preview, await clusterOf(scope), yes, stop);
-      accept.push(...idsOf(preview));
+      await agreeTo(preview, clusterOf(scope), yes, stop);
+      accept.push(...idsOf(preview.findings));
     }
   }
 }

@@ -1,4 +1,4 @@
-import { inert, render, type Line } from "./text";
+import { inert, render, styled, type Line } from "./text";
 
 type Stream = NodeJS.WriteStream;
 
@@ -14,6 +14,8 @@ export function print(lines: Line[], stream: Stream = process.stdout): void {
 
 /** What is meant for the person, not for the next program in a pipe. */
 export const tell = (lines: Line[]): void => print(lines, process.stderr);
+
+export const warn = (message: string): void => tell([[styled("yellow", "warning: "), message]]);
 
 export function printDocument(text: string): void {
   process.stdout.write(`${inert(text).trimEnd()}\n`);

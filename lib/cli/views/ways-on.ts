@@ -38,6 +38,7 @@ export function waysOnLines(run: RunView, hint: Hint, exec: string | undefined):
   const again = [...(run.unaccepted.length ? ["--yes"] : []), ...(exec ? ["--exec", exec] : [])];
   return [
     cordoned.length ? `Still cordoned: ${listed(cordoned, Infinity)}.` : "No node is cordoned by this run.",
+    ...(run.rehearsal ? ["A rehearsal ends with its process. On a real cluster, these would be the ways on:"] : []),
     ...commandTable([
       [failed.length ? "to retry and go on" : "to go on", hint("resume", run.id, ...again)],
       ...failed.map(({ name }) => [`to skip ${name} first`, hint("maintenance", "skip", run.id, name)]),
