@@ -1,18 +1,16 @@
 import { where } from "@/lib/cluster/indexes";
-import { keyOf, type Pod } from "@/lib/cluster/objects";
+import type { Pod } from "@/lib/cluster/objects";
 import { isFinished, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
+import { attachmentName, claimsOf } from "@/lib/cluster/volumes";
 
-const volumesOf = (state: ClusterState, pod: Pod): string[] =>
-  [...pod.spec.claims, ...pod.spec.ephemeralVolumes.map(({ name }) => `${pod.name}-${name}`)].flatMap(
-    (claim) => state.get("PersistentVolumeClaim", keyOf(pod.namespace, claim))?.volumeName ?? [],
-  );
+const volumesOf = (state: ClusterState, pod: Pod): string[] => claimsOf(state, pod).flatMap(({ volumeName }) => volumeName ?? []);
 
 function isAttached(state: ClusterState, volume: string, node: string): boolean {
   if (state.find("VolumeAttachment", where.node(node)).some(({ volumeName }) => volumeName === volume)) return true;
   const csi = state.get("PersistentVolume", volume)?.csi;
   const attached = state.get("Node", node)?.attachedVolumes ?? [];
-  return csi !== undefined && attached.includes(`kubernetes.io/csi/${csi.driver}^${csi.handle}`);
+  return csi !== undefined && attached.includes(attachmentName(csi));
 }
 
 export const attachedVolumes = (state: ClusterState, pod: Pod, node: string): string[] =>

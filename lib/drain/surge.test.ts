@@ -1,0 +1,48 @@
+import { expect, test } from "vitest";
+import { budget, cluster, deployment, node, nodes, podOf, quota, statefulSet, volume } from "@/test/builders";
+import { Trial } from "@/test/trial";
+import { restartedAtOf, surgeFor } from "./surge";
+
+const api = (options = {}) => deployment("api", ["a"], options);
+
+test.each([
+  ["only a Deployment", [statefulSet("api", ["a"])]],
+  ["Recreate", [api({ patch: { spec: { strategy: { type: "Recreate" } } } })]],
+  ["may stop the old pod", [api({ patch: { spec: { strategy: { rollingUpdate: { maxUnavailable: 1 } } } } })]],
+  ["paused", [api({ patch: { spec: { paused: true } } })]],
+  ["single writer", [api({ claims: ["data"] }), volume("data")]],
+  ["forbids any disruption", [api(), budget("api", { maxUnavailable: "0%" })]],
+  ["quota tight", [api(), quota("tight", { pods: 1 })]],
+  ["no other node", [api({ cpu: 3 }), deployment("filler", ["b"], { cpu: 2 })]],
+])("no surge: %s", (obstacle, parts) => {
+  const state = cluster(nodes("a", "b"), parts);
+  expect(surgeFor(state, podOf(state, "api"), new Set(["a"]))).toEqual({ obstacle: expect.stringContaining(obstacle) });
+});
+
+test("a surge moves an only replica without an outage, even under minAvailable 1", () => {
+  const trial = new Trial(cluster(nodes("a", "b"), api(), budget("api", { minAvailable: 1 })), ["a"], { surge: true }).go();
+  expect([trial.run.state, trial.lowest.get("api")]).toEqual(["succeeded", 1]);
+});
+
+test("two surges do not count on the same room", () => {
+  const state = cluster(node("a", { cpu: 8 }), node("b"), api({ cpu: 3 }), deployment("web", ["a"], { cpu: 3 }));
+  const trial = new Trial(state, ["a"], { surge: true }).go();
+  expect(trial.events.filter((event) => event.type === "requested" && event.step.action === "surge")).toHaveLength(1);
+  expect(trial.run.state).toBe("degraded");
+});
+
+test("a surge that times out is undone, and the old pod keeps serving", () => {
+  const options = { surge: true, recoveryTimeoutSeconds: 20 };
+  const trial = new Trial(cluster(nodes("a", "b"), api()), ["a"], options, { startMs: () => 3_000_000 }).go();
+  expect(trial.run.state).toBe("failed");
+  expect(restartedAtOf(trial.truth.get("Deployment", "default/api"))).toBeUndefined();
+  expect(trial.lowest.get("api")).toBe(1);
+});
+
+test.each(["careful", "fast"] as const)("a refused surge does not become an outage, at the %s pace", (pace) => {
+  const forbidden = { outcome: "refused", cause: "forbidden", message: "may not patch" } as const;
+  const fault = (step) => (step.action === "surge" ? forbidden : undefined);
+  const trial = new Trial(cluster(nodes("a", "b"), api()), ["a"], { surge: true, pace }, { fault }).go(60);
+  expect(trial.removed).toEqual([]);
+  expect(trial.waits("api")).toEqual([expect.stringContaining("The surge was refused: may not patch")]);
+});
