@@ -4,6 +4,7 @@ import { Sluice } from "@/lib/operations/sluice";
 import { randomSecret } from "@/lib/server/guards/credentials";
 import type { Access } from "@/lib/server/guards/guard";
 import { isLoopback, parseHost } from "@/lib/server/guards/hosts";
+import { isShared, teamIdentity, type TeamSettings } from "@/lib/server/identity/identify";
 import { startServer } from "@/lib/server/server";
 import { settingsFrom, type ClusterFlags } from "./flags/cluster";
 import { createLog } from "./log";
@@ -11,7 +12,7 @@ import { stopSignal } from "./signals";
 import { print } from "./terminal/output";
 import { bold, dim } from "./terminal/text";
 
-export interface ServeFlags extends ClusterFlags {
+export interface ServeFlags extends ClusterFlags, Omit<TeamSettings, "proxySecret"> {
   port: number;
   host: string;
   allowedHost?: string[];
@@ -23,16 +24,20 @@ export interface ServeFlags extends ClusterFlags {
 export async function runServer(flags: ServeFlags): Promise<void> {
   const { host, port, readOnly = false, dev = false } = flags;
   const allowedHosts = allowedHostsFrom(flags);
+  const team = { ...flags, proxySecret: process.env.SLUICE_PROXY_SECRET };
+  const shared = isShared(team);
   const log = createLog(flags.logLevel);
-  const sluice = await Sluice.open({ ...settingsFrom(flags), readOnly, allowSample: true, log });
+  const sluice = await Sluice.open({ ...settingsFrom(flags), readOnly, allowSample: !shared, log });
   try {
     const access: Access = {
       // A Secret made with `echo` ends in a line break, which no header can carry.
-      token: process.env.SLUICE_TOKEN?.trim() || randomSecret(),
-      code: sluice.sample ? undefined : randomSecret(),
+      token: process.env.SLUICE_TOKEN?.trim() || (shared ? undefined : randomSecret()),
+      // The log of a shared instance has other readers.
+      code: shared || sluice.sample ? undefined : randomSecret(),
       open: sluice.sample,
       readOnly,
       allowedHosts,
+      identify: teamIdentity(sluice, team),
     };
     const stopped = once(stopSignal(), "abort");
     const server = await startServer(sluice, { host, port, access, dev, log });

@@ -39,8 +39,8 @@ async function pass(request: IncomingMessage, response: ServerResponse, front: F
   if (isApi && !match?.endpoint.events) response.setHeader("cache-control", "no-store");
 
   checkAddress(request, match?.endpoint, access);
-  if (!isApi && access.code && isSameSecret(url.searchParams.get("code") ?? "", access.code)) {
-    return signIn(request, response, url, access);
+  if (!isApi && access.token && access.code && isSameSecret(url.searchParams.get("code") ?? "", access.code)) {
+    return signIn(request, response, url, access.token);
   }
   const caller = await callerOf(request, match?.endpoint, access);
   if (!caller) {
@@ -59,7 +59,7 @@ async function pass(request: IncomingMessage, response: ServerResponse, front: F
 }
 
 /** Trades the code for a cookie, and takes it out of the address bar. */
-function signIn(request: IncomingMessage, response: ServerResponse, url: URL, { token }: Access): void {
+function signIn(request: IncomingMessage, response: ServerResponse, url: URL, token: string): void {
   url.searchParams.delete("code");
   response.writeHead(303, {
     // Two leading slashes would name another host.

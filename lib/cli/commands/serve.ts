@@ -1,12 +1,13 @@
 import { Option, type Command } from "commander";
 import { addCommand } from "../command";
 import { notifyOptions, predictionOptions } from "../flags/cluster";
-import { filled, integer, list, toggle, valued } from "../flags/values";
+import { filled, inGroup, integer, list, toggle, valued } from "../flags/values";
 import type { ServeFlags } from "../run-server";
 
 const HELP = `
 Environment:
   SLUICE_TOKEN             the API's bearer token; random per launch unless set
+  SLUICE_PROXY_SECRET      shared with oauth2-proxy; turns on logins through it
   POD_NAMESPACE, POD_NAME  Sluice's own pod, which a drain evicts last
 
 With neither a kubeconfig nor in-cluster credentials, the dashboard shows a built-in sample.`;
@@ -24,6 +25,13 @@ export function addServe(program: Command): void {
       .default("info")
       .env("SLUICE_LOG_LEVEL"),
     toggle("--dev", "compile the dashboard as it changes").hideHelp(),
+    ...inGroup("For a team (see docs/security.md):", [
+      toggle("--kubernetes-tokens", "accept the cluster's own bearer tokens").env("SLUICE_KUBERNETES_TOKENS"),
+      new Option("--oidc-username-claim <claim>", "as the API server's (default: sub)"),
+      new Option("--oidc-username-prefix <text>", "as the API server's"),
+      new Option("--oidc-groups-claim <claim>", "as the API server's"),
+      new Option("--oidc-groups-prefix <text>", "as the API server's"),
+    ]),
     ...notifyOptions(),
     ...predictionOptions(),
   ])

@@ -8,15 +8,16 @@ import { holdsToken } from "./credentials";
 import { checkHost, checkOrigin } from "./hosts";
 
 export interface Access {
-  token: string;
-  /** What the printed URL carries. There is none where people sign in through a proxy. */
+  /** Without one, nobody acts with Sluice's own rights. */
+  token?: string;
+  /** What the printed URL carries. There is none on an instance that a team shares. */
   code?: string;
   /** The built-in sample reaches no cluster, and is open to all. */
   open: boolean;
   readOnly: boolean;
   allowedHosts: URL[];
   /** Who a caller without the token or its cookie is. */
-  identify?: (headers: IncomingHttpHeaders) => Promise<Caller | undefined>;
+  identify: (headers: IncomingHttpHeaders) => Promise<Caller | undefined>;
 }
 
 const NOBODY: Caller = { kind: "person", subject: { name: "system:anonymous", groups: [] } };
@@ -32,8 +33,8 @@ export async function callerOf(
   access: Access,
 ): Promise<Caller | undefined> {
   if (endpoint?.access === "probe") return NOBODY;
-  if (access.open || holdsToken(headers, access.token, Date.now())) return { kind: "owner" };
-  return access.identify?.(headers);
+  if (access.open || (access.token && holdsToken(headers, access.token, Date.now()))) return { kind: "owner" };
+  return access.identify(headers);
 }
 
 export function checkRequest({ headers }: IncomingMessage, endpoint: Endpoint | undefined, access: Access): void {
