@@ -1,0 +1,80 @@
+{{- define "sluice.binding" -}}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ .kind }}, name: {{ include "sluice.clusterName" .root }} }
+subjects:
+  - { kind: ServiceAccount, name: {{ include "sluice.name" .root }}, namespace: {{ .root.Release.Namespace | quote }} }
+{{- end }}
+
+{{- if .Values.rbac.create }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ include "sluice.clusterName" . }}
+  labels: {{- include "sluice.labels" . | nindent 4 }}
+rules:
+  # The cache.
+  - apiGroups: [""]
+    resources:
+      - namespaces
+      - nodes
+      - persistentvolumeclaims
+      - persistentvolumes
+      - pods
+      - replicationcontrollers
+      - resourcequotas
+      - services
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [controllerrevisions, daemonsets, deployments, replicasets, statefulsets]
+    verbs: [list, watch]
+  - { apiGroups: [batch], resources: [jobs], verbs: [list, watch] }
+  - { apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch] }
+  - { apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list, watch] }
+  - { apiGroups: [storage.k8s.io], resources: [csinodes, storageclasses, volumeattachments], verbs: [list, watch] }
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
+    verbs: [list, watch]
+  # Who a caller is, and what they may do. Sluice impersonates nobody.
+  - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
+  {{- if .Values.kubernetesTokens }}
+  - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
+  {{- end }}
+  {{- if not .Values.readOnly }}
+  # A drain. A pod is looked up before its eviction is repeated, in case its name has passed to another.
+  - { apiGroups: [""], resources: [nodes], verbs: [patch] }
+  - { apiGroups: [""], resources: [pods/eviction], verbs: [create] }
+  - { apiGroups: [""], resources: [pods], verbs: [get] }
+  {{- end }}
+  {{- if .Values.rbac.surge }}
+  - { apiGroups: [apps], resources: [deployments], verbs: [patch] }
+  {{- end }}
+  {{- if .Values.rbac.budgetBypass }}
+  - { apiGroups: [""], resources: [pods], verbs: [delete] }
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ include "sluice.clusterName" . }}
+  labels: {{- include "sluice.labels" . | nindent 4 }}
+{{ include "sluice.binding" (dict "root" . "kind" "ClusterRole") }}
+{{- if not .Values.readOnly }}
+---
+# Events about nodes live in the namespace "default".
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ include "sluice.clusterName" . }}
+  namespace: default
+  labels: {{- include "sluice.labels" . | nindent 4 }}
+rules:
+  - { apiGroups: [""], resources: [events], verbs: [create] }
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ include "sluice.clusterName" . }}
+  namespace: default
+  labels: {{- include "sluice.labels" . | nindent 4 }}
+{{ include "sluice.binding" (dict "root" . "kind" "Role") }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,117 @@
+image:
+  # Build it from the Dockerfile, and push it where your nodes can pull it.
+  repository: sluice
+  # The chart's appVersion unless given.
+  tag: ""
+  pullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Logins in the browser, through an oauth2-proxy sidecar.
+login:
+  enabled: false
+  # Where people open Sluice, without a path. The provider must allow URL/oauth2/callback as a redirect.
+  url: ""
+  issuerUrl: ""
+  clientId: ""
+  # A Secret with the keys client-secret, cookie-secret and proxy-secret.
+  secret: ""
+  # A ConfigMap with the key ca.crt, for a provider with a private certificate authority.
+  caConfigMap: ""
+  # Many providers send groups only if "groups" is here too.
+  scope: openid email profile
+  # A change of groups at the provider counts from the next login.
+  sessionLength: 8h
+  # Copy these from the API server's --oidc-* flags. They mean the same, and have the same defaults.
+  usernameClaim: sub
+  usernamePrefix: ""
+  groupsClaim: ""
+  groupsPrefix: ""
+  image:
+    # Required: oauth2-proxy's image, in a registry that you trust.
+    repository: ""
+    # The sidecar's configuration is tested with this version, and its format can change between minor versions.
+    tag: v7.15.1
+    pullPolicy: IfNotPresent
+  resources:
+    requests: { cpu: 10m, memory: 32Mi }
+    limits: { memory: 128Mi }
+
+# Scripts and Prometheus may present the cluster's own bearer tokens.
+kubernetesTokens: true
+
+# Refuses every change, and takes away the service account's rights to make any.
+readOnly: false
+
+rbac:
+  create: true
+  # For --surge: patch any Deployment. With that right, the service account could run any code in any namespace.
+  surge: false
+  # For --disable-eviction and the delete and force-delete ways out: delete any pod, whatever its budget says.
+  budgetBypass: false
+
+notifications:
+  # A Secret with the webhook's address in the key url.
+  secret: ""
+  format: json
+
+# The label that says who to tell about a workload.
+ownerLabel: ""
+# Schedulers that filter like the default one.
+schedulerNames: []
+logLevel: info
+# Names that Sluice is called by, beyond its Service's and login.url's.
+allowedHosts: []
+extraEnv: []
+
+# The journal. A volume that only one node can reach keeps Sluice from finishing the drain of that node.
+persistence:
+  size: 1Gi
+  # The cluster's default unless given.
+  storageClass: ""
+  existingClaim: ""
+
+# "::" in an IPv6 cluster.
+listenAddress: 0.0.0.0
+ports:
+  # The login proxy.
+  web: 4180
+  # Sluice itself, for bearer tokens.
+  api: 3000
+
+# For login.url's host. It leads to the login proxy.
+ingress:
+  enabled: false
+  className: ""
+  annotations: {}
+  tlsSecret: ""
+
+networkPolicy:
+  enabled: true
+  # Who may reach each port, as a NetworkPolicy's `from`: an empty list means anyone.
+  webFrom: []
+  apiFrom:
+    - podSelector: {}
+  # Unrestricted while empty. Sluice needs DNS, the API server, the login provider and the notification webhook.
+  egress: []
+
+resources:
+  requests: { cpu: 100m, memory: 384Mi }
+  limits: { memory: 2Gi }
+
+# Set the three ids to null where the platform assigns them.
+podSecurityContext:
+  runAsUser: 1000
+  runAsGroup: 1000
+  fsGroup: 1000
+  # Else the kubelet would open the journal to the group on each mount.
+  fsGroupChangePolicy: OnRootMismatch
+  runAsNonRoot: true
+  seccompProfile:
+    type: RuntimeDefault
+
+podAnnotations: {}
+podLabels: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}
