@@ -66,7 +66,7 @@ export function* fleet(size: number): Generator<Manifest> {
   const namespaces = Array.from({ length: NAMESPACES }, (_, index) => namespace(`team-${index}`));
   const agent = daemonSet("agent", { namespace: "team-0", container: containerOf("agent") });
   for (const object of materialize([...namespaces, ...nodes, agent], Date.now())) {
-    yield asStored(object.kind === "Pod" ? merged(object, { spec: pinnedTo(object.spec?.nodeName) }) : object);
+    yield asStored(object.kind === "Pod" ? pinned(object) : object);
   }
 
   const total = size * (PODS_PER_NODE - 1);
@@ -79,13 +79,10 @@ export function* fleet(size: number): Generator<Manifest> {
   }
 }
 
-/** As the DaemonSet controller does it, which gives every daemon pod a spec of its own. */
-const pinnedTo = (name: string | undefined): Json => ({
-  affinity: {
-    nodeAffinity: {
-      requiredDuringSchedulingIgnoredDuringExecution: {
-        nodeSelectorTerms: [{ matchFields: [{ key: "metadata.name", operator: "In", values: [name] }] }],
-      },
-    },
-  },
-});
+/** The DaemonSet controller names the node in an affinity, which gives every daemon pod a spec of its own. */
+function pinned(pod: Manifest): Manifest {
+  const name = `agent-${pod.spec?.nodeName}`;
+  const term = { matchFields: [{ key: "metadata.name", operator: "In", values: [pod.spec?.nodeName] }] };
+  const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms: [term] } };
+  return merged(pod, { metadata: { name, uid: name }, spec: { affinity: { nodeAffinity } } });
+}

@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
+import { decodeBuffer } from "encoding-sniffer";
 import { parseDocument, type Document } from "yaml";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
-import { fileProblem } from "../files";
+import { fileProblem, UNICODE } from "../files";
 import { flag, optional, struct, text, texts } from "../objects/fields";
 
 const cluster = struct({
@@ -84,7 +85,7 @@ export async function readDocument(file: string): Promise<Document | undefined> 
   });
   if (!bytes) return undefined;
   // Like kubectl: YAML 1.1 without its dates, the last of two equal keys, and the first of several documents.
-  const document = parseDocument(new TextDecoder().decode(bytes), {
+  const document = parseDocument(decodeBuffer(bytes, UNICODE), {
     version: "1.1",
     uniqueKeys: false,
     customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !tag.tag.endsWith(":timestamp")),

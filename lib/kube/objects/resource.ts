@@ -3,6 +3,9 @@ import { keyOf, type ClusterObject, type Kind, type Meta, type ObjectOf } from "
 import { annotations, flag, integer, labels, optional, text, texts, timeOf, timestamp } from "./fields";
 import { shared } from "./share";
 
+/** Compiling a schema doubles its speed, and costs about as much as parsing this many objects. */
+const WORTH_COMPILING = 1000;
+
 const name = text.refine((value) => value !== "", "expected a name");
 
 const metadata = z.object({
@@ -45,8 +48,12 @@ interface Definition<K extends Kind, Shape extends z.ZodRawShape> {
 
 export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition: Definition<K, Shape>): Resource {
   const { kind, apiVersion, plural, scope, shape, model } = definition;
-  const schema = z.object({ metadata, ...shape });
-  const parse = (raw: unknown) => schema.parse(raw) as Parameters<typeof model>[0];
+  let schema = z.object({ metadata, ...shape });
+  let uses = 0;
+  function parse(raw: unknown): Parameters<typeof model>[0] {
+    if (++uses === WORTH_COMPILING) schema = z.compile(schema);
+    return schema.parse(raw) as Parameters<typeof model>[0];
+  }
   return {
     kind,
     apiVersion,

@@ -1,3 +1,7 @@
+import { hash } from "node:crypto";
+
+const LONGEST_KEY = 256;
+
 const known = new Map<string, WeakRef<object>>();
 
 // An entry goes when the last object that used it does, so the table follows the size of the cluster.
@@ -5,8 +9,10 @@ const cleaner = new FinalizationRegistry<string>((key) => {
   if (!known.get(key)?.deref()) known.delete(key);
 });
 
-/** The one value in use for this key. `make` runs only if there is none. */
-export function sharedAs<T extends object>(key: string, make: () => T): T {
+/** The one value in use for this description. `make` runs only if there is none. */
+export function sharedAs<T extends object>(content: string, make: () => T): T {
+  // The text of a spec would take more memory than the spec.
+  const key = content.length > LONGEST_KEY ? hash("sha256", content, "base64") : content;
   const found = known.get(key)?.deref();
   if (found) return found as T;
   const made = make();

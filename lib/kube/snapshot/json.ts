@@ -16,7 +16,7 @@ const hasKind = (value: unknown): value is { kind: unknown } => value instanceof
 
 /** Reads one or more documents, holding one of a List's items at a time. */
 export async function readJson(chunks: AsyncIterable<string>, collector: Collector): Promise<void> {
-  const parser = new JSONParser({ paths: ["$", "$.items.*"], separator: "" });
+  const parser = new JSONParser({ paths: ["$", "$.items.*"], separator: "", stringBufferSize: 2 ** 16 });
   const chunk = { text: "", offset: 0, line: 1 };
   let offset = 0;
   let collectedAt = 0;

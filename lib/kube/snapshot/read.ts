@@ -1,8 +1,9 @@
 import { open } from "node:fs/promises";
 import { pipeline } from "node:stream/promises";
+import { DecodeStream } from "encoding-sniffer";
 import { SluiceError } from "@/lib/api/errors";
 import type { ClusterState } from "@/lib/cluster/state";
-import { fileProblem } from "../files";
+import { fileProblem, UNICODE } from "../files";
 import { Collector } from "./collector";
 import { Flaw } from "./format";
 
@@ -31,7 +32,7 @@ async function collect(path: string, onProgress?: Progress): Promise<ClusterStat
   const source = file.createReadStream();
   const collector = new Collector();
 
-  await pipeline(source.setEncoding("utf8"), async (decoded: AsyncIterable<string>) => {
+  await pipeline(source, new DecodeStream(UNICODE), async (decoded: AsyncIterable<string>) => {
     const rest = decoded[Symbol.asyncIterator]();
     const head = await headOf(rest);
     if (head.trim() === "") throw new Flaw("is empty: write it again");
