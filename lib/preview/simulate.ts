@@ -1,73 +1,137 @@
 import { hasEnded } from "@/lib/api/runs";
+import { livePod } from "@/lib/cluster/pods";
 import { giveUp } from "@/lib/drain/emptying";
-import type { Happening, Plan, RunEvent } from "@/lib/drain/events";
+import type { Happening, HappeningOf, Plan } from "@/lib/drain/events";
 import { apply, newRun } from "@/lib/drain/fold";
 import { LONGEST_RETRY_MS } from "@/lib/drain/moment";
 import { nextSteps } from "@/lib/drain/next-steps";
-import { currentBatch, isAwaited, type Run } from "@/lib/drain/run";
+import { actOn } from "@/lib/drain/node-actions";
+import { currentBatch, isAwaited, subjectOf, type NodeProgress, type Run } from "@/lib/drain/run";
+import { waitEndsAt } from "@/lib/drain/selection";
+import { byChance } from "@/lib/scheduler/draw";
 import type { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 
+const by = "the preview";
+
 /**
- * Runs the drain's own policy on a simulated cluster until nothing more can happen, and yields now and then.
- * It plays the person too: maintenance takes no time, a pause is resumed, and a node that is stuck is given up.
+ * The drain's own policy at work on a simulated cluster. It plays the person too:
+ * a pause is resumed, a node that is stuck is given up, and maintenance ends when asked.
  */
-export function* simulate(
-  cluster: SimulatedCluster,
-  plan: Plan,
-  listen?: (event: RunEvent) => void,
-): Generator<void, Run> {
-  const run = newRun(plan, cluster.now);
-  let changedAt = cluster.now;
-  const stop = cluster.state.subscribe(() => (changedAt = cluster.now));
-  const record = (happening: Happening): void => {
-    const event = { ...happening, at: cluster.now };
-    apply(run, event);
-    listen?.(event);
-    if (event.type === "node-phase") changedAt = cluster.now;
-  };
-  record({ type: "started" });
-  while (!hasEnded(run.state)) {
-    const { events, wakeAt } = nextSteps(cluster.state, run, cluster.now);
-    events.forEach(record);
-    for (const event of events) {
-      if (event.type === "requested") record({ type: "answered", step: event.step, result: cluster.send(event.step) });
+export class Simulation {
+  readonly run: Run;
+  /** Time in which nothing was under way, and the run only waited to be sure of that. */
+  private idleMs = 0;
+  private changedAt: number;
+  private readonly beganAt = new Map<string, number>();
+  /** How long the slowest node took to empty. */
+  longestNodeMs = 0;
+
+  constructor(
+    readonly cluster: SimulatedCluster,
+    plan: Plan,
+    /** Settles the order in which requests that are sent together arrive. */
+    private readonly seed = 0,
+  ) {
+    this.run = newRun(plan, cluster.now);
+    this.changedAt = cluster.now;
+    cluster.state.subscribe(({ before, after }) => {
+      if ((before ?? after)?.kind === "Pod") this.changedAt = cluster.now;
+    });
+    this.record([{ type: "started" }]);
+  }
+
+  /** Milliseconds since the start, without idle waits. */
+  get elapsed(): number {
+    return this.cluster.now - this.run.createdAt - this.idleMs;
+  }
+
+  /** Goes on until the run ends, or waits for nothing but the end of maintenance. */
+  *proceed(): Generator<void> {
+    const { cluster, run } = this;
+    while (!hasEnded(run.state)) {
+      const { events, wakeAt } = nextSteps(cluster.state, run, cluster.now);
+      this.record(events);
+      yield* this.send(events.filter((event) => event.type === "requested"));
+      yield;
+      if (events.length > 0) continue;
+      if (run.state === "paused") this.resume();
+      else if (isInMaintenance(run) || !this.wait(wakeAt)) return;
     }
-    yield;
-    if (events.length > 0) continue;
-    const nextAt = cluster.nextAt();
-    const idle = nextAt === undefined && !mayYetMove(run, wakeAt - changedAt);
-    const acts = standIn(run, idle);
-    acts.forEach(record);
-    if (acts.length > 0) continue;
-    const next = Math.min(wakeAt, nextAt ?? Infinity);
-    if (next === Infinity) break;
+  }
+
+  /** Lets the cluster finish what the run has set off. */
+  *settle(): Generator<void> {
+    for (let next = this.cluster.nextAt(); next !== undefined; next = this.cluster.nextAt()) {
+      this.cluster.advanceTo(next);
+      yield;
+    }
+  }
+
+  endMaintenance(): void {
+    for (const node of currentBatch(this.run)) {
+      if (node.phase === "maintenance") this.record(actOn(node, "done", by));
+    }
+  }
+
+  private record(happenings: readonly Happening[]): void {
+    for (const happening of happenings) {
+      apply(this.run, { ...happening, at: this.cluster.now });
+      if (happening.type === "node-phase") {
+        this.changedAt = this.cluster.now;
+        this.beganAt.set(happening.node, this.elapsed);
+      } else if (happening.type === "node-empty") {
+        this.longestNodeMs = Math.max(this.longestNodeMs, this.elapsed - (this.beganAt.get(happening.node) ?? 0));
+      }
+    }
+  }
+
+  private *send(requests: readonly HappeningOf<"requested">[]): Generator<void> {
+    const steps = requests.map(({ step }) => ({ step, key: "pod" in step ? step.pod.key : subjectOf(step) }));
+    for (const { step } of this.seed === 0 ? steps : steps.sort(byChance(this.seed))) {
+      this.record([{ type: "answered", step, result: this.cluster.send(step) }]);
+      yield;
+    }
+  }
+
+  private resume(): void {
+    for (const node of this.run.nodes.values()) {
+      if (node.phase === "failed") this.record(actOn(node, "skip", by));
+    }
+    this.record([{ type: "resumed", by }, { type: "started" }]);
+  }
+
+  /** Moves on to the next thing that can happen, and says whether there is one. */
+  private wait(wakeAt: number): boolean {
+    const { cluster, run } = this;
+    const busyUntil = cluster.nextAt();
+    if (busyUntil !== undefined) {
+      cluster.advanceTo(Math.min(wakeAt, busyUntil));
+      return true;
+    }
+    // On a quiet cluster, every refused request gets one more try before its node counts as stuck.
+    const stuck = wakeAt - this.changedAt <= LONGEST_RETRY_MS ? [] : currentBatch(run).filter(isEmptying);
+    const next = stuck.length > 0 ? this.waitForDeletionEndsAt() : wakeAt;
+    if (next === Infinity) {
+      this.record(stuck.flatMap((node) => giveUp({ run }, node, "It cannot be emptied")));
+      return stuck.length > 0;
+    }
+    this.idleMs += next - cluster.now;
     cluster.advanceTo(next);
+    return true;
   }
-  stop();
-  return run;
+
+  private waitForDeletionEndsAt(): number {
+    const { cluster, run } = this;
+    const awaited = [...run.open].filter(isAwaited).flatMap((pod) => livePod(cluster.state, pod) ?? []);
+    const ends = awaited.map((pod) => waitEndsAt(pod, run.plan.options)).filter((end) => end > cluster.now);
+    return ends.reduce((first, end) => Math.min(first, end), Infinity);
+  }
 }
 
-/** On a quiet cluster, every refused request gets one more try, and a limit on waiting for deletion gets to pass. */
-function mayYetMove(run: Run, quietFor: number): boolean {
-  if (quietFor <= LONGEST_RETRY_MS) return true;
-  const terminating = [...run.open].some((pod) => isAwaited(pod) && pod.evictedAt !== undefined);
-  return terminating && quietFor < Infinity && Boolean(run.plan.options.skipWaitForDeleteTimeoutSeconds);
-}
+const isEmptying = (node: NodeProgress): boolean => node.phase === "draining" && node.emptyAt === undefined;
 
-function standIn(run: Run, idle: boolean): Happening[] {
-  const by = "the preview";
-  if (run.state === "paused") {
-    const failed = [...run.nodes.values()].filter((node) => node.phase === "failed");
-    const skips = failed.map((node): Happening => ({ type: "node-action", node: node.name, action: "skip", by }));
-    return [...skips, { type: "resumed", by }, { type: "started" }];
-  }
-  const batch = currentBatch(run);
-  // The nodes of a batch are away together, for maintenance lasts longer than any drain.
-  if (batch.every((node) => node.phase !== "draining" && node.phase !== "waiting")) {
-    return batch
-      .filter((node) => node.phase === "maintenance")
-      .map((node) => ({ type: "node-action", node: node.name, action: "done", by }));
-  }
-  const stuck = idle ? batch.filter((node) => node.phase === "draining" && node.emptyAt === undefined) : [];
-  return stuck.flatMap((node) => giveUp({ run }, node, "It cannot be emptied"));
+/** The nodes of a batch are away together, for maintenance lasts longer than any drain. */
+function isInMaintenance(run: Run): boolean {
+  const phases = currentBatch(run).map((node) => node.phase);
+  return phases.includes("maintenance") && !phases.includes("draining") && !phases.includes("waiting");
 }

@@ -1,0 +1,87 @@
+import { count } from "@/lib/api/common";
+import { budgetStatus } from "@/lib/cluster/budgets";
+import type { Budget, BudgetStatus } from "@/lib/cluster/objects";
+import { blockedBy, type Move } from "../moves";
+import type { Trial } from "../trial";
+import { byWorkload, type Draft } from "./draft";
+import { kubectl, podsNamed, sentence } from "./words";
+
+export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
+  if (maxUnavailable !== undefined) return `maxUnavailable ${maxUnavailable}`;
+  return minAvailable === undefined ? "no rule" : `minAvailable ${minAvailable}`;
+}
+
+const patch = (budget: Budget, spec: object): string =>
+  kubectl(budget, "patch", "pdb", budget.name, "--type", "merge", "-p", JSON.stringify({ spec }));
+
+/** A budget that still refuses once nothing more can happen. */
+export const budgetBlocks = (trial: Trial): Draft[] =>
+  byWorkload(blockedBy(trial.moves, "budget")).map((moves) => {
+    const [{ block, workload }] = moves;
+    const { budget } = block;
+    const { detail, ...diagnosis } = diagnose(budget, budgetStatus(trial.state, budget), block.status, moves);
+    const said = moves
+      .map(({ pod }) => trial.setting.refusals?.pods.get(pod.uid))
+      .find((one) => one?.cause === "budget");
+    return {
+      code: "budget-blocks",
+      severity: "blocker",
+      subject: budget.name,
+      title: `Budget ${budget.name} keeps ${podsNamed(moves)} from leaving.`,
+      detail: said ? `${detail} The API server says: ${sentence(said.message)}` : detail,
+      ...diagnosis,
+      ...(trial.impacts.get(workload.uid)?.surge === "possible" && {
+        option: "surge",
+        remedy: `Add --surge to start its replacement first. ${diagnosis.remedy.replace(/^./, (first) => `Or ${first.toLowerCase()}`)}`,
+      }),
+      about: moves,
+    };
+  });
+
+type Diagnosis = Pick<Draft, "cause" | "detail" | "remedy" | "command">;
+
+function diagnose(budget: Budget, before: BudgetStatus, after: BudgetStatus, moves: readonly Move[]): Diagnosis {
+  const { expectedPods, desiredHealthy, currentHealthy, syncFailure } = after;
+  const rule = ruleOf(budget);
+  const relax = patch(budget, { minAvailable: null, maxUnavailable: 1 });
+  if (syncFailure || before.expectedPods === 0) {
+    return {
+      cause: "uncountable",
+      detail: `With ${rule} it cannot count the pods that it should expect, so it allows no eviction${syncFailure ? `: ${sentence(syncFailure)}` : "."}`,
+      remedy: "Give it a whole number as minAvailable, or a selector that leaves these pods out.",
+      command: kubectl(budget, "edit", "pdb", budget.name),
+    };
+  }
+  const needs = `With ${rule} it needs ${count(desiredHealthy, "healthy pod")}`;
+  if (moves.every(({ pod }) => !pod.ready)) {
+    return {
+      cause: "unready",
+      detail: `${needs} and has ${currentHealthy}, and a budget that is not met protects even pods that are not Ready.`,
+      remedy: "Let the budget release pods that are not Ready.",
+      command: patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" }),
+    };
+  }
+  if (desiredHealthy >= before.expectedPods) {
+    return {
+      cause: "allows-none",
+      detail: `${needs} out of ${before.expectedPods}, so it never allows an eviction.`,
+      remedy:
+        budget.maxUnavailable === undefined
+          ? "Add a replica, or let the budget spare one pod."
+          : "Let the budget spare one pod.",
+      command: relax,
+    };
+  }
+  if (before.allowed === 0) {
+    return {
+      cause: "unhealthy",
+      detail: `${needs}, and only ${before.currentHealthy} of ${expectedPods} are healthy.`,
+      remedy: "Bring its other pods back to Ready, or relax the budget.",
+    };
+  }
+  return {
+    cause: "used-up",
+    detail: `${needs}. It allows ${count(before.allowed, "eviction")} now, but not every replacement becomes Ready, which leaves ${currentHealthy}.`,
+    remedy: "Give the replacements a place to run, and the budget frees up by itself.",
+  };
+}

@@ -1,0 +1,28 @@
+import { count, listed } from "@/lib/api/common";
+import { isControlPlane } from "@/lib/cluster/nodes";
+import type { Story } from "../story";
+import type { Draft } from "./draft";
+import { agreeing } from "./words";
+
+/** A drain leaves the control plane's static pods running. The maintenance that follows does not. */
+export function controlPlane({ state, nodes }: Story): Draft[] {
+  const names = nodes.filter((name) => {
+    const node = state.get("Node", name);
+    return node && isControlPlane(node);
+  });
+  if (names.length === 0) return [];
+  const others = state
+    .all("Node")
+    .filter((node) => isControlPlane(node) && node.ready === "True" && !names.includes(node.name));
+  return [
+    {
+      code: "control-plane",
+      severity: "info",
+      cause: names.toSorted().join(),
+      title: `${listed(names)} ${agreeing(names, "is a control-plane node", "are control-plane nodes")}.`,
+      detail: `The drain leaves static pods running, but a reboot stops the API server and etcd there. The cluster has ${count(others.length, "other Ready control-plane node")}.`,
+      remedy: "Take them down one at a time, and check that etcd keeps its quorum.",
+      about: [],
+    },
+  ];
+}

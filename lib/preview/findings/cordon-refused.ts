@@ -1,0 +1,32 @@
+import { listed } from "@/lib/api/common";
+import { groups } from "../group";
+import { blockedBy } from "../moves";
+import { cordonRefusal } from "../setting";
+import type { Story } from "../story";
+import type { Draft } from "./draft";
+import { agreeing, sentence } from "./words";
+
+/** A node that cannot be cordoned is not drained. */
+export function cordonRefused({ nodes, setting, moves }: Story): Draft[] {
+  const refused = nodes.flatMap((node) => {
+    const refusal = cordonRefusal(setting, node);
+    return refusal ? [{ node, refusal }] : [];
+  });
+  return groups(refused, ({ refusal }) => refusal.cause).map((group) => {
+    const [{ refusal }] = group;
+    const names = group.map(({ node }) => node).sort();
+    return {
+      code: "cordon-refused",
+      severity: "blocker",
+      cause: [refusal.cause, ...names].join(),
+      subject: listed(names, 1),
+      title: `${listed(names)} cannot be cordoned, and so ${agreeing(names, "is", "are")} not drained.`,
+      detail: `The API server says: ${sentence(refusal.message)}`,
+      remedy:
+        refusal.cause === "forbidden"
+          ? "Get the right to patch nodes."
+          : "Ask whoever runs that webhook or policy to allow the cordon.",
+      about: blockedBy(moves, "cordon").filter(({ block }) => block.refusal.cause === refusal.cause),
+    };
+  });
+}

@@ -1,0 +1,49 @@
+import { listed } from "@/lib/api/common";
+import type { Kind } from "@/lib/cluster/objects";
+import { builtInKind } from "@/lib/cluster/workloads";
+import { gapsThatMatter } from "../doubts";
+import { distinct } from "../group";
+import { interrupted } from "../moves";
+import type { Story } from "../story";
+import type { Draft } from "./draft";
+
+/** They add findings, but as a rule do not decide what becomes of a pod. */
+const SIDE_KINDS: readonly Kind[] = ["Service", "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"];
+
+/** Kinds that are not known, where that could matter though no pod's fate is called unknown for it. */
+export function gaps(story: Story): Draft[] {
+  const { state } = story;
+  const moves = interrupted(story.moves);
+  if (moves.length === 0) return [];
+  const kinds = distinct([...moves.flatMap(({ pod }) => gapsThatMatter(story, pod)), ...SIDE_KINDS]).sort();
+  const doubted = new Set(
+    moves.flatMap(({ doubts }) => doubts.flatMap((doubt) => ("name" in doubt ? doubt.name : []))),
+  );
+  const undoubted = (gap: string): Kind[] => kinds.filter((kind) => state.gaps.get(kind) === gap && !doubted.has(kind));
+  const [absent, forbidden] = [undoubted("absent"), undoubted("forbidden")];
+  const ownerless = moves.some(({ pod }) => absent.some((kind) => pod.owner && builtInKind(pod.owner) === kind));
+  const drafts: Draft[] = [];
+  if (absent.length > 0) {
+    drafts.push({
+      code: "not-in-snapshot",
+      severity: "info",
+      cause: absent.join(),
+      title: `The snapshot holds no ${listed(absent, absent.length)}.`,
+      detail: `The preview takes it that the cluster has none${ownerless ? ", except that a pod whose controller is missing is assumed to be replaced" : ""}.`,
+      remedy: "If the cluster has some, take the snapshot with sluice snapshot.",
+      about: [],
+    });
+  }
+  if (forbidden.length > 0) {
+    drafts.push({
+      code: "not-checked",
+      severity: "info",
+      cause: forbidden.join(),
+      title: `Sluice may not list ${listed(forbidden)}.`,
+      detail: "Services and admission webhooks that lose their last backend may go unreported.",
+      remedy: "Grant list and watch on them in all namespaces.",
+      about: [],
+    });
+  }
+  return drafts;
+}

@@ -1,0 +1,42 @@
+import { workloadName } from "@/lib/cluster/workloads";
+import type { Impact } from "../impacts";
+import { interrupted } from "../moves";
+import { goesDown } from "../readiness";
+import type { Trial } from "../trial";
+import { byWorkload, type Draft } from "./draft";
+import { about as roughly, sentence } from "./words";
+
+/** A workload that has no Ready replica for a while. One that stays down, a Job and a lone pod have findings of their own. */
+export const outage = ({ moves, impacts, options }: Trial): Draft[] =>
+  byWorkload(interrupted(moves)).flatMap((about): Draft[] => {
+    const [{ workload }] = about;
+    const impact = impacts.get(workload.uid);
+    if (!impact || !goesDown(impact) || impact.after === 0 || workload.kind === "Job") return [];
+    if (about.some(({ fate }) => fate.outcome === "pending")) return [];
+    const title = `${workloadName(workload)} will be down for ${roughly(impact.outageMs)}.`;
+    const cause = impact.now === 1 ? onlyReplica(impact) : allAtOnce(impact, options.pace === "fast");
+    return [{ code: "outage", severity: "risk", title, ...cause, about }];
+  });
+
+type Cause = Pick<Draft, "cause" | "detail" | "remedy" | "option">;
+
+function onlyReplica({ surge, whyNoSurge }: Impact): Cause {
+  const detail = "Its only Ready replica stops before the replacement is Ready.";
+  if (surge === "possible") {
+    return { cause: "only-replica", detail, remedy: "Add --surge to start the replacement first.", option: "surge" };
+  }
+  const why = whyNoSurge ? ` Surge cannot save it: ${sentence(whyNoSurge)}` : "";
+  return {
+    cause: "only-replica",
+    detail: detail + why,
+    remedy: "Run a second replica if it can have one, or accept the gap.",
+  };
+}
+
+const allAtOnce = ({ now }: Impact, fast: boolean): Cause => ({
+  cause: "all-replicas",
+  detail: `All ${now} of its Ready replicas stop before a replacement is Ready.`,
+  remedy: fast
+    ? "Use --pace careful, or give it a disruption budget, so that they leave in steps."
+    : "Make room, so that none of its replicas is preempted while another moves.",
+});

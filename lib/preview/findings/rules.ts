@@ -1,0 +1,64 @@
+import type { Story } from "../story";
+import type { Trial } from "../trial";
+import { budgetBlocks } from "./budget-blocks";
+import { budgetsOverlap } from "./budgets-overlap";
+import { controlPlane } from "./control-plane";
+import { cordonRefused } from "./cordon-refused";
+import { doNotDisrupt } from "./do-not-disrupt";
+import type { Draft } from "./draft";
+import { dryRunInconclusive, serverDisagrees } from "./dry-run";
+import { dataLost, scratchCleared } from "./empty-dirs";
+import { endpoints } from "./endpoints";
+import { evictionRefused } from "./eviction-refused";
+import { fewerReplicas } from "./fewer-replicas";
+import { gaps } from "./gaps";
+import { heldByPace } from "./held-by-pace";
+import { jobs } from "./jobs";
+import { missingOption } from "./missing-option";
+import { deadNode, finalizers } from "./never-terminates";
+import { operatorMayLift } from "./operator-may-lift";
+import { outage } from "./outage";
+import { ownPod } from "./own-pod";
+import { pending } from "./pending";
+import { preemption } from "./preemption";
+import { returns } from "./returns";
+import { surges } from "./surges";
+import { timeLimit } from "./time-limit";
+import { unknown } from "./unknown";
+import { unmanagedPod } from "./unmanaged-pod";
+
+/** Read from every variant of every batch, so a harm has one id whether a roll is previewed whole or batch by batch. */
+export const HARMS: readonly ((trial: Trial) => Draft[])[] = [
+  deadNode,
+  evictionRefused,
+  budgetBlocks,
+  budgetsOverlap,
+  finalizers,
+  heldByPace,
+  pending,
+  endpoints,
+  ownPod,
+  jobs,
+  unmanagedPod,
+  fewerReplicas,
+  preemption,
+  outage,
+  dataLost,
+  returns,
+  doNotDisrupt,
+  unknown,
+];
+
+/** Read once, from the whole drain or roll. */
+export const NOTES: readonly ((story: Story) => Draft[])[] = [
+  cordonRefused,
+  missingOption,
+  serverDisagrees,
+  operatorMayLift,
+  controlPlane,
+  surges,
+  scratchCleared,
+  timeLimit,
+  dryRunInconclusive,
+  gaps,
+];

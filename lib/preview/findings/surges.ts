@@ -1,0 +1,18 @@
+import type { Story } from "../story";
+import type { Draft } from "./draft";
+import { workloadsNamed } from "./words";
+
+export function surges({ moves }: Story): Draft[] {
+  const about = moves.filter(({ surged }) => surged);
+  if (about.length === 0) return [];
+  return [
+    {
+      code: "surge",
+      severity: "info",
+      title: `Surge keeps ${workloadsNamed(about, 8)} serving.`,
+      detail: "Each gets a rollout restart in place of an eviction, so two of its pods run side by side for a moment.",
+      remedy: "Leave --surge out if one of them must never run twice.",
+      about,
+    },
+  ];
+}

@@ -1,0 +1,25 @@
+export type Group<T> = [T, ...T[]];
+
+/** In the order of first appearance. */
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, Group<T>> {
+  const groups = new Map<string, Group<T>>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}
+
+export const groups = <T>(items: Iterable<T>, keyOf: (item: T) => string): Group<T>[] => [
+  ...groupBy(items, keyOf).values(),
+];
+
+export const distinct = <T>(items: Iterable<T>): T[] => [...new Set(items)];
+
+/** Compares scores digit by digit, as one does words. */
+export const compareScores = (a: readonly number[], b: readonly number[]): number =>
+  a.map((amount, index) => amount - (b[index] ?? 0)).find(Boolean) ?? 0;
+
+/** The first of the items with the lowest score. */
+export const least = <T>([first, ...rest]: Readonly<Group<T>>, scoreOf: (item: T) => readonly number[]): T =>
+  rest.reduce((best, item) => (compareScores(scoreOf(item), scoreOf(best)) < 0 ? item : best), first);

@@ -1,0 +1,148 @@
+import type { WorkloadRef } from "@/lib/api/common";
+import type { Options } from "@/lib/api/options";
+import type { Refusal } from "@/lib/api/steps";
+import type { ClusterObject, Pod } from "@/lib/cluster/objects";
+import { isActive, livePod, podsOn } from "@/lib/cluster/pods";
+import type { ClusterState } from "@/lib/cluster/state";
+import { workloadOf } from "@/lib/cluster/workloads";
+import { noteOf } from "@/lib/drain/claims";
+import type { Plan } from "@/lib/drain/events";
+import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
+import type { TraceEvent } from "@/lib/simulation/trace";
+import { Fates } from "./fates";
+import { impactsOf, type Impact } from "./impacts";
+import { Lives } from "./lives";
+import type { Move } from "./moves";
+import { recordShifts, type Shift } from "./readiness";
+import { cordonRefusal, standingRefusal, type Question } from "./setting";
+import { Simulation } from "./simulate";
+import { timingOf } from "./variants";
+
+/** A pod outside the drain that is killed to make room for a replacement. */
+export interface Bystander {
+  pod: Pod;
+  workload: WorkloadRef;
+  by: Pod;
+}
+
+/** One simulation of nodes that are away together: all of a drain's, or one batch of a roll. */
+export interface Trial extends Question {
+  moves: Move[];
+  bystanders: Bystander[];
+  /** By workload UID. */
+  impacts: Map<string, Impact>;
+  shifts: readonly Shift[];
+  trace: readonly TraceEvent[];
+  /** Without maintenance and idle waits. */
+  durationMs: number;
+  longestNodeMs: number;
+  endedAt: number;
+  /** The cluster at the end, and one version of each object that was written to. */
+  after: ClusterState;
+  written: readonly ClusterObject[];
+}
+
+const A_DAY = 24 * 3600;
+
+/** Time limits are left out, since an estimate must not decide an outcome, and options that a pod may lack are given. */
+const permissive = (options: Options): Options => ({
+  ...options,
+  timeoutSeconds: undefined,
+  recoveryTimeoutSeconds: 30 * A_DAY,
+  force: true,
+  deleteEmptyDirData: true,
+  maintenanceEnds: "manual",
+});
+
+function planOf({ state, nodes, options, setting }: Question): Plan {
+  const batch = nodes.flatMap((name) => (cordonRefusal(setting, name) ? [] : (state.get("Node", name) ?? [])));
+  return {
+    id: "preview",
+    by: "the preview",
+    options: permissive(options),
+    batches: [batch.map(({ name, uid }) => ({ name, uid }))],
+    takesOver: batch.flatMap((node) => noteOf(node)?.run ?? []),
+    ownPod: setting.ownPod,
+    accepted: [],
+  };
+}
+
+function refusalsOf(question: Question): Map<string, Refusal> {
+  const refusals = new Map<string, Refusal>();
+  for (const { uid } of question.setting.refusals
+    ? question.nodes.flatMap((node) => podsOn(question.state, node))
+    : []) {
+    const refusal = standingRefusal(question, uid);
+    if (refusal) refusals.set(uid, refusal);
+  }
+  return refusals;
+}
+
+export function* runTrial(question: Question, seed = 0): Generator<void, Trial> {
+  const after = question.state.fork();
+  const timing = timingOf(after, seed);
+  const cluster = new SimulatedCluster(after, {
+    now: question.setting.now,
+    seed,
+    timing,
+    refusals: refusalsOf(question),
+  });
+  const simulation = new Simulation(cluster, planOf(question), seed);
+  const shifts = recordShifts(after, () => simulation.elapsed);
+  const written = new Map<string, ClusterObject>();
+  after.subscribe((change) => {
+    const object = change.after ?? change.before;
+    if (object) written.set(`${object.kind} ${object.key}`, object);
+  });
+
+  yield* simulation.proceed();
+  let durationMs = simulation.elapsed;
+  yield* simulation.settle();
+  const moves = yield* new Fates(question, simulation).read();
+  const shiftsWhileAway = shifts.length;
+  if (question.options.roll) {
+    const returnsAt = simulation.elapsed;
+    simulation.endMaintenance();
+    yield* simulation.proceed();
+    durationMs += simulation.elapsed - returnsAt;
+    yield* simulation.settle();
+  }
+
+  const { trace, now: endedAt } = cluster;
+  const lives = new Lives(trace);
+  for (const move of moves) {
+    if (move.fate.outcome !== "pending" || lives.replacedAt(move.pod) === Infinity) continue;
+    Object.assign(move, { untilNodeReturns: true, successor: lives.lastOf(move.pod).uid });
+  }
+  const bystanders = bystandersOf(question, trace, lives, moves);
+  const impacts = yield* impactsOf(question, { moves, bystanders, after, shifts, shiftsWhileAway, lives });
+  return {
+    ...question,
+    moves,
+    bystanders,
+    impacts,
+    shifts,
+    trace,
+    durationMs,
+    longestNodeMs: simulation.longestNodeMs,
+    endedAt,
+    after,
+    written: [...written.values()],
+  };
+}
+
+function bystandersOf(
+  { state }: Question,
+  trace: readonly TraceEvent[],
+  lives: Lives,
+  moves: readonly Move[],
+): Bystander[] {
+  const leaving = new Set(moves.flatMap(({ pod, fate }) => (fate.outcome === "stays" ? [] : [pod.uid])));
+  return trace.flatMap((event) => {
+    // A pod that was Pending before would preempt with or without the drain.
+    if (event.type !== "preempts" || !lives.of(event.pod).created) return [];
+    return event.victims
+      .filter((victim) => isActive(victim) && livePod(state, victim) && !leaving.has(victim.uid))
+      .map((pod) => ({ pod, workload: workloadOf(state, pod), by: event.pod }));
+  });
+}
