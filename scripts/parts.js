@@ -55,6 +55,12 @@ function filesIn(path) {
     .flatMap((name) => filesIn(join(path, name)));
 }
 
+/** Half of zod is its messages in other languages, which a bundler cannot tell are unused. */
+const withoutZodLocales = {
+  name: "without-zod-locales",
+  setup: (build) => build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {};" })),
+};
+
 async function buildCli() {
   const { build } = await import("esbuild");
   const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
@@ -72,6 +78,7 @@ async function buildCli() {
     // Less to parse at every start. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
+    plugins: [withoutZodLocales],
     lineLimit: 200,
     // Bundled CommonJS packages require Node's own modules.
     banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },

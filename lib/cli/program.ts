@@ -14,11 +14,12 @@ const COMMANDS = [addServe, addPreview, addDrain, addCheck, addSnapshot, addHist
 
 const HELP = `
 Examples:
-  sluice                            open the dashboard
+  sluice --port 3000                open the dashboard
   sluice preview node-1             see what a drain would do
   sluice drain node-1               drain it, keeping workloads serving
   sluice roll --pool web --exec 'ssh "$NODE" sudo ./patch'
 
+Every command takes --kubeconfig, --context, --snapshot and --data-dir.
 "sluice COMMAND --help" lists a command's options.`;
 
 /** A switch takes its value only after an equals sign, which commander's own notation would hide. */
@@ -37,7 +38,8 @@ export function createProgram(): Command {
           .optionDescription(option)
           .replace(/(, )?preset: "\w+"(, )?/, "")
           .replace(" ()", ""),
-      subcommandTerm: (command) => new Help().subcommandTerm(command).replace(" [options]", ""),
+      subcommandTerm: (command) => command.name(),
+      minWidthToWrap: 30,
     })
     .configureOutput({ outputError: (text) => tell([text.trim().replace(/ \[(boolean|strategy)\]/, "")]) });
   for (const add of COMMANDS) add(program);

@@ -1,5 +1,5 @@
 import { hasEnded, type RunView } from "@/lib/api/runs";
-import { getRun, runEvents, watchRun } from "@/lib/operations/history";
+import { getRun, watchRun } from "@/lib/operations/history";
 import { pauseRun } from "@/lib/operations/steer";
 import { tell } from "../terminal/output";
 import { isInteractive } from "../terminal/prompt";
@@ -17,8 +17,7 @@ const EXIT_FOR_END = { succeeded: 0, degraded: 2, failed: 1, cancelled: 1 };
 export async function follow(following: Following, after = 0): Promise<number> {
   const { scope, id, stop, hint, exec } = following;
   const over = new AbortController();
-  const events = await runEvents(scope, id, after, over.signal);
-  const reporter = new Reporter(following, events[Symbol.asyncIterator](), after);
+  const reporter = await Reporter.open(following, after, over.signal);
   try {
     await attend(following, reporter);
     let run = await getRun(scope, id);

@@ -1,5 +1,6 @@
 import type { RunEventView, RunView } from "@/lib/api/runs";
-import { LiveBlock } from "../terminal/live-block";
+import { runEvents } from "@/lib/operations/history";
+import type { LiveBlock } from "../terminal/live-block";
 import { isTerminal, print, printDocument, tell, warn } from "../terminal/output";
 import type { Line } from "../terminal/text";
 import { eventLines } from "../views/events";
@@ -10,15 +11,23 @@ import type { Following } from "./following";
 
 /** Prints a run's events, and under them, on a terminal, its progress. */
 export class Reporter {
-  private readonly block = new LiveBlock();
   private readonly offered = new Set<string>();
   private last?: RunView;
 
-  constructor(
+  private constructor(
     private readonly following: Following,
     private readonly events: AsyncIterator<RunEventView>,
     private printed: number,
+    private readonly block?: LiveBlock,
   ) {}
+
+  /** Events up to `after` are not printed. */
+  static async open(following: Following, after: number, signal: AbortSignal): Promise<Reporter> {
+    const events = await runEvents(following.scope, following.id, after, signal);
+    // Its Unicode tables are slow to load, which only a terminal should pay for.
+    const live = !following.json && isTerminal(process.stdout) ? await import("../terminal/live-block") : undefined;
+    return new Reporter(following, events[Symbol.asyncIterator](), after, live && new live.LiveBlock());
+  }
 
   /** Prints the events that led to this state of the run. */
   async catchUp(run: RunView): Promise<void> {
@@ -36,7 +45,7 @@ export class Reporter {
       const event = next.value;
       this.printed = event.id;
       if (this.following.json) printDocument(JSON.stringify(event));
-      else this.say(eventLines(event, isTerminal(process.stdout)));
+      else this.say(eventLines(event, this.block !== undefined));
     }
     for (const pod of run.endedAt ? [] : run.pods) {
       const lines = this.offered.has(pod.uid) ? [] : stuckLines(run.id, pod, this.following.hint);
@@ -54,10 +63,10 @@ export class Reporter {
   }
 
   showProgress(run: RunView): void {
-    if (!this.following.json) this.block.show(() => progressLines(run, Date.now()));
+    this.block?.show(() => progressLines(run, Date.now()));
   }
 
   hideProgress(): void {
-    this.block.clear();
+    this.block?.clear();
   }
 }

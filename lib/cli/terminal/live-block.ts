@@ -1,17 +1,16 @@
 import { createLogUpdate } from "log-update";
-import { isTerminal, linesFor } from "./output";
+import { linesFor } from "./output";
 import type { Line } from "./text";
 
 const TICK_MS = 1000;
 
-/** Lines at the foot of a terminal that are redrawn in place. Elsewhere it prints nothing. */
+/** Lines at the foot of a terminal that are redrawn in place. */
 export class LiveBlock {
   private readonly update = createLogUpdate(process.stdout, { showCursor: true });
   private ticker?: NodeJS.Timeout;
 
   /** `lines` is asked again every second, for its clocks. */
   show(lines: () => Line[]): void {
-    if (!isTerminal(process.stdout)) return;
     const draw = (): void => this.update(linesFor(process.stdout, lines()).trimEnd());
     clearInterval(this.ticker);
     this.ticker = setInterval(draw, TICK_MS).unref();

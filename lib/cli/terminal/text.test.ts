@@ -27,14 +27,14 @@ test("only a span's style becomes an escape sequence", () => {
   expect(render(styled("red", "\x1b[2Jx"), true)).toBe("\x1b[31m\\u001b[2Jx\x1b[39m");
 });
 
-test("columns line up by the width that a terminal gives them", () => {
+test("columns line up by what is shown, not by its style", () => {
   const rows = [
-    ["界界界", "one"],
+    ["\x07", "one"],
     [styled("red", "a"), "two"],
   ];
   expect(table(["name", "note"], rows).map((line) => render(line))).toEqual([
     "NAME    NOTE",
-    "界界界  one",
+    "\\u0007  one",
     "a       two",
   ]);
 });
