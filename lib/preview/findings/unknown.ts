@@ -43,7 +43,7 @@ function describe(doubt: Doubt, pods: number): Pick<Draft, "code" | "detail" | "
       return {
         code: "custom-scheduler",
         detail: `Scheduler ${doubt.name} places it. The preview assumes the default scheduler's rules.`,
-        remedy: `If it filters nodes as the default one does, start Sluice with ${shellLine("--scheduler", doubt.name)}.`,
+        remedy: `If it filters nodes as the default one does, start Sluice with ${shellLine("--scheduler-name", doubt.name)}.`,
       };
     case "unknown-controller":
       return {
