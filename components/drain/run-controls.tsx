@@ -14,6 +14,7 @@ import { Notice } from "@/components/ui/notice";
 import { listed } from "@/lib/api/common";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { useResume, useSteer } from "./queries";
+import { isInterrupted } from "./run-looks";
 import { cordonsAfterCancel, staysCordoned } from "./run-words";
 
 export function RunControls({ run }: { run: RunView }): ReactNode {
@@ -32,7 +33,7 @@ export function RunControls({ run }: { run: RunView }): ReactNode {
           JSON
         </MenuDownload>
       </Menu>
-      {run.state === "running" && (
+      {run.state === "running" && run.attended && (
         <Confirm
           button={{ icon: Pause, children: "Pause…", denied }}
           title="Pause this run?"
@@ -41,7 +42,7 @@ export function RunControls({ run }: { run: RunView }): ReactNode {
           action={() => steer(["pause"])}
         />
       )}
-      {run.state === "paused" && (
+      {(run.state === "paused" || isInterrupted(run)) && (
         <Dialog
           trigger={
             <Button variant="primary" icon={Play} denied={denied}>

@@ -10,6 +10,7 @@ import {
   SkipForward,
   TriangleAlert,
   Undo2,
+  Unplug,
   Wrench,
 } from "lucide-react";
 import type { Look } from "@/components/ui/look";
@@ -37,8 +38,14 @@ export const PHASES: Record<NodePhase, Look> = {
 
 export const STUCK: Look = { label: "Blocked", tone: "bad", icon: OctagonX };
 
+/** Its process is gone, as when a terminal was closed on it. */
+export const isInterrupted = ({ state, attended }: RunSummary): boolean =>
+  !attended && (state === "running" || state === "queued");
+
 /** A running run that cannot get on by itself says so in place of "Running". */
-export function runLook({ state, progress, nodes }: RunSummary): Look {
+export function runLook(run: RunSummary): Look {
+  const { state, progress, nodes } = run;
+  if (isInterrupted(run)) return { label: "Interrupted", tone: "warn", icon: Unplug };
   if (state !== "running") return STATES[state];
   if (progress.stuck > 0) return STUCK;
   return nodes.some(({ phase }) => phase === "maintenance") ? PHASES.maintenance : STATES.running;

@@ -1,6 +1,6 @@
 "use client";
 
-import { Unplug } from "lucide-react";
+import { Boxes, Unplug } from "lucide-react";
 import { useParams } from "next/navigation";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
@@ -57,6 +57,11 @@ export function RunPage(): ReactNode {
     >
       {error && !hasBanner && (
         <Notice look={{ label: "This page is not live.", tone: "warn", icon: Unplug }}>{error.message}</Notice>
+      )}
+      {session && session.context !== run.context && (
+        <Notice look={{ label: `This run was started in ${run.context},`, tone: "warn", icon: Boxes }}>
+          not in {session.context}. Whatever you do to it happens there.
+        </Notice>
       )}
       <ProgressCard run={run} />
       <Outages run={run} />

@@ -15,8 +15,8 @@ export const runTitle = ({ options, nodes }: RunSummary): string =>
 export const runGlance = (run: RunSummary): string =>
   run.state === "queued" ? runLook(run).label : `${runLook(run).label} ${formatPercent(run.progress.fraction)}`;
 
-export function timeLeft({ state, progress, estimatedSeconds, options }: RunSummary): string {
-  if (state !== "running" || progress.stuck > 0) return "No estimate while it waits";
+export function timeLeft({ state, attended, progress, estimatedSeconds, options }: RunSummary): string {
+  if (state !== "running" || !attended || progress.stuck > 0) return "No estimate while it waits";
   const left = formatEstimate(Math.max(1, estimatedSeconds * (1 - progress.fraction)));
   return `Estimate: ${left} left${options.roll ? ", plus maintenance" : ""}`;
 }
