@@ -34,27 +34,33 @@ class Batches {
   ) {}
 
   *ifSafe(nodes: readonly string[]): Generator<void, Stage | undefined> {
-    if (nodes.length === 1) return yield* this.stageOf(nodes.join());
-    const { question } = this;
-    const together = yield* runStage({ ...question, nodes, options: { ...question.options, parallel: nodes.length } });
+    const { question, ranking } = this;
+    const together = { ...question, nodes, options: { ...question.options, parallel: nodes.length } };
+    if (nodes.length === 1) return yield* runStage(together, ranking.trials.get(nodes.join()));
+    const glance = yield* runStage(together, undefined, noVariants);
+    if (yield* this.addsHarm(glance)) return undefined;
+    const stage = yield* runStage(together, glance.worst);
+    return (yield* this.addsHarm(stage)) ? undefined : stage;
+  }
+
+  /** Each node alone counts with its first variant only, so that one with a tight fit gets no company. */
+  private *addsHarm(together: Stage): Generator<void, boolean> {
     const added = new Set(alarms(together.drafts).map(idOf));
     let stuck = stuckIn(together);
-    for (const node of nodes) {
+    for (const node of together.nodes) {
       if (added.size === 0 && stuck <= 0) break;
-      const own = yield* this.stageOf(node);
+      const own =
+        this.alone.get(node) ??
+        (yield* runStage({ ...this.question, nodes: [node] }, this.ranking.trials.get(node), noVariants));
+      this.alone.set(node, own);
       for (const draft of own.drafts) added.delete(idOf(draft));
       stuck -= stuckIn(own);
     }
-    return added.size === 0 && stuck <= 0 ? together : undefined;
-  }
-
-  private *stageOf(node: string): Generator<void, Stage> {
-    const stage =
-      this.alone.get(node) ?? (yield* runStage({ ...this.question, nodes: [node] }, this.ranking.trials.get(node)));
-    this.alone.set(node, stage);
-    return stage;
+    return added.size > 0 || stuck > 0;
   }
 }
+
+const noVariants = (): [] => [];
 
 const stuckIn = ({ worst: { moves } }: Stage): number =>
   withFate(moves, "pending").length + withFate(moves, "blocked").length;

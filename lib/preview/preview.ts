@@ -56,8 +56,8 @@ function* mapped<T, R>(items: readonly T[], convert: (item: T) => R): Generator<
 function summaryOf({ nodes, options, drafts }: Story, pods: readonly PreviewPod[]): string {
   const subject = `${options.roll ? "Rolling" : "Draining"} ${nodes.length > 3 ? count(nodes.length, "node") : listed(nodes)}`;
   const verdict = verdictOf(drafts);
-  if (verdict !== "safe")
-    return `${subject} is ${verdict}: ${listed(headlines(drafts).map((line) => line.replace(/^blocked by/, "held by")))}.`;
+  const causes = headlines(drafts).map((line) => line.replace(/^blocked by/, "held by"));
+  if (verdict !== "safe") return `${subject} is ${verdict}: ${causes.join("; ")}.`;
   const leaving = pods.filter(({ outcome }) => outcome !== "stays").length;
   if (leaving === 0) return `${subject} is safe: no pod has to leave.`;
   return `${subject} is safe: ${count(leaving, "pod leaves", "pods leave")}, and every workload that serves now keeps serving.`;

@@ -1,4 +1,4 @@
-import { count, listed } from "@/lib/api/common";
+import { count } from "@/lib/api/common";
 import type { RollPlan } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
 import { largestSafeBatch } from "./batches";
@@ -62,6 +62,6 @@ export function stepOf({ nodes, moves, drafts, impacts, durationMs }: Chapter): 
     nodes: [...nodes],
     seconds: Math.ceil(durationMs / 1000),
     outageSeconds: impacts.reduce((sum, { outageMs }) => sum + Math.ceil(outageMs / 1000), 0),
-    summary: listed(parts, 4),
+    summary: parts.join("; "),
   };
 }

@@ -6,12 +6,14 @@ import { apply, newRun } from "@/lib/drain/fold";
 import { LONGEST_RETRY_MS } from "@/lib/drain/moment";
 import { nextSteps } from "@/lib/drain/next-steps";
 import { actOn } from "@/lib/drain/node-actions";
-import { currentBatch, isAwaited, subjectOf, type NodeProgress, type Run } from "@/lib/drain/run";
+import { currentBatch, isAwaited, type NodeProgress, type Run } from "@/lib/drain/run";
 import { waitEndsAt } from "@/lib/drain/selection";
-import { byChance } from "@/lib/scheduler/draw";
 import type { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
+import { compareScores } from "./group";
 
 const by = "the preview";
+/** Long enough for a pod's replacement to be placed before the next pod's is created. */
+const STAGGER_MS = 5;
 
 /**
  * The drain's own policy at work on a simulated cluster. It plays the person too:
@@ -29,8 +31,8 @@ export class Simulation {
   constructor(
     readonly cluster: SimulatedCluster,
     plan: Plan,
-    /** Settles the order in which requests that are sent together arrive. */
-    private readonly seed = 0,
+    /** With this, requests that are sent together arrive one by one, the pod with the lowest score first. */
+    private readonly turnOf?: (uid: string) => readonly number[],
   ) {
     this.run = newRun(plan, cluster.now);
     this.changedAt = cluster.now;
@@ -86,9 +88,11 @@ export class Simulation {
   }
 
   private *send(requests: readonly HappeningOf<"requested">[]): Generator<void> {
-    const steps = requests.map(({ step }) => ({ step, key: "pod" in step ? step.pod.key : subjectOf(step) }));
-    for (const { step } of this.seed === 0 ? steps : steps.sort(byChance(this.seed))) {
-      this.record([{ type: "answered", step, result: this.cluster.send(step) }]);
+    const { cluster, turnOf } = this;
+    const steps = requests.map(({ step }) => ({ step, turn: ("pod" in step && turnOf?.(step.pod.uid)) || [] }));
+    for (const { step, turn } of steps.sort((a, b) => compareScores(a.turn, b.turn))) {
+      if (turn.length > 0 && steps.length > 1) cluster.advanceTo(cluster.now + STAGGER_MS);
+      this.record([{ type: "answered", step, result: cluster.send(step) }]);
       yield;
     }
   }

@@ -4,8 +4,9 @@ import { groups, least, type Group } from "./group";
 import { atWorst, type Impact } from "./impacts";
 import { withFate, type Move } from "./moves";
 import type { Question } from "./setting";
+import type { Silence } from "./silences";
 import { runTrial, type Trial } from "./trial";
-import { variantsWorthRunning } from "./variants";
+import { variantsAfter } from "./variants";
 
 /** What happens when some nodes are away together, over all variants. */
 export interface Stage {
@@ -16,18 +17,18 @@ export interface Stage {
   drafts: Draft[];
   /** Each number at its worst. */
   impacts: Impact[];
+  silences: Silence[];
   /** The UIDs of pods whose outcome differs between variants. */
   tight: Set<string>;
   durationMs: number;
   longestNodeMs: number;
 }
 
-export function* runStage(question: Question, known?: Trial): Generator<void, Stage> {
-  const first = known ?? (yield* runTrial(question));
+/** `first` saves running the first variant again, and `variantsOf` says which others to run. */
+export function* runStage(question: Question, first?: Trial, variantsOf = variantsAfter): Generator<void, Stage> {
+  first ??= yield* runTrial(question);
   const results: Group<Result> = [yield* judge(first)];
-  for (let seed = 1, count = variantsWorthRunning(first); seed < count; seed++) {
-    results.push(yield* judge(yield* runTrial(question, seed)));
-  }
+  for (const variant of variantsOf(first)) results.push(yield* judge(yield* runTrial(question, variant)));
   const worst = least(results, (result) => harmOf(result).map((amount) => -amount));
   const trials = results.map(({ trial }) => trial);
   return {
@@ -38,6 +39,7 @@ export function* runStage(question: Question, known?: Trial): Generator<void, St
       trials.flatMap(({ impacts }) => [...impacts.values()]),
       ({ workload }) => workload.uid,
     ).map(atWorst),
+    silences: trials.flatMap(({ silences }) => silences),
     tight: unsettled(trials.flatMap(({ moves }) => moves)),
     durationMs: first.durationMs,
     longestNodeMs: first.longestNodeMs,

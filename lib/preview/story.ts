@@ -4,22 +4,12 @@ import { idOf, severityRank, type Draft } from "./findings/draft";
 import { NOTES } from "./findings/rules";
 import { compareScores, groups, type Group } from "./group";
 import { atWorst, type Impact } from "./impacts";
-import type { Move } from "./moves";
 import type { Question } from "./setting";
 import type { Stage } from "./stage";
 import type { Trial } from "./trial";
 
-/** A whole drain or roll: its stages, one after the other. */
-export interface Story extends Question {
-  /** A pod that a roll moves twice has a move on each node. */
-  moves: Move[];
-  drafts: Draft[];
-  impacts: Impact[];
-  tight: Set<string>;
-  durationMs: number;
-  /** How long the slowest node takes to empty. */
-  longestNodeMs: number;
-}
+/** A whole drain or roll: its stages, one after the other. A pod that a roll moves twice has a move on each node. */
+export type Story = Question & Omit<Chapter, "nodes">;
 
 /** What is left of a stage once the cluster has moved on. */
 export type Chapter = Omit<Stage, "worst"> & Pick<Trial, "moves">;
@@ -38,6 +28,7 @@ export function* tell(question: Question, chapters: readonly Chapter[]): Generat
       chapters.flatMap(({ impacts }) => impacts),
       ({ workload }) => workload.uid,
     ).map(inSequence),
+    silences: chapters.flatMap(({ silences }) => silences),
     tight: new Set(chapters.flatMap(({ tight }) => [...tight])),
     durationMs: chapters.reduce((sum, { durationMs }) => sum + durationMs, 0),
     longestNodeMs: Math.max(...chapters.map(({ longestNodeMs }) => longestNodeMs)),
@@ -60,7 +51,7 @@ function merged([first, ...later]: Group<Draft>): Draft {
   return {
     ...first,
     about,
-    detail: `${first.detail} The same happens at ${count(later.length, "later step")} of the roll.`,
+    detail: `${first.detail} It happens again at ${count(later.length, "later step")} of the roll.`,
   };
 }
 

@@ -8,15 +8,17 @@ import { workloadOf } from "@/lib/cluster/workloads";
 import { noteOf } from "@/lib/drain/claims";
 import type { Plan } from "@/lib/drain/events";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
+import { estimatedTiming } from "@/lib/simulation/timing";
 import type { TraceEvent } from "@/lib/simulation/trace";
 import { Fates } from "./fates";
 import { impactsOf, type Impact } from "./impacts";
 import { Lives } from "./lives";
 import type { Move } from "./moves";
-import { recordShifts, type Shift } from "./readiness";
+import { recordShifts } from "./readiness";
 import { cordonRefusal, standingRefusal, type Question } from "./setting";
+import { silencesOf, type Silence } from "./silences";
 import { Simulation } from "./simulate";
-import { timingOf } from "./variants";
+import type { Variant } from "./variants";
 
 /** A pod outside the drain that is killed to make room for a replacement. */
 export interface Bystander {
@@ -31,7 +33,7 @@ export interface Trial extends Question {
   bystanders: Bystander[];
   /** By workload UID. */
   impacts: Map<string, Impact>;
-  shifts: readonly Shift[];
+  silences: Silence[];
   trace: readonly TraceEvent[];
   /** Without maintenance and idle waits. */
   durationMs: number;
@@ -78,16 +80,18 @@ function refusalsOf(question: Question): Map<string, Refusal> {
   return refusals;
 }
 
-export function* runTrial(question: Question, seed = 0): Generator<void, Trial> {
+export function* runTrial(question: Question, { seed, stopMs, turnOf }: Variant = { seed: 0 }): Generator<void, Trial> {
   const after = question.state.fork();
-  const timing = timingOf(after, seed);
+  // Start times are observed on the cluster as it was, where the pods that show them still exist.
+  const estimate = estimatedTiming(question.state);
+  const timing = { startMs: estimate.startMs, stopMs: stopMs ?? estimate.stopMs };
   const cluster = new SimulatedCluster(after, {
     now: question.setting.now,
     seed,
     timing,
     refusals: refusalsOf(question),
   });
-  const simulation = new Simulation(cluster, planOf(question), seed);
+  const simulation = new Simulation(cluster, planOf(question), turnOf);
   const shifts = recordShifts(after, () => simulation.elapsed);
   const written = new Map<string, ClusterObject>();
   after.subscribe((change) => {
@@ -121,7 +125,7 @@ export function* runTrial(question: Question, seed = 0): Generator<void, Trial> 
     moves,
     bystanders,
     impacts,
-    shifts,
+    silences: yield* silencesOf(question.state, shifts),
     trace,
     durationMs,
     longestNodeMs: simulation.longestNodeMs,

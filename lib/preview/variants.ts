@@ -1,36 +1,59 @@
+import type { Pod } from "@/lib/cluster/objects";
 import { isActive } from "@/lib/cluster/pods";
-import type { ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
-import { estimatedTiming, type Timing } from "@/lib/simulation/timing";
+import { Lives } from "./lives";
 import { interrupted } from "./moves";
 import type { Trial } from "./trial";
 
-const INSTANT_MS = 10;
-/** A pod with this many nodes to choose from does not depend on who came first. */
-const AMPLE_CHOICE = 10;
-const MOST_VARIANTS = 24;
-/** Roughly how many pod moves, times nodes to try them on, all variants together may cost. */
-const EFFORT = 1500;
-
-/**
- * A variant is one way for the things to fall that Kubernetes leaves open. Its number seeds orders and tie-breaks,
- * and picks the stop times: as estimated in variant 0, instant in 1, the whole grace period in 2, and so on in turn.
- */
-export function timingOf(state: ClusterState, variant: number): Timing {
-  const { startMs, stopMs } = estimatedTiming(state);
-  return {
-    startMs,
-    stopMs: (pod) => [stopMs(pod), INSTANT_MS, pod.spec.gracePeriodSeconds * 1000][variant % 3] ?? 0,
-  };
+/** One way for the things to fall that Kubernetes leaves open. */
+export interface Variant {
+  /** Settles ties, and the order of what happens at the same moment. */
+  seed: number;
+  /** Without it, as estimated. */
+  stopMs?: (pod: Pod) => number;
+  /** By pod UID. Of pods that are evicted together, the one with the lowest score is replaced first. */
+  turnOf?: (uid: string) => readonly number[];
 }
 
-/** How many variants to run, the first included, given how the first went. */
-export function variantsWorthRunning(first: Trial): number {
+/** A pod with this many nodes to choose from does not depend on who came first. */
+const AMPLE_CHOICE = 10;
+/** Roughly how many pods all variants together may move. */
+const EFFORT = 120;
+const MOST_VARIANTS = 18;
+/** In a cluster beyond this size, a pod that finds no node is costly to simulate. */
+const SMALL_CLUSTER = 100;
+
+const instant = (): number => 10;
+const wholeGrace = (pod: Pod): number => pod.spec.gracePeriodSeconds * 1000;
+
+/** The other variants that are worth running, given how the first went. */
+export function variantsAfter(first: Trial): Variant[] {
   const moved = interrupted(first.moves).length;
-  if (moved === 0) return 1;
-  if (!placementMayVary(first)) return timingMayMatter(first) ? 3 : 1;
-  const affordable = Math.floor(EFFORT / (moved * first.state.all("Node").length));
-  return Math.max(3, Math.min(MOST_VARIANTS, 6 * moved, affordable));
+  const placementVaries = moved > 0 && placementMayVary(first);
+  if (!placementVaries && !timingMayMatter(first)) return [];
+  const searches = placementVaries && first.state.all("Node").length <= SMALL_CLUSTER;
+  const seeded = searches ? Math.max(0, Math.min(MOST_VARIANTS, 6 * moved, Math.floor(EFFORT / moved)) - 3) : 0;
+  return [
+    { seed: 1, stopMs: instant, turnOf: hardestLast(first, "cpu") },
+    { seed: 2, stopMs: wholeGrace, turnOf: hardestLast(first, "memory") },
+    ...Array.from({ length: seeded }, (_, index) => ({
+      seed: 3 + index,
+      stopMs: [undefined, instant, wholeGrace][index % 3],
+    })),
+  ];
+}
+
+/** The worst order is likely the one in which others take the room before the choosiest and largest pods ask. */
+function hardestLast({ moves, trace }: Trial, resource: "cpu" | "memory"): Variant["turnOf"] {
+  const lives = new Lives(trace);
+  const turns = new Map(
+    moves.map(({ pod }) => {
+      const choice = lives.of(lives.lastOf(pod)).placed?.feasible ?? 0;
+      const size = pod.spec.requests[resource] ?? 0;
+      return [pod.uid, resource === "cpu" ? [size, -choice] : [-choice, size]];
+    }),
+  );
+  return (uid) => turns.get(uid) ?? [];
 }
 
 function placementMayVary({ trace }: Trial): boolean {

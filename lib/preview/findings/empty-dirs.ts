@@ -27,7 +27,7 @@ export const dataLost = ({ moves }: Trial): Draft[] =>
       code: "data-lost",
       severity: "risk",
       title: `${workloadName(workload)} loses local data.`,
-      detail: `Its emptyDir ${listed(dirs)} ${agreeing(dirs, "is", "are")} deleted with ${count(about.length, "pod")}.`,
+      detail: `Its ${agreeing(dirs, "emptyDir", "emptyDirs")} ${listed(dirs)} ${agreeing(dirs, "is", "are")} deleted with ${count(about.length, "pod")}.`,
       remedy: "Copy out what it cannot rebuild, or accept the loss.",
       about,
     };

@@ -4,7 +4,7 @@ import { interrupted } from "../moves";
 import { goesDown } from "../readiness";
 import type { Trial } from "../trial";
 import { byWorkload, type Draft } from "./draft";
-import { about as roughly, sentence } from "./words";
+import { roughDuration, sentence } from "./words";
 
 /** A workload that has no Ready replica for a while. One that stays down, a Job and a lone pod have findings of their own. */
 export const outage = ({ moves, impacts, options }: Trial): Draft[] =>
@@ -13,7 +13,7 @@ export const outage = ({ moves, impacts, options }: Trial): Draft[] =>
     const impact = impacts.get(workload.uid);
     if (!impact || !goesDown(impact) || impact.after === 0 || workload.kind === "Job") return [];
     if (about.some(({ fate }) => fate.outcome === "pending")) return [];
-    const title = `${workloadName(workload)} will be down for ${roughly(impact.outageMs)}.`;
+    const title = `${workloadName(workload)} will be down for ${roughDuration(impact.outageMs)}.`;
     const cause = impact.now === 1 ? onlyReplica(impact) : allAtOnce(impact, options.pace === "fast");
     return [{ code: "outage", severity: "risk", title, ...cause, about }];
   });

@@ -8,7 +8,6 @@ import { doNotDisrupt } from "./do-not-disrupt";
 import type { Draft } from "./draft";
 import { dryRunInconclusive, serverDisagrees } from "./dry-run";
 import { dataLost, scratchCleared } from "./empty-dirs";
-import { endpoints } from "./endpoints";
 import { evictionRefused } from "./eviction-refused";
 import { fewerReplicas } from "./fewer-replicas";
 import { gaps } from "./gaps";
@@ -22,10 +21,12 @@ import { ownPod } from "./own-pod";
 import { pending } from "./pending";
 import { preemption } from "./preemption";
 import { returns } from "./returns";
+import { services } from "./services";
 import { surges } from "./surges";
 import { timeLimit } from "./time-limit";
 import { unknown } from "./unknown";
 import { unmanagedPod } from "./unmanaged-pod";
+import { webhookDown } from "./webhook-down";
 
 /** Read from every variant of every batch, so a harm has one id whether a roll is previewed whole or batch by batch. */
 export const HARMS: readonly ((trial: Trial) => Draft[])[] = [
@@ -36,7 +37,7 @@ export const HARMS: readonly ((trial: Trial) => Draft[])[] = [
   finalizers,
   heldByPace,
   pending,
-  endpoints,
+  webhookDown,
   ownPod,
   jobs,
   unmanagedPod,
@@ -55,6 +56,7 @@ export const NOTES: readonly ((story: Story) => Draft[])[] = [
   missingOption,
   serverDisagrees,
   operatorMayLift,
+  services,
   controlPlane,
   surges,
   scratchCleared,

@@ -3,7 +3,7 @@ import { estimatedTiming } from "@/lib/simulation/timing";
 import { withFate } from "../moves";
 import type { Story } from "../story";
 import type { Draft } from "./draft";
-import { about as approximately, workloadsNamed } from "./words";
+import { roughDuration, workloadsNamed } from "./words";
 
 /** The simulation runs without time limits, since its times are estimates. This says where one looks too short. */
 export function timeLimit({ state, options, moves, longestNodeMs }: Story): Draft[] {
@@ -28,7 +28,7 @@ export function timeLimit({ state, options, moves, longestNodeMs }: Story): Draf
       severity: "info",
       cause: "recovery-timeout",
       title: `The recovery timeout of ${roughly(recoveryTimeoutSeconds)} may be too short for ${workloadsNamed(slow)}.`,
-      detail: `A pod takes ${approximately(startMs(slow[0].pod))} to become Ready, and the run would stop waiting before that.`,
+      detail: `A pod takes ${roughDuration(startMs(slow[0].pod))} to become Ready, and the run would stop waiting before that.`,
       remedy: "Raise --recovery-timeout.",
       about: slow,
     });

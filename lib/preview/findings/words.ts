@@ -26,7 +26,7 @@ export const workloadsNamed = (about: readonly Subjects[number][], most?: number
 export const agreeing = (things: readonly unknown[], one: string, many: string): string =>
   things.length === 1 ? one : many;
 
-export const about = (ms: number): string => `about ${roughly(ms / 1000)}`;
+export const roughDuration = (ms: number): string => `about ${roughly(ms / 1000)}`;
 
 /** Someone else's words, ended as a sentence. */
 export const sentence = (text: string): string => text.trim().replace(/(?<![.!?])$/, ".");
@@ -42,8 +42,8 @@ export function costTo(impact: Impact): string {
   const name = workloadName(workload);
   if (now === 0) return `${name} has no Ready replica as it is.`;
   if (after === 0) return `${name} is left with no Ready replica.`;
-  if (whileAway === 0) return `${name} is down for all of the maintenance, plus ${about(outageMs)}.`;
-  const outage = goesDown(impact) ? `is down for ${about(outageMs)} and ` : "";
+  if (whileAway === 0) return `${name} is down for all of the maintenance, plus ${roughDuration(outageMs)}.`;
+  const outage = goesDown(impact) ? `is down for ${roughDuration(outageMs)} and ` : "";
   if (after < now) return `${name} ${outage}ends with ${after} of its ${now} Ready replicas.`;
   if (whileAway < now)
     return `${name} ${outage}runs on ${whileAway} of its ${now} Ready replicas during the maintenance.`;
