@@ -62,5 +62,5 @@ test.concurrent("failed maintenance can be retried, or its node skipped", async 
     "empty-1",
     "empty-2",
   ]);
-  expect([exitCode, screen]).toEqual([1, expect.stringContaining("Still cordoned: empty-2.")]);
+  expect([exitCode, screen]).toEqual([2, expect.stringContaining("Still cordoned: empty-2.")]);
 });
