@@ -63,9 +63,19 @@ export class Trial {
     for (const { labels } of base.all("Pod")) this.lowest.set(labels.app, this.serving(labels.app));
     this.truth.subscribe(({ before, after }) => this.witness(before, after));
     this.cluster = new SimulatedCluster(this.truth, { now: NOW, timing, seed: conditions.seed });
-    const batches = batchesOf(this.preview).map((batch) => batch.map((name) => ({ name, uid: base.get("Node", name)!.uid })));
+    const batches = batchesOf(this.preview).map((batch) =>
+      batch.map((name) => ({ name, uid: base.get("Node", name)!.uid })),
+    );
     const { schedule, ownPod } = conditions;
-    const asked = { id: "run", by: "operator", options: this.preview.options, schedule, ownPod, batches, takesOver: [] };
+    const asked = {
+      id: "run",
+      by: "operator",
+      options: this.preview.options,
+      schedule,
+      ownPod,
+      batches,
+      takesOver: [],
+    };
     const plan = { ...asked, forecast: forecastOf(this.preview), accepted: alarmsOf(this.preview) };
     this.run = newRun(plan, NOW);
     this.record({ type: "created", plan });
@@ -150,7 +160,8 @@ export class Trial {
     const chosen = fault(step);
     const { run } = this;
     const carryOut = (): StepResult => {
-      if (chosen === "throttle") return { outcome: "refused", cause: "throttled", message: "Too many requests", retryAfterSeconds: 1 };
+      if (chosen === "throttle")
+        return { outcome: "refused", cause: "throttled", message: "Too many requests", retryAfterSeconds: 1 };
       if (chosen === "lose-request") return UNCERTAIN;
       if (typeof chosen === "object") return chosen;
       const result = this.cluster.send(step);
@@ -174,7 +185,8 @@ export class Trial {
     this.dueByKind.set(kind, at);
     this.pending.push({ at, act: () => (after ? this.cache.put(after) : this.cache.remove(kind, key)) });
     if (before?.kind !== "Pod") return;
-    if (before.deletedAt === undefined && (!after || after.deletedAt !== undefined)) this.removed.push({ pod: before, at: now });
+    if (before.deletedAt === undefined && (!after || after.deletedAt !== undefined))
+      this.removed.push({ pod: before, at: now });
     const { app } = before.labels;
     this.lowest.set(app, Math.min(this.lowest.get(app) ?? 0, this.serving(app)));
   }

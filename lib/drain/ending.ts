@@ -1,15 +1,15 @@
 import { count, listed } from "@/lib/api/common";
 import type { EndState } from "@/lib/api/runs";
-import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./claims";
+import { workloadName } from "@/lib/cluster/workloads";
+import { liveNode } from "./claims";
 import { leftOn } from "./emptying";
 import type { Happening } from "./events";
-import { outlasted, refusalOf, SETTLE_MS, type Moment } from "./moment";
+import { outlasted, type Moment } from "./moment";
 import { observeWorkloads } from "./observe";
 import { arrivals } from "./planning";
 import { mayRecover, shortfalls } from "./recovery";
 import { isDetaching } from "./roll";
-import { attemptAt, isOver, type NodeProgress, type Run } from "./run";
-import { needsRestoring, tendSurges } from "./surging";
+import { isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
 
 const names = (nodes: readonly NodeProgress[]): string => listed(nodes.map((node) => node.name));
 
@@ -72,50 +72,20 @@ function leftovers(run: Run, node: NodeProgress): string[] {
 }
 
 function success(run: Run, unrecovered: number): string[] {
-  const nodes = [...run.nodes.values()];
   const { roll, podSelector } = run.plan.options;
-  const terminating = [...run.pods.values()].filter((pod) => pod.notAwaited && pod.goneAt === undefined).length;
   const drained = podSelector ? `Drained the pods that match ${podSelector} from` : "Drained";
-  return [
-    `${roll ? "Rolled" : drained} ${names(nodes)}.`,
-    unrecovered > 0
-      ? `At the fast pace, ${count(unrecovered, "workload")} not yet back went unawaited.`
-      : "Every workload is back.",
-    ...(terminating > 0 ? [`${count(terminating, "terminating pod")} went unawaited.`] : []),
-  ];
-}
-
-/** Undoes unfinished surges and releases the nodes, then ends. A cancelled run also takes its cordons back. */
-export function cleanUp(moment: Moment, { state, message }: NonNullable<Run["ending"]>): Happening[] {
-  const { run } = moment;
-  const surges = tendSurges(moment);
-  if (surges.length > 0) return surges;
-  const events: Happening[] = [];
-  const notes: string[] = [];
-  let busy = [...run.attempts.values()].some(({ answer }) => !answer);
-  for (const node of run.nodes.values()) {
-    const live = liveNode(moment, node);
-    const failure = patchFailure(moment, node);
-    if (live && isOurs(moment, live)) {
-      if (failure) notes.push(`${node.name} could not be released and still carries this run's claim: ${failure}`);
-      else events.push(...release(moment, node, live, state === "cancelled"));
-      busy ||= !failure;
-    } else if (live && (isPatchUnseen(moment, live) || mayYetLand(moment, node))) busy = true;
-    else if (node.held) events.push({ type: "node-released", node: node.name, cordoned: live?.unschedulable ?? false });
-  }
-  for (const pod of run.surging) {
-    const refusal = refusalOf(attemptAt(run, "restore", pod.uid));
-    if (needsRestoring(moment, pod)) busy = true;
-    else if (refusal) notes.push(`The restart of ${pod.surge?.deployment.key} could not be undone: ${refusal.message}`);
-  }
-  if (busy || events.length > 0) return events;
-  const cordoned = [...run.nodes.values()].filter((node) => liveNode(moment, node)?.unschedulable);
-  if (cordoned.length > 0) notes.push(`Still cordoned: ${names(cordoned)}.`);
-  return [{ type: "ended", state, message: [message, ...notes].join(" ") }];
-}
-
-/** A cordon whose answer was lost gets a moment to show in the cache. */
-function mayYetLand(moment: Moment, node: NodeProgress): boolean {
-  const answer = attemptAt(moment.run, "patch-node", node.name)?.answer;
-  return answer?.outcome === "refused" && answer.cause === "uncertain" && !moment.reached(answer.at + SETTLE_MS);
+  const workloads = [...run.workloads.values()];
+  const down = workloads.filter(({ pods, ready }) => ready === 0 && pods.some((pod) => pod.replaceable));
+  const lost = workloads.filter(({ workload, readyBefore }) => workload.kind === "Pod" && readyBefore > 0);
+  const terminating = [...run.pods.values()].filter((pod) => pod.notAwaited && pod.goneAt === undefined).length;
+  const named = (some: WorkloadProgress[]): string => listed(some.map(({ workload }) => workloadName(workload)));
+  const caveats = [
+    unrecovered > 0 &&
+      `The fast pace does not wait for replacements: ${count(unrecovered, "workload is", "workloads are")} not back yet.`,
+    unrecovered === 0 && down.length > 0 && `Not waited for, and without a Ready replica: ${named(down)}.`,
+    lost.length > 0 && `Nothing replaces ${named(lost)}.`,
+    terminating > 0 && `${count(terminating, "pod is", "pods are")} still terminating.`,
+  ].filter((caveat) => caveat !== false);
+  const recovery = caveats.length > 0 || workloads.length === 0 ? caveats : ["Every workload is back."];
+  return [`${roll ? "Rolled" : drained} ${names([...run.nodes.values()])}.`, ...recovery];
 }

@@ -27,7 +27,9 @@ const storm = fc.record({
   dice: fc.infiniteStream(fc.noBias(fc.nat(999))),
   faultsPerThousand: fc.constantFrom(0, 100, 300),
   longestLagMs: fc.constantFrom(5, 300, 1500),
-  blows: fc.array(fc.tuple(fc.noBias(fc.nat(6000)), fc.constantFrom("crash", "crash", "pause", "cancel")), { maxLength: 3 }),
+  blows: fc.array(fc.tuple(fc.noBias(fc.nat(6000)), fc.constantFrom("crash", "crash", "pause", "cancel")), {
+    maxLength: 3,
+  }),
 });
 
 function weather(options: OptionsInput, preview, { seed, dice, faultsPerThousand, longestLagMs, blows }): Trial {
@@ -61,7 +63,8 @@ function expectTrueEnd(trial: Trial, { pace, surge, roll }: OptionsInput): void 
   expect(run.state, run.message).toMatch(/succeeded|cancelled/);
   if (run.state === "succeeded") {
     if (!roll) expect(["a", "b"].flatMap((name) => podsOn(truth, name).filter((pod) => !isDaemon(pod)))).toEqual([]);
-    if (pace !== "fast") expect(Object.keys(REPLICAS).map((app) => trial.serving(app))).toEqual(Object.values(REPLICAS));
+    if (pace !== "fast")
+      expect(Object.keys(REPLICAS).map((app) => trial.serving(app))).toEqual(Object.values(REPLICAS));
   }
   trial.settle();
   expect(truth.all("Node").flatMap((each) => noteOf(each)?.run ?? [])).toEqual([]);

@@ -1,8 +1,9 @@
 import { hasEnded } from "@/lib/api/runs";
 import type { ClusterState } from "@/lib/cluster/state";
+import { cleanUp } from "./clean-up";
 import { cordon, uncordonedNodes, watchCordons } from "./cordons";
 import { checkHolds, checkTimeout, finishEmptying } from "./emptying";
-import { cleanUp, conclude } from "./ending";
+import { conclude } from "./ending";
 import type { Happening } from "./events";
 import { chooseEvictions } from "./evictions";
 import type { Moment } from "./moment";

@@ -1,5 +1,17 @@
 import { describe, expect, test } from "vitest";
-import { budget, cluster, deployment, job, node, nodes, podOf, priorityClass, service, statefulSet, webhook } from "@/test/builders";
+import {
+  budget,
+  cluster,
+  deployment,
+  job,
+  node,
+  nodes,
+  podOf,
+  priorityClass,
+  service,
+  statefulSet,
+  webhook,
+} from "@/test/builders";
 import { Trial } from "@/test/trial";
 
 const order = (trial: Trial): string[] => trial.removed.map(({ pod }) => pod.labels.app);
@@ -12,7 +24,11 @@ describe("the careful pace", () => {
   });
 
   test("keeps one replica even where the budget would let all go", () => {
-    const state = cluster(nodes("a", "b"), deployment("web", ["a", "a", "a"]), budget("web", { maxUnavailable: "100%" }));
+    const state = cluster(
+      nodes("a", "b"),
+      deployment("web", ["a", "a", "a"]),
+      budget("web", { maxUnavailable: "100%" }),
+    );
     expect(new Trial(state, ["a"]).go().lowest.get("web")).toBe(1);
   });
 
@@ -56,11 +72,16 @@ describe("the careful pace", () => {
     trial.go(30);
     expect(trial.waits("web")).toContainEqual(expect.stringMatching(/No more of default\/web is taken: .* is Pending/));
     expect(trial.lowest.get("web")).toBe(2);
-    expect(trial.go().run).toMatchObject({ state: "failed", message: expect.stringContaining("did not recover within 60s") });
+    expect(trial.go().run).toMatchObject({
+      state: "failed",
+      message: expect.stringContaining("did not recover within 60s"),
+    });
   });
 
   test("never takes the last Ready replica, though its replacements were foreseen to be Pending", () => {
-    const trial = new Trial(cluster(node("a"), node("b", { pods: 0 }), deployment("web", ["a", "a", "a"])), ["a"]).go(60);
+    const trial = new Trial(cluster(node("a"), node("b", { pods: 0 }), deployment("web", ["a", "a", "a"])), ["a"]).go(
+      60,
+    );
     expect(trial.preview.verdict).toBe("blocked");
     expect(trial.serving("web")).toBe(1);
     expect(trial.waits("web")).toContainEqual(expect.stringContaining("the last Ready replica"));
@@ -71,13 +92,20 @@ describe("the careful pace", () => {
     const trial = new Trial(state, ["a"]);
     trial.truth.put({ ...podOf(state, "web", 1), ready: false });
     expect(trial.go(60).removed).toEqual([]);
-    expect(trial.waits("web")).toEqual([expect.stringContaining("no Ready replica, which the preview did not foresee")]);
+    expect(trial.waits("web")).toEqual([
+      expect.stringContaining("no Ready replica, which the preview did not foresee"),
+    ]);
   });
 });
 
 describe("how a run ends", () => {
   test("succeeded comes only once the replacements are Ready", () => {
-    const trial = new Trial(cluster(nodes("a", "b"), deployment("web", ["a", "b"])), ["a"], {}, { startMs: () => 40_000 }).go();
+    const trial = new Trial(
+      cluster(nodes("a", "b"), deployment("web", ["a", "b"])),
+      ["a"],
+      {},
+      { startMs: () => 40_000 },
+    ).go();
     expect(trial.run.state).toBe("succeeded");
     expect(trial.run.recoveredAt! - trial.run.nodes.get("a")!.emptyAt!).toBeGreaterThan(38_000);
   });
@@ -96,7 +124,9 @@ describe("how a run ends", () => {
   });
 
   test("a workload that was down already is not waited for", () => {
-    const trial = new Trial(cluster(nodes("a", "b"), deployment("broken", ["a", "b"], { neverReady: true })), ["a"]).go();
+    const trial = new Trial(cluster(nodes("a", "b"), deployment("broken", ["a", "b"], { neverReady: true })), [
+      "a",
+    ]).go();
     expect(trial.run.state).toBe("succeeded");
     expect(trial.run.message).not.toContain("Every workload is back");
     expect(trial.seconds).toBeLessThan(10);
@@ -104,29 +134,50 @@ describe("how a run ends", () => {
 
   test("a Job that the eviction fails ends it degraded at once", () => {
     const trial = new Trial(cluster(nodes("a", "b"), job("migrate", ["a"], { backoffLimit: 0 })), ["a"]).go();
-    expect(trial.run).toMatchObject({ state: "degraded", message: expect.stringContaining("Job default/migrate has failed") });
+    expect(trial.run).toMatchObject({
+      state: "degraded",
+      message: expect.stringContaining("Job default/migrate has failed"),
+    });
     expect(trial.seconds).toBeLessThan(10);
   });
 
   test.each(["careful", "fast"] as const)("a replacement that returns is not evicted again, at the %s pace", (pace) => {
     const spec = { tolerations: [{ operator: "Exists" }] };
-    const trial = new Trial(cluster(nodes("a", "b"), deployment("operator", ["a", "b"], { cpu: 3, spec })), ["a"], { pace }).go();
+    const trial = new Trial(cluster(nodes("a", "b"), deployment("operator", ["a", "b"], { cpu: 3, spec })), ["a"], {
+      pace,
+    }).go();
     expect(trial.run).toMatchObject({ state: "degraded", message: expect.stringContaining("a is not empty") });
     expect(trial.removed).toHaveLength(1);
   });
 
   test("a node that times out does not stop the next one", () => {
-    const state = cluster(nodes("a", "b", "c"), deployment("db", ["a"]), budget("db", { maxUnavailable: 0 }), deployment("web", ["b", "c"]));
+    const state = cluster(
+      nodes("a", "b", "c"),
+      deployment("db", ["a"]),
+      budget("db", { maxUnavailable: 0 }),
+      deployment("web", ["b", "c"]),
+    );
     const trial = new Trial(state, ["a", "b"], { timeoutSeconds: 20 }).go();
-    expect(trial.run).toMatchObject({ state: "failed", message: expect.stringMatching(/^a failed\. It was not empty after 20s/) });
+    expect(trial.run).toMatchObject({
+      state: "failed",
+      message: expect.stringMatching(/^a failed\. It was not empty after 20s/),
+    });
     expect(order(trial)).toEqual(["web"]);
   });
 
   test("a node that cannot be cordoned is not drained", () => {
     const state = cluster(nodes("a", "b", "c"), deployment("db", ["a", "c"]), deployment("web", ["b", "c"]));
     const forbidden = { outcome: "refused", cause: "forbidden", message: "no" } as const;
-    const trial = new Trial(state, ["a", "b"], {}, { fault: (step) => (step.action === "patch-node" && step.node === "a" ? forbidden : undefined) });
-    expect(trial.go().run).toMatchObject({ state: "failed", message: expect.stringContaining("could not be cordoned") });
+    const trial = new Trial(
+      state,
+      ["a", "b"],
+      {},
+      { fault: (step) => (step.action === "patch-node" && step.node === "a" ? forbidden : undefined) },
+    );
+    expect(trial.go().run).toMatchObject({
+      state: "failed",
+      message: expect.stringContaining("could not be cordoned"),
+    });
     expect(order(trial)).toEqual(["web"]);
   });
 
@@ -141,10 +192,15 @@ describe("how a run ends", () => {
 describe("a budget of zero", () => {
   const state = cluster(nodes("a", "b"), deployment("db", ["a", "b"]), budget("db", { maxUnavailable: 0 }));
   const takeWayOut = (wayOut: "skip" | "delete"): Trial =>
-    new Trial(state, ["a"]).go(10).record({ type: "way-out", pod: podOf(state, "db").uid, wayOut, by: "operator" }).go();
+    new Trial(state, ["a"])
+      .go(10)
+      .record({ type: "way-out", pod: podOf(state, "db").uid, wayOut, by: "operator" })
+      .go();
 
   test("is asked again, slowly, for operators that listen", () => {
-    const asked = new Trial(state, ["a"]).go(300).events.filter((event) => event.type === "requested" && event.step.action === "evict");
+    const asked = new Trial(state, ["a"])
+      .go(300)
+      .events.filter((event) => event.type === "requested" && event.step.action === "evict");
     expect(asked).toHaveLength(12);
   });
 
@@ -153,6 +209,9 @@ describe("a budget of zero", () => {
   });
 
   test("leaves the run degraded if its pod is skipped", () => {
-    expect(takeWayOut("skip").run).toMatchObject({ state: "degraded", message: expect.stringContaining("a is not empty") });
+    expect(takeWayOut("skip").run).toMatchObject({
+      state: "degraded",
+      message: expect.stringContaining("a is not empty"),
+    });
   });
 });

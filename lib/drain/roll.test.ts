@@ -10,8 +10,10 @@ const ROLL = { roll: true, order: "given" } as const;
 const web = cluster(nodes("a", "b", "c"), deployment("web", ["a", "b"]));
 
 const phases = ({ run }: Trial): string[] => [...run.nodes.values()].map(({ phase }) => phase);
-const cordoned = ({ truth }: Trial): string[] => truth.all("Node").flatMap((each) => (each.unschedulable ? each.name : []));
-const act = (trial: Trial, name: string, action: NodeAction): Trial => trial.record(...actOn(trial.run.nodes.get(name)!, action, "operator"));
+const cordoned = ({ truth }: Trial): string[] =>
+  truth.all("Node").flatMap((each) => (each.unschedulable ? each.name : []));
+const act = (trial: Trial, name: string, action: NodeAction): Trial =>
+  trial.record(...actOn(trial.run.nodes.get(name)!, action, "operator"));
 const change = (trial: Trial, name: string, fields: object): void => {
   const live = trial.truth.get("Node", name)!;
   trial.truth.put({ ...live, resourceVersion: `${live.resourceVersion}+`, ...fields });
@@ -54,7 +56,10 @@ test("failed maintenance pauses the roll with the node cordoned, and a skipped n
   expect(phases(act(trial, "a", "retry"))).toEqual(["maintenance", "waiting"]);
   trial.record(...failNode(trial, "a", "The command exited 1."));
   act(trial, "a", "skip").record({ type: "resumed", by: "operator" }).go(60);
-  expect(act(trial, "b", "done").go().run).toMatchObject({ state: "degraded", message: "a was skipped. Still cordoned: a." });
+  expect(act(trial, "b", "done").go().run).toMatchObject({
+    state: "degraded",
+    message: "a was skipped. Still cordoned: a.",
+  });
 });
 
 test("a replacement that returns pauses the roll before the maintenance", () => {

@@ -20,7 +20,9 @@ test.each([
 });
 
 test("a surge moves an only replica without an outage, even under minAvailable 1", () => {
-  const trial = new Trial(cluster(nodes("a", "b"), api(), budget("api", { minAvailable: 1 })), ["a"], { surge: true }).go();
+  const trial = new Trial(cluster(nodes("a", "b"), api(), budget("api", { minAvailable: 1 })), ["a"], {
+    surge: true,
+  }).go();
   expect([trial.run.state, trial.lowest.get("api")]).toEqual(["succeeded", 1]);
 });
 

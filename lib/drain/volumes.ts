@@ -4,7 +4,8 @@ import { isFinished, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { attachmentName, claimsOf } from "@/lib/cluster/volumes";
 
-const volumesOf = (state: ClusterState, pod: Pod): string[] => claimsOf(state, pod).flatMap(({ volumeName }) => volumeName ?? []);
+const volumesOf = (state: ClusterState, pod: Pod): string[] =>
+  claimsOf(state, pod).flatMap(({ volumeName }) => volumeName ?? []);
 
 function isAttached(state: ClusterState, volume: string, node: string): boolean {
   if (state.find("VolumeAttachment", where.node(node)).some(({ volumeName }) => volumeName === volume)) return true;

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
-import type { Logger } from "pino";
+
 import { messageOf } from "@/lib/api/errors";
 import type { RunEventView } from "@/lib/api/runs";
 import type { Run } from "@/lib/drain/run";
@@ -24,7 +24,7 @@ export interface Settings extends ClusterSettings {
   /** Sluice's own pod, as `namespace/name`. */
   ownPod?: string;
   notify?: Webhook;
-  log?: Logger;
+  log?: { warn(message: string): void };
 }
 
 /** What lives as long as the process: the clusters, the journal and the runs in progress. */

@@ -109,7 +109,7 @@ export class Verdicts {
     } catch (error) {
       this.nodes.clear();
       this.zones = [];
-      if (!closed.aborted) settings.log?.error(`The nodes' verdicts could not be worked out: ${messageOf(error)}`);
+      if (!closed.aborted) settings.log?.warn(`The nodes' verdicts could not be worked out: ${messageOf(error)}`);
     }
     for (const listener of this.listeners) listener();
     // On a cluster that never stops changing, this takes at most half of a core.

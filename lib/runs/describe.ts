@@ -126,7 +126,7 @@ export function describe(event: Happening, run: Run): string {
       return `${workload ? workloadName(workload) : event.workload} now has ${event.ready} Ready.`;
     }
     case "workloads-recovered":
-      return "Every workload is back.";
+      return "No workload is short of replicas.";
     default:
       return describePod(event, run);
   }
