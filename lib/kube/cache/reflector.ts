@@ -74,12 +74,15 @@ export class Reflector {
   private async follow(signal: AbortSignal): Promise<void> {
     const { connection, timing } = this.surroundings;
     const isResuming = this.resourceVersion !== undefined;
+    const listedAt = performance.now();
     const resourceVersion = this.resourceVersion ?? (await this.list(signal));
     signal.throwIfAborted();
     this.resourceVersion = resourceVersion;
 
     const began = performance.now();
     const wasSteady = (): boolean => !this.behind && performance.now() - began > timing.steadyMs;
+    // A watch first replays what happened during the outage or the list, or says that it cannot.
+    const settleMs = isResuming ? timing.settleMs : Math.min(timing.settleMs, (began - listedAt) / 10);
     let settling: NodeJS.Timeout | undefined;
     let heardAt = Date.now();
     try {
@@ -88,8 +91,7 @@ export class Reflector {
         seconds: watchSeconds(this.resource, timing),
         graceMs: timing.graceMs,
         signal,
-        // A resumed watch first replays what was missed, or says that it cannot.
-        onOpen: () => (settling = setTimeout(() => this.catchUp(signal), isResuming ? timing.settleMs : 0)),
+        onOpen: () => (settling = setTimeout(() => this.catchUp(signal), settleMs)),
         onEvent: (event) => {
           heardAt = Date.now();
           this.apply(event);

@@ -6,7 +6,7 @@ export const TIMING = {
   longWatchSeconds: 60,
   /** How late a watch may be to open or to end. */
   graceMs: 8000,
-  /** How long a resumed watch gets to replay what was missed. */
+  /** How long a watch gets to replay what was missed. */
   settleMs: 250,
   /** A watch that ends sooner than this has failed, however cleanly. */
   steadyMs: 1000,

@@ -9,7 +9,7 @@ import { contentsSchema, Flaw, FORMAT_VERSION, type Contents } from "./format";
 const envelope = struct({
   apiVersion: z.string(),
   kind: z.string(),
-  metadata: struct({ continue: z.string() }).catch({}),
+  metadata: struct({ name: z.unknown(), continue: z.string() }).catch({}),
   items: z.array(z.unknown()).optional().catch(undefined),
   sluice: contentsSchema.optional().catch(undefined),
 });
@@ -26,7 +26,8 @@ export class Collector {
   add(value: unknown, place: () => string, list?: z.infer<typeof envelope>, depth = 0): void {
     const object = envelope.safeParse(Array.isArray(value) ? { items: value } : value).data;
     const kind = object?.kind || list?.kind?.replace(/List$/, "");
-    const isList = kind ? kind.endsWith("List") : Boolean(object?.items);
+    // A list has no name, unlike an operator's AllowList.
+    const isList = !object?.metadata?.name && (kind ? kind.endsWith("List") : Boolean(object?.items));
     if (!object || !(kind || isList) || depth > DEEPEST) {
       throw new Flaw(`has something that is not a Kubernetes object ${place()}: each needs a kind`);
     }
