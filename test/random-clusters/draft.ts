@@ -87,9 +87,9 @@ export class Draft {
   }
 
   /** Small random requests and the common toleration, under `options`. */
-  options<T extends build.PodOptions>(options?: T): T {
+  options(options?: build.StatefulSetOptions): build.StatefulSetOptions {
     const [cpu, memory] = [`${this.dice.between(1, 6) * 25}m`, `${this.dice.between(1, 8) * 32}Mi`];
-    return merged({ cpu, memory, spec: { tolerations: [{ key: RESERVED, operator: "Exists" }] } }, options) as T;
+    return merged({ cpu, memory, spec: { tolerations: [{ key: RESERVED, operator: "Exists" }] } }, options);
   }
 
   /** Replicas under a controller of any kind. */

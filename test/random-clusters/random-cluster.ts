@@ -27,17 +27,30 @@ export interface RandomCluster {
  * Two to five rules, each with an app that is named after it. In a little over half of the clusters all are near
  * misses, though some of those add up to harm. In the rest, one or two are crossed.
  */
-export function randomCluster(seed: number, ruleCount?: number): RandomCluster {
+export function randomCluster(seed: number): RandomCluster {
   const dice = new Dice(seed);
   const draft = new Draft(dice);
   const crossed = dice.chance(55) ? 0 : dice.pick([1, 1, 2]);
   const rules = dice
     .shuffled(RULES)
-    .slice(0, ruleCount ?? dice.between(2, 5))
+    .slice(0, dice.between(2, 5))
     .map(([name, rule], index) => {
       const app = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
       rule(draft, app, index < crossed);
       return index < crossed ? `${app}!` : app;
     });
   return { seed, manifests: draft.finish(), drain: draft.drained, rules };
+}
+
+/** With these, apps compete for room or the scheduler's tie-break picks the outcome, so two real drains may differ. */
+const LEFT_TO_CHANCE = /^(room|more-room|overhead|pod-slots|preemption|tolerates-cordon|dead-node)!?$/;
+
+/** The first clusters in which each app's fate is its own, and one node leaves. */
+export function determinedClusters(count: number): RandomCluster[] {
+  const found: RandomCluster[] = [];
+  for (let seed = 1; found.length < count; seed++) {
+    const cluster = randomCluster(seed);
+    if (cluster.drain.length === 1 && !cluster.rules.some((rule) => LEFT_TO_CHANCE.test(rule))) found.push(cluster);
+  }
+  return found;
 }

@@ -64,7 +64,7 @@ const hostPorts: Rule = (draft, app, crosses) => {
   const binding = (fields?: Json): Json => ({ ports: [{ containerPort: port, hostPort: port, ...fields }] });
   const taken = draft.othersBarOne(false);
   const last = draft.others.filter((node) => !taken.includes(node));
-  const rival = draft.dice.pick(
+  const rival = draft.dice.pick<Json>(
     crosses ? [{}, { hostIP: "127.0.0.1" }] : [{ protocol: "UDP" }, { hostIP: "127.0.0.2" }],
   );
   draft.app(app, [...taken, ...draft.here()], { container: binding({ hostIP: "127.0.0.1" }) });

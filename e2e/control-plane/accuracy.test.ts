@@ -1,0 +1,49 @@
+import { afterAll, beforeAll, describe, test } from "vitest";
+import { predict, takeSnapshot } from "@/e2e/support/live-preview";
+import { drainForReal } from "@/e2e/support/oracle";
+import { startSandboxPool, type SandboxPool } from "@/e2e/support/sandbox-pool";
+import type { Preview } from "@/lib/api/preview";
+import { determinedClusters } from "@/test/random-clusters/random-cluster";
+import { SCENARIOS } from "@/test/scenarios/scenarios";
+
+let pool: SandboxPool;
+beforeAll(async () => void (pool = await startSandboxPool(3)));
+afterAll(() => pool?.stop());
+
+/** A live finding's message also quotes the API server. */
+const substanceOf = ({ verdict, pods, findings, workloads, loads }: Preview) => ({
+  verdict,
+  pods,
+  findings: findings.map(({ id }) => id),
+  workloads,
+  loads,
+});
+
+describe.concurrent("the live preview, a snapshot's and a real drain agree", () => {
+  test.for(SCENARIOS.map((each) => [each.about, each] as const))(
+    "%s",
+    ([, { parts, drain = ["a"], admission, verdict, pods }], { expect }) =>
+      pool.use(async (sandbox) => {
+        await sandbox.load(parts);
+        const live = await predict({ kubeconfig: sandbox.kubeconfig }, drain);
+        const offline = await predict({ snapshot: await takeSnapshot(sandbox) }, drain);
+        const { harms, ...observed } = await drainForReal(sandbox, drain);
+
+        expect(observed, harms.join("; ")).toEqual({ verdict, pods });
+        expect(live.result).toEqual(observed);
+        if (admission) expect(offline.preview.verdict).toBe("safe");
+        else expect(substanceOf(offline.preview)).toEqual(substanceOf(live.preview));
+      }),
+  );
+});
+
+describe.concurrent("the preview foretells the real drain of a random cluster", () => {
+  test.for(determinedClusters(16))("seed $seed", ({ manifests, drain }, { expect }) =>
+    pool.use(async (sandbox) => {
+      await sandbox.load(manifests);
+      const { result } = await predict({ kubeconfig: sandbox.kubeconfig }, drain);
+      const { harms, ...observed } = await drainForReal(sandbox, drain);
+      expect(result, harms.join("; ")).toEqual(observed);
+    }),
+  );
+});
