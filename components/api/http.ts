@@ -14,12 +14,17 @@ export function withParams(path: string, params: Params): string {
 export const noAnswer = (): SluiceError =>
   new SluiceError("unreachable", "The Sluice server does not answer: check that it is still running.");
 
+const proxyError = (status: number): SluiceError =>
+  status === 401
+    ? new SluiceError("unauthenticated", "Your login has expired: reload the page to sign in again.")
+    : new SluiceError("unreachable", `A proxy answered ${status} in Sluice's place.`);
+
 /** `fetch` that throws the server's own error. */
 export async function send(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, init).catch(() => Promise.reject(noAnswer()));
   if (response.ok) return response;
   const reply = errorReplySchema.loose().safeParse(await response.json().catch(() => undefined));
-  if (!reply.success) throw new SluiceError("unreachable", `A proxy answered ${response.status} in Sluice's place.`);
+  if (!reply.success) throw proxyError(response.status);
   const { error, ...details } = reply.data;
   throw new SluiceError(error.code as ErrorCode, error.message, details);
 }

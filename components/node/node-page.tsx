@@ -8,7 +8,7 @@ import { previewPath } from "@/components/api/paths";
 import { useRuns } from "@/components/drain/queries";
 import { RunTable } from "@/components/history/run-table";
 import { CordonButtons } from "@/components/nodes/cordon-buttons";
-import { nodeLook, placeWords } from "@/components/nodes/node-state";
+import { nodeLook, placeWords, verdictDetail } from "@/components/nodes/node-state";
 import { usePhases } from "@/components/nodes/queries";
 import { Page } from "@/components/shell/page";
 import { ButtonLink } from "@/components/ui/button";
@@ -68,7 +68,7 @@ export function NodePage(): ReactNode {
 function Figures({ node: { drain, requested, allocatable } }: { node: NodeDetail }): ReactNode {
   return (
     <Stats className="rounded-lg border">
-      <Stat label="If drained" note={drain?.headline}>
+      <Stat label="If drained" note={drain && verdictDetail(drain)}>
         {drain && <StatusIcon look={VERDICTS[drain.verdict]} className="size-4" />}
         {drain ? VERDICTS[drain.verdict].label : "Checking"}
       </Stat>

@@ -24,7 +24,11 @@ export const cordonWords = ({ unschedulable, cordon }: NodeRow): string | undefi
 export const placeWords = ({ zone, pool, controlPlane }: NodeRow): string =>
   [zone, pool ?? (controlPlane && "control plane")].filter(Boolean).join(" · ");
 
+/** The headline, less the verdict's own word where it begins with it. */
+export const verdictDetail = ({ verdict, headline }: NonNullable<NodeRow["drain"]>): string =>
+  headline.replace(new RegExp(`^${verdict}( |$)`), "");
+
 export function VerdictLine({ drain }: { drain: NodeRow["drain"] }): ReactNode {
   if (!drain) return <Status look={{ label: "Checking", tone: "neutral", icon: LoaderCircle }} />;
-  return <Status look={VERDICTS[drain.verdict]} detail={drain.headline} />;
+  return <Status look={VERDICTS[drain.verdict]} detail={verdictDetail(drain)} />;
 }

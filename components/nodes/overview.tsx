@@ -2,7 +2,8 @@ import { ArrowRight } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { previewPath } from "@/components/api/paths";
 import { ButtonLink } from "@/components/ui/button";
-import { formatMemory, formatNumber, formatPercent } from "@/components/ui/format";
+import { groupBy } from "@/components/ui/group-by";
+import { compareNames, formatMemory, formatNumber, formatPercent } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { VERDICTS } from "@/components/ui/look";
 import { Line } from "@/components/ui/name";
@@ -16,7 +17,7 @@ import { summarise } from "./summarise";
 import { useFilters } from "./use-view";
 
 export function Overview({ reply, phases }: { reply: NodesReply; phases: Phases }): ReactNode {
-  const { nodes, zones } = reply;
+  const { nodes } = reply;
   const { ready, cordoned, headroom, startWith } = useMemo(() => summarise(nodes), [nodes]);
   const inPhase = (wanted: string): number => [...phases.values()].filter((phase) => phase === wanted).length;
   return (
@@ -40,7 +41,7 @@ export function Overview({ reply, phases }: { reply: NodesReply; phases: Phases 
       </Stats>
       <div className="bg-line grid grid-cols-1 gap-px border-t md:auto-cols-fr md:grid-flow-col">
         <WhereToStart reply={reply} startWith={startWith} />
-        {zones.length > 0 && <Zones reply={reply} />}
+        <Zones reply={reply} />
       </div>
     </div>
   );
@@ -95,16 +96,19 @@ function WhereToStart({ reply, startWith }: { reply: NodesReply; startWith: Node
 }
 
 function Zones({ reply: { zones, nodes } }: { reply: NodesReply }): ReactNode {
+  const members = groupBy(nodes, ({ zone }) => zone);
+  const names = [...members.keys()].filter((zone) => zone !== null).sort(compareNames);
+  if (names.length === 0) return null;
   return (
     <Question title="Could I lose a whole zone?">
       <div className="-mx-2 max-h-36 overflow-y-auto">
-        {zones.map((zone) => (
+        {names.map((zone) => (
           <Link
-            key={zone.name}
-            href={previewPath(nodes.filter((node) => node.zone === zone.name).map(({ name }) => name))}
-            className="hover:bg-raised grid h-6 grid-cols-[minmax(0,7rem)_minmax(0,1fr)] items-center gap-3 rounded px-2 -outline-offset-2"
+            key={zone}
+            href={previewPath(members.get(zone)?.map(({ name }) => name) ?? [])}
+            className="hover:bg-raised grid h-6 grid-cols-[minmax(0,6rem)_minmax(0,1fr)] items-center gap-3 rounded px-2 -outline-offset-2"
           >
-            <Line>{zone.name}</Line> <VerdictLine drain={zone} />
+            <Line>{zone}</Line> <VerdictLine drain={zones.find(({ name }) => name === zone) ?? null} />
           </Link>
         ))}
       </div>

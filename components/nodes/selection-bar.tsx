@@ -27,10 +27,11 @@ export function SelectionBar({ all, shown, selection }: Props): ReactNode {
       <Button variant="ghost" size="icon" aria-label="Clear selection" onClick={selection.clear}>
         <X />
       </Button>
-      <p role="status" className="mr-2 font-medium">
+      <p role="status" className="mr-2 font-medium max-sm:flex-1">
         {formatNumber(nodes.length)} selected
         {hidden > 0 && <span className="text-warn">, {formatNumber(hidden)} hidden by filters</span>}
       </p>
+      <span className="-my-1 basis-full sm:hidden" />
       <CordonButtons nodes={nodes} />
       <ButtonLink href={previewPath(names, { roll: true })}>Plan a roll</ButtonLink>
       <ButtonLink href={previewPath(names)} variant="primary">

@@ -78,7 +78,7 @@ function FacetMenu({ facet, nodes }: { facet: Facet; nodes: NodeRow[] }): ReactN
   const trigger = (
     <Button variant={value ? "secondary" : "ghost"} className={clsx("max-w-56 gap-1! px-2!", value && "mr-1")}>
       <span className="truncate">{[FACETS[facet].label, value].filter(Boolean).join(": ")}</span>
-      <ChevronDown className="size-3" />
+      <ChevronDown className="size-3 max-sm:hidden" />
     </Button>
   );
   return (

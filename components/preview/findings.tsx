@@ -48,6 +48,16 @@ function FindingList({ findings, onApply }: Props): ReactNode {
   );
 }
 
+/** Sets a flag apart, and keeps it from breaking at its hyphens. */
+function Remedy({ text }: { text: string }): ReactNode {
+  const code = (flag: string, index: number): ReactNode => (
+    <code key={index} className="bg-raised rounded px-1 font-mono text-xs whitespace-nowrap">
+      {flag}
+    </code>
+  );
+  return <p>{text.split(/(?<= )(--[a-z-]{2,32})/).map((part, index) => (index % 2 ? code(part, index) : part))}</p>;
+}
+
 function FindingItem({ finding, onApply }: { finding: Finding } & Pick<Props, "onApply">): ReactNode {
   const { title, remedy, command, option, contacts, severity, acceptable } = finding;
   return (
@@ -60,7 +70,7 @@ function FindingItem({ finding, onApply }: { finding: Finding } & Pick<Props, "o
           <h3 className="text-base font-semibold">{title}</h3>
           <p className="text-muted">{causeOf(finding)}</p>
         </div>
-        <p>{remedy}</p>
+        <Remedy text={remedy} />
         {command && <CommandLine command={command} />}
         <div className="text-muted flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs empty:hidden">
           {option && onApply && (

@@ -21,7 +21,7 @@ export function FlowPicture({ preview }: { preview: Preview }): ReactNode {
   const height = Math.max(sources.length, targets.length) * PITCH;
   const middleOf = (box: FlowBox, side: FlowBox[]): number =>
     height / 2 + (side.indexOf(box) - (side.length - 1) / 2) * PITCH;
-  const thickness = scaleSqrt([0, Math.max(12, ...links.map(({ pods }) => pods))], [0, 12]);
+  const thickness = scaleSqrt([0, Math.max(12, ...links.map(({ pods }) => pods))], [0, 16]);
 
   const column = (label: string, boxes: FlowBox[], contentOf: (box: FlowBox) => ReactNode): ReactNode => (
     <ul aria-label={label} className="min-w-0 self-center">

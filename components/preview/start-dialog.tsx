@@ -94,7 +94,7 @@ function StartForm({ preview, session, denied }: { preview: Preview; session: Se
         </p>
         {session.rehearsal && <RehearsalBadge />}
       </div>
-      <ReasonField hint={`Kept in the history and on the node, with your name: ${session.user}.`} />
+      <ReasonField hint={`Optional. Kept in the history and on the node, under the name ${session.user}.`} />
       {acceptance.list}
       <ScheduleFields start={when} onChange={setWhen} />
       {(takeOver || hasCode(start.error, "claimed")) && (

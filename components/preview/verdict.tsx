@@ -49,13 +49,13 @@ export function VerdictCard({ action, ...state }: Props): ReactNode {
         <p className="mr-auto flex items-center gap-1.5">
           <ServerCheck {...state} />
         </p>
-        <Button variant="ghost" size="small" className="-mx-2 font-normal" onClick={refresh}>
+        {stage !== "outdated" && (
+          <p>
+            Made <Ago time={madeAt} />
+          </p>
+        )}
+        <Button variant="ghost" size="small" className="-mx-2" onClick={refresh}>
           <RotateCw className="size-3" /> Preview again
-          {stage !== "outdated" && (
-            <span>
-              · made <Ago time={madeAt} />
-            </span>
-          )}
         </Button>
       </div>
     </section>

@@ -2,7 +2,7 @@ import { ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
 import { compareNames, formatEstimate, qualifiedName } from "@/components/ui/format";
 import { VERDICTS } from "@/components/ui/look";
-import { Line, Name } from "@/components/ui/name";
+import { Name } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import type { WorkloadImpact } from "@/lib/api/preview";
@@ -14,13 +14,15 @@ const harmOf = (impact: WorkloadImpact): number => Number(goesDown(impact)) + 2 
 function Outage({ impact }: { impact: WorkloadImpact }): ReactNode {
   const { outageSeconds, surge, whyNoSurge, readyNow } = impact;
   if (surge === "used") return <Status look={{ label: "None", tone: "good", icon: ShieldCheck }} detail="by surge" />;
-  if (!goesDown(impact)) return <span className="text-muted">{readyNow === 0 ? "Down already" : "None"}</span>;
+  if (!goesDown(impact)) return <span className="text-muted">{readyNow === 0 ? "Not serving now" : "None"}</span>;
   return (
     <>
       <Status
         look={{ ...VERDICTS.risky, label: outageSeconds === null ? "Stays down" : formatEstimate(outageSeconds) }}
       />
-      <Line muted>{surge === "possible" ? "Surge would avoid it" : whyNoSurge && `No surge: ${whyNoSurge}`}</Line>
+      <p className="text-muted text-xs">
+        {surge === "possible" ? "Surge would avoid it" : whyNoSurge && `No surge: ${whyNoSurge}`}
+      </p>
     </>
   );
 }

@@ -56,7 +56,7 @@ function Tab({ href, label, isCurrent }: { href: string; label: string; isCurren
     <Link
       href={href}
       aria-current={isCurrent || undefined}
-      className="text-muted hover:text-ink aria-[current]:border-ink aria-[current]:text-ink -mb-px flex items-center border-y-2 border-transparent border-t-transparent! px-2 font-medium -outline-offset-4 md:px-3"
+      className="text-muted hover:text-ink aria-[current]:border-ink aria-[current]:text-ink -mb-px flex items-center pb-px border-y-2 border-transparent border-t-transparent! px-2 font-medium -outline-offset-4 md:px-3"
     >
       {label}
     </Link>

@@ -23,7 +23,9 @@ export function Meter({ resource, used, allocatable, before, labelled }: Props):
   const description = `${label}: ${format(used[resource])} of ${format(allocatable[resource])}${change}`;
   return (
     <span role="img" aria-label={description} title={description} className="flex items-center gap-2 text-xs">
-      {labelled && <span className="text-muted w-7 shrink-0">{resource === "memory" ? "Mem" : label}</span>}
+      {labelled && (
+        <span className="text-muted w-8 shrink-0 whitespace-nowrap">{resource === "memory" ? "Mem" : label}</span>
+      )}
       <span
         data-tone={now >= NEARLY_FULL ? "warn" : "neutral"}
         className="bg-line flex h-1.5 min-w-6 flex-1 overflow-hidden rounded-full"
