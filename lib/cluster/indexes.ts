@@ -24,17 +24,32 @@ export function anchorOf(selector: Selector): Requirement | undefined {
 }
 
 /** Where something that selects pods is filed: under its anchor's values, else under `*`. */
-function selects(scope: string, selector: Selector | undefined): string[] {
+export function selects(scope: string, selector: Selector | undefined): string[] {
   if (!selector) return [];
   const anchor = anchorOf(selector);
   return anchor ? anchor.values.map((value) => `selects ${scope} ${anchor.key}=${value}`) : [`selects ${scope} *`];
 }
 
+const REMEMBERED = 2000;
+
+/** A name that was built before has its hash already, which makes look-ups much cheaper. Few are kept, to save memory. */
+function lately<T>(build: (scope: string, subject: T) => string[]): (scope: string, subject: T) => readonly string[] {
+  const known = new Map<T, Map<string, string[]>>();
+  return (scope, subject) => {
+    if (known.size > REMEMBERED) known.clear();
+    let scopes = known.get(subject);
+    if (!scopes) known.set(subject, (scopes = new Map<string, string[]>()));
+    let names = scopes.get(scope);
+    if (!names) scopes.set(scope, (names = build(scope, subject)));
+    return names;
+  };
+}
+
 /** Every place where something that selects these labels may be filed. */
-export const maySelect = (scope: string, labels: Labels): string[] => [
+export const maySelect = lately((scope, labels: Labels) => [
   `selects ${scope} *`,
   ...Object.entries(labels).map(([key, value]) => `selects ${scope} ${key}=${value}`),
-];
+]);
 
 /** The scope of affinity terms that reach beyond their pod's namespace. */
 export const ANY_NAMESPACE = "*";
@@ -45,16 +60,23 @@ export const affinityTerms = ({ podAffinity, podAntiAffinity }: PodSpec): PodAff
     ...preferred.map(({ term }) => term),
   ]);
 
+const labelNames = lately((namespace, labels: Labels) =>
+  Object.entries(labels).map(([key, value]) => where.label(namespace, key, value)),
+);
+
+const specNames = lately((namespace, spec: PodSpec) => [
+  ...spec.claims.map((claim) => where.claim(namespace, claim)),
+  ...affinityTerms(spec).flatMap((term) => {
+    const local = term.namespaces.length === 0 && !term.namespaceSelector;
+    return selects(local ? namespace : ANY_NAMESPACE, term.selector);
+  }),
+]);
+
 function podNames(pod: Pod): string[] {
-  const names = [pod.node ? where.node(pod.node) : where.unscheduled];
+  const names = labelNames(pod.namespace, pod.labels).concat(specNames(pod.namespace, pod.spec));
+  names.push(pod.node ? where.node(pod.node) : where.unscheduled);
   if (!pod.node && pod.nominatedNode) names.push(where.nominated);
   if (pod.deletedAt !== undefined || (pod.node && pod.phase === "Pending")) names.push(where.inTransit);
-  for (const [key, value] of Object.entries(pod.labels)) names.push(where.label(pod.namespace, key, value));
-  for (const claim of pod.spec.claims) names.push(where.claim(pod.namespace, claim));
-  for (const term of affinityTerms(pod.spec)) {
-    const local = term.namespaces.length === 0 && !term.namespaceSelector;
-    names.push(...selects(local ? pod.namespace : ANY_NAMESPACE, term.selector));
-  }
   return names;
 }
 

@@ -1,6 +1,6 @@
 import { ANNOTATIONS } from "./annotations";
 import { anchorOf, maySelect, where } from "./indexes";
-import type { ObjectOf, Pod } from "./objects";
+import type { Budget, ObjectOf, Pod, Service } from "./objects";
 import { matches, type Selector } from "./selector";
 import type { ClusterState } from "./state";
 
@@ -41,11 +41,14 @@ export function podsMatching(state: ClusterState, namespace: string, selector: S
 }
 
 /** The budgets or Services that select a pod. */
-export const selecting = <K extends "PodDisruptionBudget" | "Service">(
+export function selecting<K extends "PodDisruptionBudget" | "Service">(
   state: ClusterState,
   kind: K,
   pod: Pick<Pod, "namespace" | "labels">,
-): ObjectOf<K>[] =>
-  [...new Set(maySelect(pod.namespace, pod.labels).flatMap((name) => state.find(kind, name)))].filter(
-    (object: ObjectOf<"PodDisruptionBudget" | "Service">) => matches(object.selector, pod.labels),
-  );
+): ObjectOf<K>[] {
+  const found: ObjectOf<K>[] = [];
+  const selects = ({ selector }: Budget | Service): boolean => matches(selector, pod.labels);
+  for (const name of maySelect(pod.namespace, pod.labels))
+    for (const object of state.find(kind, name)) if (selects(object)) found.push(object);
+  return found;
+}

@@ -1,5 +1,11 @@
 const NONE: readonly never[] = [];
 
+interface Entry<T> {
+  /** In a fork, only its own rows. */
+  members: Set<T>;
+  list?: readonly T[];
+}
+
 /**
  * Objects by key, with one index in which an object stands under several names.
  * A fork holds only what differs from its base, so forking costs nothing.
@@ -8,8 +14,7 @@ export class Table<T extends { key: string }> {
   /** In a fork, `undefined` hides the base's object. */
   private readonly rows = new Map<string, T | undefined>();
   /** In a fork, a name is present once anything under it differs from the base. */
-  private readonly index = new Map<string, Set<T>>();
-  private readonly lists = new Map<string, readonly T[]>();
+  private readonly index = new Map<string, Entry<T>>();
   private readonly heldForks = new Set<Table<T>>();
   private everything?: readonly T[];
 
@@ -29,13 +34,9 @@ export class Table<T extends { key: string }> {
   }
 
   find(name: string): readonly T[] {
-    const cached = this.lists.get(name);
-    if (cached) return cached;
-    const own = this.index.get(name);
-    if (!own) return this.base?.find(name) ?? NONE;
-    const list = this.merge(this.base?.find(name), own);
-    this.lists.set(name, list);
-    return list;
+    const entry = this.index.get(name);
+    if (!entry) return this.base?.find(name) ?? NONE;
+    return (entry.list ??= this.merge(this.base?.find(name), entry.members));
   }
 
   /** Stores the row, or with `undefined` removes it. */
@@ -75,10 +76,10 @@ export class Table<T extends { key: string }> {
   }
 
   private touch(name: string): Set<T> {
-    this.lists.delete(name);
-    let members = this.index.get(name);
-    if (!members) this.index.set(name, (members = new Set()));
-    return members;
+    let entry = this.index.get(name);
+    if (!entry) this.index.set(name, (entry = { members: new Set(), list: undefined }));
+    entry.list = undefined;
+    return entry.members;
   }
 
   private merge(inherited: readonly T[] = NONE, own: Iterable<T | undefined>): T[] {

@@ -5,7 +5,7 @@ import type { PodAffinityTerm } from "@/lib/cluster/pod-spec";
 import { podsMatching } from "@/lib/cluster/pods";
 import { labelValue, matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
-import { hostOf } from "./layout";
+import { hostOf } from "./survey";
 
 function reaches(state: ClusterState, owner: Pod, term: PodAffinityTerm, namespace: string): boolean {
   if (term.namespaces.includes(namespace)) return true;

@@ -1,9 +1,9 @@
-import { nodesByName, poolOf, zoneOf } from "@/lib/cluster/nodes";
+import { poolOf, zoneOf } from "@/lib/cluster/nodes";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { Fit } from "./filters";
 import { wantsNode } from "./filters/node-affinity";
-import { HOSTNAME } from "./layout";
+import { HOSTNAME, surveyOf } from "./survey";
 import { sum } from "./plugin";
 import { phrases, type Rejection } from "./rejection";
 
@@ -27,10 +27,12 @@ export interface Explanation {
 /** Why a pod finds no node. The nodes in `avoid` count as cordoned. */
 export function explain(state: ClusterState, pod: Pod, avoid?: ReadonlySet<string>): Explanation {
   const fit = new Fit(state, pod);
-  const nodes = nodesByName(state);
-  const verdicts = nodes.map((node) => ({
-    node,
-    rejections: avoid?.has(node.name) ? [{ reason: "cordoned" } as const] : fit.allRejections(node),
+  const survey = surveyOf(state);
+  const sites = survey.layout().names.flatMap((name) => survey.site(name) ?? []);
+  const nodes = sites.map(({ node }) => node);
+  const verdicts = sites.map((site) => ({
+    node: site.node,
+    rejections: avoid?.has(site.node.name) ? [{ reason: "cordoned" } as const] : fit.allRejections(site),
   }));
   const [nearest] = verdicts
     .filter(({ rejections: [first] }) => first && first.reason !== "cordoned")
@@ -81,7 +83,7 @@ function newNodeFor(state: ClusterState, pod: Pod, nodes: readonly Node[]): Node
   const copies = [...sorts.values()].map((node) => ({ node, copy: freshCopy(node) }));
   for (const { copy } of copies) grown.put(copy);
   const fit = new Fit(grown, pod);
-  return copies.find(({ copy }) => !fit.firstRejection(copy))?.node;
+  return copies.find(({ copy }) => !fit.firstRejection({ node: copy, residents: [], supposed: false }))?.node;
 }
 
 const ownTaints = (node: Node): Node["taints"] =>

@@ -22,6 +22,7 @@ import {
   type PodOptions,
 } from "@/test/builders";
 import { Fit } from "./filters";
+import { surveyOf } from "./survey";
 
 /** What each node, in the order of their names, says to the unscheduled pod `new`. */
 function verdicts(state: ClusterState): string {
@@ -30,7 +31,7 @@ function verdicts(state: ClusterState): string {
     .all("Node")
     .map(({ name }) => name)
     .sort();
-  return names.map((name) => fit.firstRejection(state.get("Node", name)!)?.reason ?? "fits").join(" ");
+  return names.map((name) => fit.firstRejection(surveyOf(state).site(name)!)?.reason ?? "fits").join(" ");
 }
 
 type Fact = [fact: string, parts: Part, newcomer: PodOptions, verdicts: string];
@@ -407,7 +408,7 @@ test("a rejection says how much is lacking", () => {
     pod("old", "a", { cpu: "3712m" }),
     pod("new", UNSCHEDULED, { cpu: "500m" }),
   );
-  expect(new Fit(state, podOf(state, "new")).firstRejection(state.get("Node", "a")!)).toEqual({
+  expect(new Fit(state, podOf(state, "new")).firstRejection(surveyOf(state).site("a")!)).toEqual({
     reason: "no-room",
     lacking: { cpu: 212, pods: 1 },
   });

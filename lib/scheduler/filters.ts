@@ -1,6 +1,5 @@
 import { where } from "@/lib/cluster/indexes";
-import type { Node, Pod } from "@/lib/cluster/objects";
-import { podsOn } from "@/lib/cluster/pods";
+import type { Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { nodeAffinity } from "./filters/node-affinity";
 import { nodePorts } from "./filters/node-ports";
@@ -15,7 +14,7 @@ import { topologySpread } from "./filters/topology-spread";
 import { volumeBinding } from "./filters/volume-binding";
 import { volumeRestrictions } from "./filters/volume-restrictions";
 import { volumeZone } from "./filters/volume-zone";
-import type { Check, Filter } from "./plugin";
+import type { Check, Filter, Site } from "./plugin";
 import type { Rejection } from "./rejection";
 
 /** The default profile's filters, in its order. */
@@ -40,10 +39,7 @@ export class Fit {
   private readonly checks: readonly Check[];
   private readonly nominees: readonly Pod[];
 
-  constructor(
-    private readonly state: ClusterState,
-    pod: Pod,
-  ) {
+  constructor(state: ClusterState, pod: Pod) {
     this.checks = FILTERS.map((filter) => filter(pod, state)).filter((check) => check !== undefined);
     this.nominees = state
       .find("Pod", where.nominated)
@@ -51,24 +47,24 @@ export class Fit {
   }
 
   /** Like the scheduler, it stops at the first filter that objects. */
-  firstRejection(node: Node, residents = podsOn(this.state, node.name)): Rejection | undefined {
-    const crowd = this.withNominees(node, residents);
+  firstRejection(site: Site): Rejection | undefined {
+    const expected = this.withNominees(site);
     for (const check of this.checks) {
-      const rejection = check(node, crowd);
+      const rejection = check(expected);
       if (rejection) return rejection;
     }
     return undefined;
   }
 
-  allRejections(node: Node): Rejection[] {
-    const crowd = this.withNominees(node, podsOn(this.state, node.name));
-    return this.checks.map((check) => check(node, crowd)).filter((rejection) => rejection !== undefined);
+  allRejections(site: Site): Rejection[] {
+    const expected = this.withNominees(site);
+    return this.checks.map((check) => check(expected)).filter((rejection) => rejection !== undefined);
   }
 
   /** Room that a pod of equal or higher priority has preempted for is kept for it. */
-  private withNominees(node: Node, residents: readonly Pod[]): readonly Pod[] {
-    if (this.nominees.length === 0) return residents;
-    const expected = this.nominees.filter(({ nominatedNode }) => nominatedNode === node.name);
-    return expected.length === 0 ? residents : [...residents, ...expected];
+  private withNominees(site: Site): Site {
+    if (this.nominees.length === 0) return site;
+    const coming = this.nominees.filter(({ nominatedNode }) => nominatedNode === site.node.name);
+    return coming.length === 0 ? site : { ...site, residents: [...site.residents, ...coming], supposed: true };
   }
 }

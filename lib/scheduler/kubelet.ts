@@ -12,6 +12,6 @@ export function kubeletRejection(state: ClusterState, pod: Pod, node: Node): Rej
   const taint = node.taints.find((one) => one.effect === "NoExecute" && !tolerates(pod.spec.tolerations, one));
   if (taint) return { reason: "taint", taint };
   return [nodeResources, nodeAffinity, nodePorts]
-    .map((filter) => filter(pod, state)?.(node, podsOn(state, node.name)))
+    .map((filter) => filter(pod, state)?.({ node, residents: podsOn(state, node.name), supposed: false }))
     .find((rejection) => rejection !== undefined);
 }

@@ -1,11 +1,11 @@
 import { budgetStatus } from "@/lib/cluster/budgets";
 import { memo } from "@/lib/cluster/memo";
-import type { Budget, Node, Pod } from "@/lib/cluster/objects";
+import type { Budget, Pod } from "@/lib/cluster/objects";
 import { isFinished, isTerminating, podsOn, selecting } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { byChance } from "./draw";
 import type { Fit } from "./filters";
-import { sum } from "./plugin";
+import { sum, type Site } from "./plugin";
 import type { Rejection } from "./rejection";
 
 export interface Preemption {
@@ -34,26 +34,28 @@ const CURABLE: ReadonlySet<Rejection["reason"]> = new Set([
 ]);
 const ENOUGH_CANDIDATES = 100;
 
+export const isCurable = ({ reason }: Rejection): boolean => CURABLE.has(reason);
+
 const lowestPriority = memo((pods: readonly Pod[]) => Math.min(...pods.map(({ spec }) => spec.priority)));
 const startOf = (pod: Pod): number => pod.startedAt ?? Number.MAX_SAFE_INTEGER;
 const byImportance = (a: Pod, b: Pod): number => b.spec.priority - a.spec.priority || startOf(a) - startOf(b);
 const byHarm = (a: Candidate, b: Candidate): number =>
   a.harm.map((amount, index) => amount - (b.harm[index] ?? 0)).find(Boolean) ?? 0;
 
-/** The least harmful way to make room for a pod that every node rejected. */
+/** The least harmful way to make room on one of these nodes, whose rejections are curable. */
 export function preempt(
   state: ClusterState,
   pod: Pod,
   fit: Fit,
-  rejections: ReadonlyMap<Node, Rejection>,
+  sites: readonly Site[],
   seed: number,
 ): Preemption | undefined {
   if (pod.spec.neverPreempts) return undefined;
   const allowance = memo((budget: Budget) => budgetStatus(state, budget).allowed);
   const candidates: Candidate[] = [];
-  for (const [node, { reason }] of rejections) {
-    if (!CURABLE.has(reason) || lowestPriority(podsOn(state, node.name)) >= pod.spec.priority) continue;
-    const candidate = victimsOn(state, pod, fit, node, allowance, seed);
+  for (const site of sites) {
+    if (lowestPriority(site.residents) >= pod.spec.priority) continue;
+    const candidate = victimsOn(state, pod, fit, site, allowance, seed);
     if (candidate && candidates.push(candidate) === ENOUGH_CANDIDATES) break;
   }
   const [best, next] = candidates.sort((a, b) => byHarm(a, b) || byChance(seed, pod.key)(a, b));
@@ -70,13 +72,15 @@ function victimsOn(
   state: ClusterState,
   pod: Pod,
   fit: Fit,
-  node: Node,
+  site: Site,
   allowance: (budget: Budget) => number,
   seed: number,
 ): Candidate | undefined {
-  const residents = podsOn(state, node.name).filter((other) => !isFinished(other));
+  const { node } = site;
+  const fitsBeside = (residents: readonly Pod[]): boolean => !fit.firstRejection({ node, residents, supposed: true });
+  const residents = site.residents.filter((other) => !isFinished(other));
   let kept = residents.filter((other) => other.spec.priority >= pod.spec.priority);
-  if (fit.firstRejection(node, kept)) return undefined;
+  if (!fitsBeside(kept)) return undefined;
 
   const lower = residents
     .filter((other) => other.spec.priority < pod.spec.priority)
@@ -85,8 +89,8 @@ function victimsOn(
   const victims: Pod[] = [];
   for (const other of new Set([...guarded, ...lower])) {
     const withIt = [...kept, other];
-    if (fit.firstRejection(node, withIt)) victims.push(other);
-    else kept = withIt;
+    if (fitsBeside(withIt)) kept = withIt;
+    else victims.push(other);
   }
 
   const [first] = victims.sort(byImportance);

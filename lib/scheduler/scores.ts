@@ -1,6 +1,6 @@
 import type { Node, Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import type { Score } from "./plugin";
+import type { Score, Site } from "./plugin";
 import { balancedAllocation } from "./scores/balanced-allocation";
 import { leastAllocated } from "./scores/least-allocated";
 import { preferredNodes } from "./scores/preferred-nodes";
@@ -19,11 +19,12 @@ const SCORES: readonly (readonly [Score, number])[] = [
 ];
 
 /** The nodes that share the highest score. */
-export function bestNodes(state: ClusterState, pod: Pod, nodes: readonly Node[]): readonly Node[] {
+export function bestNodes(state: ClusterState, pod: Pod, sites: readonly Site[]): readonly Node[] {
+  const nodes = sites.map(({ node }) => node);
   if (nodes.length <= 1) return nodes;
   let totals = nodes.map(() => 0);
   for (const [score, weight] of SCORES) {
-    const scores = score(pod, nodes, state);
+    const scores = score(pod, sites, state);
     if (scores) totals = totals.map((total, index) => total + weight * (scores[index] ?? 0));
   }
   const highest = Math.max(...totals);

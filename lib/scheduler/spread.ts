@@ -5,7 +5,7 @@ import { isActive, podsMatching } from "@/lib/cluster/pods";
 import { labelValue, type Selector } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { wantsNode } from "./filters/node-affinity";
-import { hostOf } from "./layout";
+import { hostOf } from "./survey";
 import { untoleratedTaint } from "./node-taints";
 
 export const selectorOfSpread = (pod: Pod, { selector, matchLabelKeys }: SpreadConstraint): Selector | undefined =>

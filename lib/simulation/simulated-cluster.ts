@@ -6,7 +6,7 @@ import { isDaemon, isFinished, isMirror, livePod, podsOn } from "@/lib/cluster/p
 import type { Change, ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT } from "@/lib/cluster/taints";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
-import { layoutOf } from "@/lib/scheduler/layout";
+import { surveyOf } from "@/lib/scheduler/survey";
 import { Admission } from "./admission";
 import { Clock } from "./clock";
 import { ControllerManager } from "./controllers/manager";
@@ -53,7 +53,7 @@ export class SimulatedCluster {
     { now, seed = 0, timing = estimatedTiming(state), refusals }: SimulationSettings,
   ) {
     // Asked before any cordon, it is the base's and costs nothing.
-    layoutOf(state);
+    surveyOf(state).layout();
     const world = (this.world = new World(state, new Clock(now), seed, timing));
     this.refusals = refusals;
     this.admission = new Admission(state);

@@ -8,4 +8,7 @@ export function wantsNode({ spec: { nodeSelector, nodeAffinity } }: Pod, node: N
   return nodeAffinity.required?.some((term) => matchesTerm(term, node)) ?? true;
 }
 
-export const nodeAffinity: Filter = (pod) => (node) => (wantsNode(pod, node) ? undefined : { reason: "node-affinity" });
+export const nodeAffinity: Filter =
+  (pod) =>
+  ({ node }) =>
+    wantsNode(pod, node) ? undefined : { reason: "node-affinity" };

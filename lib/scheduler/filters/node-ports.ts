@@ -8,7 +8,7 @@ const conflicts = (a: HostPort, b: HostPort): boolean =>
 /** A node may not hold two pods that bind the same host port. */
 export const nodePorts: Filter = ({ spec: { hostPorts } }) => {
   if (hostPorts.length === 0) return undefined;
-  return (_node, residents) => {
+  return ({ residents }) => {
     const port = hostPorts.find((wanted) =>
       residents.some((other) => !isFinished(other) && other.spec.hostPorts.some((used) => conflicts(wanted, used))),
     );

@@ -4,7 +4,7 @@ import type { Filter } from "../plugin";
 /** Only what a pod asks for has to fit, so a request of zero fits an overcommitted node. */
 export const nodeResources: Filter = (pod) => {
   const wanted = Object.entries({ ...pod.spec.requests, pods: 1 }).filter(([, amount]) => amount > 0);
-  return (node, residents) => {
+  return ({ node, residents }) => {
     const occupied = occupiedBy(residents);
     let lacking: Record<string, number> | undefined;
     for (const [name, amount] of wanted) {

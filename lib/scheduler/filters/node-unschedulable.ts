@@ -4,5 +4,5 @@ import type { Filter } from "../plugin";
 /** A cordon keeps out only the pods that do not tolerate it. */
 export const nodeUnschedulable: Filter = (pod) => {
   if (tolerates(pod.spec.tolerations, CORDON_TAINT)) return undefined;
-  return (node) => (node.unschedulable ? { reason: "cordoned" } : undefined);
+  return ({ node }) => (node.unschedulable ? { reason: "cordoned" } : undefined);
 };

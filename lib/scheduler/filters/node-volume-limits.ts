@@ -34,7 +34,7 @@ const handles = (disks: readonly Disk[], driver: string): Set<string> =>
 export const nodeVolumeLimits: Filter = (pod, state) => {
   const wanted = disksOf(state, pod);
   if (wanted.length === 0) return undefined;
-  return (node, residents) => {
+  return ({ node, residents }) => {
     for (const [driver, limit] of Object.entries(state.get("CSINode", node.name)?.limits ?? {})) {
       const mounted = residents.flatMap((other) => (isFinished(other) ? [] : disksOf(state, other)));
       const inUse = handles(mounted, driver);

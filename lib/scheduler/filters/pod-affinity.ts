@@ -17,7 +17,7 @@ export const podAffinity: Filter = (pod, state) => {
   // Otherwise a group of pods that want each other could never start.
   const isFirstOfItsKind = topologies.every(({ found }) => found.isEmpty) && matchesAll(pod);
 
-  return (node, residents) => {
+  return ({ node, residents }) => {
     const isPresent = (partner: Pod): boolean => partner.node !== node.name || residents.includes(partner);
     const unmet = topologies.find(
       ({ topologyKey, found }) =>

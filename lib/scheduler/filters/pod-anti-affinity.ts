@@ -1,5 +1,4 @@
 import { byKey, type Pod } from "@/lib/cluster/objects";
-import { podsOn } from "@/lib/cluster/pods";
 import { labelValue } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { ByDomain, mayCareAbout, selectedBy, selects } from "../affinity";
@@ -16,7 +15,7 @@ const repels = (state: ClusterState, owner: Pod, other: Pod): string[] =>
     .filter((term) => selects(state, owner, term, other))
     .map((term) => term.topologyKey);
 
-export const clashesBetween = (state: ClusterState, pod: Pod, other: Pod): Clash[] => [
+const clashesBetween = (state: ClusterState, pod: Pod, other: Pod): Clash[] => [
   ...repels(state, pod, other).map((topologyKey) => ({ other, topologyKey, theirs: false })),
   ...repels(state, other, pod).map((topologyKey) => ({ other, topologyKey, theirs: true })),
 ];
@@ -35,9 +34,9 @@ export const podAntiAffinity: Filter = (pod, state) => {
     for (const topologyKey of repels(state, other, pod))
       clashes.add(topologyKey, other, { other, topologyKey, theirs: true });
 
-  return (node, residents) => {
+  return ({ node, residents, supposed }) => {
     let found = clashes.around(node);
-    if (residents !== podsOn(state, node.name)) {
+    if (supposed) {
       const nominees = residents.filter((other) => other.node === undefined);
       found = [
         ...found.filter(({ other }) => other.node !== node.name || residents.includes(other)),

@@ -3,7 +3,7 @@ import type { SpreadConstraint } from "@/lib/cluster/pod-spec";
 import { isActive, podsOn } from "@/lib/cluster/pods";
 import { labelValue, matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
-import { layoutOf } from "../layout";
+import { surveyOf } from "../survey";
 import type { Check, Filter } from "../plugin";
 import { countByDomain, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
 
@@ -14,10 +14,10 @@ export const topologySpread: Filter = (pod, state) => {
   const checks = constraints.map((constraint) =>
     skewCheck(state, pod, constraint, (node) => !missingKey(constraints, node) && takesPart(pod, constraint, node)),
   );
-  return (node, residents) => {
-    const topologyKey = missingKey(constraints, node);
+  return (site) => {
+    const topologyKey = missingKey(constraints, site.node);
     if (topologyKey) return { reason: "topology-label-missing", topologyKey };
-    return checks.reduce<ReturnType<Check>>((found, check) => found ?? check(node, residents), undefined);
+    return checks.reduce<ReturnType<Check>>((found, check) => found ?? check(site), undefined);
   };
 };
 
@@ -38,12 +38,12 @@ function skewCheck(
     pods.filter((other) => other.namespace === pod.namespace && isActive(other) && matches(selector, other.labels))
       .length;
 
-  return (node, residents) => {
+  return ({ node, residents, supposed }) => {
     const now = totals.get(labelValue(node.labels, topologyKey) ?? "") ?? 0;
-    const actual = podsOn(state, node.name);
-    const supposed = residents === actual || !selector?.length ? now : now - peersAmong(actual) + peersAmong(residents);
-    const minimum = tooFewDomains ? 0 : Math.min(supposed, now === lowest ? nextLowest : lowest);
-    const skew = supposed + self - minimum;
+    const count =
+      supposed && selector?.length ? now - peersAmong(podsOn(state, node.name)) + peersAmong(residents) : now;
+    const minimum = tooFewDomains ? 0 : Math.min(count, now === lowest ? nextLowest : lowest);
+    const skew = count + self - minimum;
     return skew > maxSkew ? { reason: "spread", topologyKey, skew, maxSkew } : undefined;
   };
 }
@@ -61,7 +61,7 @@ function emptyDomains(
     const node = state.get("Node", name);
     return node !== undefined && counts(node);
   };
-  for (const [domain, names] of layoutOf(state).domains(topologyKey)) {
+  for (const [domain, names] of surveyOf(state).layout().domains(topologyKey)) {
     if (!totals.has(domain) && names.some(isCounted) && zeros.push(0) === enough) break;
   }
   return zeros;

@@ -16,7 +16,7 @@ export const volumeBinding: Filter = (pod, state) => {
     ...pod.spec.ephemeralVolumes.map((volume) => reachOfEphemeral(state, pod, volume)),
   ].filter((reach) => reach !== undefined);
   if (reaches.length === 0) return undefined;
-  return (node) => reaches.reduce<Rejection | undefined>((found, reach) => found ?? reach(node), undefined);
+  return ({ node }) => reaches.reduce<Rejection | undefined>((found, reach) => found ?? reach(node), undefined);
 };
 
 /** Volumes are matched against a node's labels alone, so `matchFields` always holds. */

@@ -13,7 +13,7 @@ export const volumeRestrictions: Filter = (pod, state) => {
     .filter(({ accessModes }) => accessModes.includes("ReadWriteOncePod"))
     .flatMap((claim) => holdersOf(state, claim).map((holder) => ({ claim, holder })));
   if (held.length + inlineDisks.length === 0) return undefined;
-  return (node, residents) => {
+  return ({ node, residents }) => {
     const disk = inlineDisks.find((wanted) =>
       residents.some((other) => !isFinished(other) && other.spec.inlineDisks.some((used) => conflicts(wanted, used))),
     );

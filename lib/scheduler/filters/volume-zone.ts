@@ -15,7 +15,7 @@ export const volumeZone: Filter = (pod, state) => {
     );
   });
   if (bounds.length === 0) return undefined;
-  return ({ labels }) => {
+  return ({ node: { labels } }) => {
     if (!KEYS.some((key) => key in labels)) return undefined;
     const bound = bounds.find(
       ({ key, values }) => !values.includes(labels[key] ?? labels[key.replace(BETA, STABLE)] ?? ""),

@@ -1,6 +1,6 @@
 import { memo } from "@/lib/cluster/memo";
 import type { Pod } from "@/lib/cluster/objects";
-import { isFinished, podsOn } from "@/lib/cluster/pods";
+import { isFinished } from "@/lib/cluster/pods";
 import { sum, type Score } from "../plugin";
 
 const SCORED_RESOURCES = ["cpu", "memory"] as const;
@@ -16,9 +16,9 @@ const scoredLoad = memo((pods: readonly Pod[]) => {
 });
 
 /** Prefers the node with the largest share of CPU and memory left. */
-export const leastAllocated: Score = (pod, nodes, state) =>
-  nodes.map(({ name, allocatable }) => {
-    const load = scoredLoad(podsOn(state, name));
+export const leastAllocated: Score = (pod, sites) =>
+  sites.map(({ node: { allocatable }, residents }) => {
+    const load = scoredLoad(residents);
     const shares = SCORED_RESOURCES.filter((resource) => allocatable[resource]).map((resource) => {
       const total = allocatable[resource] ?? 0;
       const left = total - load[resource] - (pod.spec.scoredRequests[resource] ?? 0);

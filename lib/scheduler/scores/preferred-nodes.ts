@@ -7,10 +7,10 @@ export const preferredNodes: Score = (
       nodeAffinity: { preferred },
     },
   },
-  nodes,
+  sites,
 ) => {
   if (preferred.length === 0) return undefined;
   return normalized(
-    nodes.map((node) => sum(preferred.map(({ weight, term }) => (matchesTerm(term, node) ? weight : 0)))),
+    sites.map(({ node }) => sum(preferred.map(({ weight, term }) => (matchesTerm(term, node) ? weight : 0)))),
   );
 };

@@ -14,7 +14,7 @@ const preferences = ({ spec: { podAffinity, podAntiAffinity } }: Pod): Pull[] =>
 ];
 
 /** Sums the pod's preferences about its neighbours and theirs about it. Their required affinity pulls with weight 1. */
-export const preferredPods: Score = (pod, nodes, state) => {
+export const preferredPods: Score = (pod, sites, state) => {
   const pulls = new ByDomain<number>(state);
   for (const { term, weight } of preferences(pod))
     for (const other of selectedBy(state, pod, term)) pulls.add(term.topologyKey, other, weight);
@@ -25,7 +25,7 @@ export const preferredPods: Score = (pod, nodes, state) => {
   }
   if (pulls.isEmpty) return undefined;
 
-  const totals = nodes.map((node) => sum(pulls.around(node)));
+  const totals = sites.map(({ node }) => sum(pulls.around(node)));
   const [least, most] = [Math.min(...totals), Math.max(...totals)];
   return totals.map((total) => (most === least ? 0 : Math.floor(100 * ((total - least) / (most - least)))));
 };

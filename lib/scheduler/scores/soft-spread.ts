@@ -5,7 +5,7 @@ import { podsMatching, selecting } from "@/lib/cluster/pods";
 import { labelValue, matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind } from "@/lib/cluster/workloads";
-import { HOSTNAME } from "../layout";
+import { HOSTNAME } from "../survey";
 import { sum, type Score } from "../plugin";
 import { countByDomain, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
 
@@ -25,12 +25,13 @@ function defaultPeers(state: ClusterState, pod: Pod): readonly Pod[] | undefined
 }
 
 /** Prefers domains with few of the pod's peers. A pod with no constraints of its own gets the defaults. */
-export const softSpread: Score = (pod, nodes, state) => {
+export const softSpread: Score = (pod, sites, state) => {
   const explicit = pod.spec.spread.filter(({ required }) => !required);
   const defaulted = pod.spec.spread.length === 0 ? defaultPeers(state, pod) : undefined;
   const constraints = defaulted ? DEFAULTS : explicit;
   if (constraints.length === 0) return undefined;
 
+  const nodes = sites.map(({ node }) => node);
   const hasKeys = (node: Node): boolean => !missingKey(explicit, node);
   const scored = nodes.filter(hasKeys);
   const costs = constraints.map((constraint) => {

@@ -1,10 +1,10 @@
 import { tolerates } from "@/lib/cluster/taints";
 import { normalized, type Score } from "../plugin";
 
-export const softTaints: Score = ({ spec: { tolerations } }, nodes) =>
+export const softTaints: Score = ({ spec: { tolerations } }, sites) =>
   normalized(
-    nodes.map(
-      ({ taints }) =>
+    sites.map(
+      ({ node: { taints } }) =>
         taints.filter((taint) => taint.effect === "PreferNoSchedule" && !tolerates(tolerations, taint)).length,
     ),
   ).map((score) => 100 - score);

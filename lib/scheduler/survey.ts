@@ -1,8 +1,9 @@
 import { memo } from "@/lib/cluster/memo";
 import type { Node, Pod } from "@/lib/cluster/objects";
-import { isFinished } from "@/lib/cluster/pods";
+import { isFinished, podsOn } from "@/lib/cluster/pods";
 import { labelValue } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
+import type { Site } from "./plugin";
 
 export const HOSTNAME = "kubernetes.io/hostname";
 
@@ -30,16 +31,38 @@ class Layout {
 
 const layoutOfList = memo((nodes: readonly Node[]) => new Layout(nodes));
 
-const tracked = memo((state: ClusterState): { layout?: Layout } => {
-  const current: { layout?: Layout } = {};
-  state.subscribe(({ before, after }) => {
-    if ((before ?? after)?.kind === "Node" && before?.labels !== after?.labels) current.layout = undefined;
-  });
-  return current;
-});
+/** What is worth keeping at hand about one state, for as long as its writes leave it true. */
+class Survey {
+  private currentLayout?: Layout;
+  private readonly sites = new Map<string, Site>();
 
-/** A fork that asks before it writes to a node shares its base's layout, and so never passes over all nodes. */
-export const layoutOf = (state: ClusterState): Layout => (tracked(state).layout ??= layoutOfList(state.all("Node")));
+  constructor(private readonly state: ClusterState) {
+    state.subscribe(({ before, after }) => {
+      for (const object of [before, after]) {
+        if (object?.kind === "Pod" && object.node) this.sites.delete(object.node);
+        if (object?.kind !== "Node") continue;
+        this.sites.delete(object.name);
+        if (before?.labels !== after?.labels) this.currentLayout = undefined;
+      }
+    });
+  }
+
+  /** A fork that asks before it writes to a node shares its base's layout, and so never passes over all nodes. */
+  layout(): Layout {
+    return (this.currentLayout ??= layoutOfList(this.state.all("Node")));
+  }
+
+  site(name: string): Site | undefined {
+    const known = this.sites.get(name);
+    if (known) return known;
+    const node = this.state.get("Node", name);
+    const site = node && { node, residents: podsOn(this.state, name), supposed: false };
+    if (site) this.sites.set(name, site);
+    return site;
+  }
+}
+
+export const surveyOf = memo((state: ClusterState) => new Survey(state));
 
 /** The node that a pod occupies. The scheduler does not see finished pods. */
 export const hostOf = (state: ClusterState, pod: Pod): Node | undefined =>
