@@ -74,7 +74,7 @@ test("a roll runs --exec while the node is empty and cordoned, and a failure is 
 test("Ctrl-C pauses a drain, and another terminal resumes it and takes a pod's way out", async () => {
   await sandbox.load(nodes("a", "b"), deployment("held", ["a", "b"]), budget("held", { maxUnavailable: 0 }));
   const drain = sluice("drain a --yes");
-  const [, id, pod] = await printed(drain, /sluice unstick delete (\S+) (\S+)\n/);
+  const [, id, pod] = await printed(drain, /sluice unstick delete (\S+) (\S+) /);
   drain.kill("SIGINT");
   expect(await drain).toMatchObject({
     exitCode: 1,
@@ -96,8 +96,8 @@ test("Ctrl-C pauses a drain, and another terminal resumes it and takes a pod's w
 test("another terminal ends a node's maintenance, and cancels what SIGTERM left", async () => {
   await sandbox.load(nodes("a", "b"));
   const roll = sluice("roll a b --keep-order");
-  const [, id] = await printed(roll, /sluice maintenance done (\S+) a\n/);
-  await Promise.all([printed(roll, /sluice maintenance done \S+ b\n/), sluice(`maintenance done ${id} a`)]);
+  const [, id] = await printed(roll, /sluice maintenance done (\S+) a /);
+  await Promise.all([printed(roll, /sluice maintenance done \S+ b /), sluice(`maintenance done ${id} a`)]);
   roll.kill("SIGTERM");
   expect([(await roll).exitCode, await cordoned()]).toEqual([1, ["b"]]);
   expect(await sluice(`cancel ${id}`)).toMatchObject({ exitCode: 0, stdout: expect.stringContaining("CANCELLED") });
