@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { optionsSchema } from "@/lib/api/options";
 import { parse } from "@/lib/api/parse";
 import { checkCluster } from "@/lib/operations/previews";
-import { addCommand, clusterOf, EXIT_FOR_VERDICT, withSluice } from "../command";
+import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster } from "../command";
 import { predictionOptions } from "../flags/cluster";
 import { drainOptions, optionsFrom } from "../flags/drain";
 import { chosenNodes, nodeChoice, nodeOptions } from "../flags/nodes";
@@ -23,7 +23,7 @@ export function addCheck(program: Command): void {
     .action(async (words: string[], flags: PreviewFlags) => {
       const choice = nodeChoice(words, flags);
       const options = parse(optionsSchema, optionsFrom(flags), "The command");
-      await withSluice(flags, async (scope) => {
+      await withCluster(flags, async (scope) => {
         const nodes = choice && (await chosenNodes(scope, choice));
         const check = await checkCluster(scope, { nodes, options, onProgress: progressOf("Checking") });
         if (flags.output === "json") printJson(check);

@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
 import { parse } from "@/lib/api/parse";
 import { drainRequestSchema } from "@/lib/api/runs";
-import { addCommand, withSluice } from "../command";
+import { addCommand, withCluster } from "../command";
 import { notifyOptions, predictionOptions } from "../flags/cluster";
 import { drainOptions, optionsFrom, rollOptions } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice } from "../flags/nodes";
@@ -57,10 +57,8 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   const choice = requiredChoice(words, flags);
   const { yes = false, reason, takeOver, exec } = flags;
   const input = { options: optionsFrom(flags), schedule: scheduleFrom(flags), reason, takeOver };
-  await withSluice(flags, async (scope) => {
+  await withCluster(flags, async (scope) => {
     const request = parse(drainRequestSchema, { ...input, nodes: await chosenNodes(scope, choice) }, "The command");
-    // Until the cluster is read, a signal may simply end the process.
-    await scope.sluice.cluster();
     const stop = stopSignal();
     const id = await startAccepted(scope, request, yes, stop);
     return follow({ scope, id, json: flags.output === "json", exec, hint: hintFor(flags), stop });

@@ -3,12 +3,13 @@ import { previewMarkdown } from "@/lib/api/markdown";
 import { parse } from "@/lib/api/parse";
 import { previewRequestSchema } from "@/lib/api/preview";
 import { previewDrain } from "@/lib/operations/previews";
-import { addCommand, clusterOf, EXIT_FOR_VERDICT, withSluice } from "../command";
+import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster } from "../command";
 import { predictionOptions, type ClusterFlags } from "../flags/cluster";
 import { drainOptions, optionsFrom, rollOptions, type DrainFlags } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
 import { outputOption, toggle, type OutputFlags } from "../flags/values";
 import { print, printDocument, printJson } from "../terminal/output";
+import { during } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
 export type PreviewFlags = ClusterFlags & NodeFlags & DrainFlags & OutputFlags;
@@ -30,10 +31,12 @@ export function addPreview(program: Command): void {
 
 export async function runPreview(words: string[], flags: PreviewFlags): Promise<void> {
   const choice = requiredChoice(words, flags);
-  await withSluice(flags, async (scope) => {
+  await withCluster(flags, async (scope) => {
     const input = { nodes: await chosenNodes(scope, choice), options: optionsFrom(flags) };
     const request = parse(previewRequestSchema, input, "The command");
-    const preview = await previewDrain(scope, request, { serverCheck: flags.dryRun !== "client" });
+    const preview = await during("Previewing", () =>
+      previewDrain(scope, request, { serverCheck: flags.dryRun !== "client" }),
+    );
     if (flags.output === "json") printJson(preview);
     else if (flags.output === "markdown") printDocument(previewMarkdown(preview, clusterOf(scope)));
     else print(previewLines(preview, clusterOf(scope)));

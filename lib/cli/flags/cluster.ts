@@ -59,6 +59,6 @@ export function settingsFrom(flags: ClusterFlags): Settings {
     schedulers: flags.schedulerName,
     ownPod: POD_NAMESPACE && POD_NAME ? `${POD_NAMESPACE}/${POD_NAME}` : undefined,
     notify: flags.notifyUrl ? { url: flags.notifyUrl, format: flags.notifyFormat ?? "json" } : undefined,
-    onProgress: progressOf("Reading the cluster"),
+    onProgress: progressOf("Reading the snapshot"),
   };
 }

@@ -11,7 +11,7 @@ import type { Following } from "./following";
 
 /** Prints a run's events, and under them, on a terminal, its progress. */
 export class Reporter {
-  private readonly offered = new Set<string>();
+  private readonly said = new Set<string>();
   private last?: RunView;
 
   private constructor(
@@ -45,14 +45,18 @@ export class Reporter {
       const event = next.value;
       this.printed = event.id;
       if (this.following.json) printDocument(JSON.stringify(event));
-      else this.say(eventLines(event, this.block !== undefined));
+      else if (event.type !== "pod-waiting" || this.isFirst(event.text))
+        this.say(eventLines(event, this.block !== undefined));
     }
     for (const pod of run.endedAt ? [] : run.pods) {
-      const lines = this.offered.has(pod.uid) ? [] : stuckLines(run.id, pod, this.following.hint);
-      if (!lines.length) continue;
-      this.offered.add(pod.uid);
-      this.say(lines);
+      const lines = stuckLines(run.id, pod, this.following.hint);
+      // One pod stands for its workload here; `sluice show` has them all.
+      if (lines.length && this.isFirst(pod.workload.uid)) this.say(lines);
     }
+  }
+
+  private isFirst(subject: string): boolean {
+    return this.said.size < this.said.add(subject).size;
   }
 
   /** With -o json, stdout holds nothing but events. */

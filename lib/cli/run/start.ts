@@ -9,6 +9,7 @@ import { startRun } from "@/lib/operations/start-run";
 import { clusterOf } from "../command";
 import { tell } from "../terminal/output";
 import { refused, requireConsent } from "../terminal/prompt";
+import { during } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
 export const idsOf = (findings: Finding[]): string[] => findings.map(({ id }) => id);
@@ -26,7 +27,7 @@ export async function startAccepted(
   for (;;) {
     if (stop.aborted) throw refused("Interrupted");
     try {
-      return (await startRun(scope, { ...request, accept })).id;
+      return (await during("Previewing", () => startRun(scope, { ...request, accept }))).id;
     } catch (error) {
       if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
       const preview = error.details.preview as Preview;

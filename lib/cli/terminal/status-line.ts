@@ -1,13 +1,25 @@
 import { isTerminal, linesFor } from "./output";
 import { dim } from "./text";
 
-/** How far a long step has come. It shows only on a terminal, and goes when the step is done. */
+/** Shows only on a terminal, and is overwritten by whatever comes next. */
+function setStatus(text: string): void {
+  const { stderr } = process;
+  if (!isTerminal(stderr)) return;
+  stderr.write(linesFor(stderr, [dim(text)]).trimEnd());
+  stderr.clearLine(1);
+  stderr.cursorTo(0);
+}
+
 export const progressOf =
   (step: string) =>
-  (done: number, total: number): void => {
-    const { stderr } = process;
-    if (!isTerminal(stderr)) return;
-    if (done < total) stderr.write(linesFor(stderr, [dim(`${step}: ${Math.floor((100 * done) / total)}%`)]).trimEnd());
-    stderr.clearLine(1);
-    stderr.cursorTo(0);
-  };
+  (done: number, total: number): void =>
+    setStatus(done < total ? `${step}: ${Math.floor((100 * done) / total)}%` : "");
+
+export async function during<Result>(step: string, work: () => Promise<Result>): Promise<Result> {
+  setStatus(`${step}…`);
+  try {
+    return await work();
+  } finally {
+    setStatus("");
+  }
+}

@@ -13,9 +13,7 @@ export function progressLines(run: RunView, now: number): Line[] {
   const filled = Math.round(fraction * BAR_WIDTH);
   const nodes = run.nodes.filter(({ phase }) => !["waiting", "done", "skipped"].includes(phase));
   const done = run.nodes.filter(({ phase }) => phase === "done").length;
-  const open = run.pods
-    .filter((pod) => pod.wait || ["waiting", "surging", "terminating"].includes(pod.status))
-    .sort((a, b) => urgency(b) - urgency(a));
+  const open = run.pods.filter((pod) => pod.wait).sort((a, b) => urgency(b) - urgency(a));
   const down = run.workloads.flatMap(({ workload, outages }) => {
     const outage = outages.find(({ to }) => to === undefined);
     return outage
