@@ -5,7 +5,7 @@ import { isFinished, ownerOf } from "@/sandbox/pods";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
 import type { Observer } from "./observer";
-import { isAtRest } from "./rest";
+import { restDetector } from "./rest";
 
 export const DRAIN_FLAGS = ["--force", "--delete-emptydir-data", "--ignore-daemonsets"];
 const ORIGINAL = "original-pod";
@@ -26,19 +26,24 @@ export async function kubectlDrain(sandbox: Sandbox, observer: Observer, nodes: 
   await Promise.all(originals.map(({ object }) => api.patch(object, { metadata: { labels: { [ORIGINAL]: "" } } })));
   await Promise.all(nodes.map((node) => api.patch(`${NODES}/${node}`, { spec: { unschedulable: true } })));
 
+  const isAtRest = await restDetector(api, observer);
   for (const node of nodes) {
     const leaving = originals.filter((pod) => pod.node === node && !isSpared(pod.object));
     const kubectl = sandbox.kubectl("drain", node, ...DRAIN_FLAGS, `--pod-selector=${ORIGINAL}`);
     let printed = "";
     kubectl.stdout.on("data", (chunk) => (printed += chunk));
+    let awaitsRetrySince: number | undefined;
     const canGetNoFurther = async (): Promise<boolean> => {
       const waiting = leaving.filter(({ removal }) => !removal);
       if (!waiting.every(({ namespace, name }) => printed.includes(`evicting pod ${namespace}/${name}\n`)))
         return false;
       const changes = observer.changes;
-      if (!(await isAtRest(api, observer))) return false;
+      if (awaitsRetrySince === changes || !(await isAtRest())) return false;
       const refused = await Promise.all(waiting.map(({ object }) => isRefused(api, object)));
-      return refused.every(Boolean) && observer.changes === changes;
+      if (!refused.every(Boolean)) awaitsRetrySince = changes;
+      if (awaitsRetrySince === changes || (await isEvicting(api))) return false;
+      await observer.catchUp();
+      return observer.changes === changes;
     };
     try {
       await until(`kubectl to drain ${node}`, () => kubectl.exitCode !== null || canGetNoFurther(), PATIENCE_MS);
@@ -49,10 +54,10 @@ export async function kubectlDrain(sandbox: Sandbox, observer: Observer, nodes: 
     if (exitCode && !stderr.includes("error when evicting"))
       throw new Error(`kubectl did not drain ${node}: ${stderr}`);
   }
-  await until("the cluster to come to rest", () => isAtRest(api, observer), PATIENCE_MS);
+  await until("the cluster to come to rest", isAtRest, PATIENCE_MS);
 }
 
-export async function isRefused(api: Api, pod: Manifest): Promise<boolean> {
+async function isRefused(api: Api, pod: Manifest): Promise<boolean> {
   const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name: pod.metadata.name } };
   try {
     await api.create(eviction, `${pathOf(pod)}/eviction?dryRun=All`);
@@ -62,3 +67,7 @@ export async function isRefused(api: Api, pod: Manifest): Promise<boolean> {
     return error.status !== 404;
   }
 }
+
+/** An eviction spends its budget a moment before its pod begins to terminate. */
+const isEvicting = async (api: Api): Promise<boolean> =>
+  (await api.list("/apis/policy/v1/poddisruptionbudgets")).some(({ status }) => status?.disruptedPods);

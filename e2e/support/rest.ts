@@ -8,11 +8,20 @@ import type { Observer } from "./observer";
 
 const OWNERS = ["/apis/apps/v1/replicasets", "/apis/apps/v1/statefulsets", "/api/v1/replicationcontrollers"];
 
-/** Whether the cluster will stay as it is unless someone acts on it. */
-export async function isAtRest(api: Api, observer: Observer): Promise<boolean> {
-  const changes = observer.changes;
-  const pods = observer.pods.filter(({ gone }) => !gone).map(({ object }) => object);
+/** Returns the way to ask whether the cluster will stay as it is unless someone acts on it. */
+export async function restDetector(api: Api, observer: Observer): Promise<() => Promise<boolean>> {
   const dead = (await api.list(NODES)).filter((node) => scripted(node, "dead")).map(({ metadata }) => metadata.name);
+  let restedAt: number | undefined;
+  return async () => {
+    const { changes } = observer;
+    if (restedAt !== changes && (await isAtRest(api, observer, dead))) restedAt = changes;
+    return restedAt === observer.changes;
+  };
+}
+
+async function isAtRest(api: Api, observer: Observer, dead: readonly string[]): Promise<boolean> {
+  const { changes } = observer;
+  const pods = observer.pods.filter(({ gone }) => !gone).map(({ object }) => object);
   if (pods.some((pod) => isChanging(pod, pods, dead))) return false;
   if ((await api.list("/apis/batch/v1/jobs")).some((job) => owesPods(job, pods))) return false;
 
