@@ -3,6 +3,7 @@ import { optionsSchema, type OptionsInput } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
 import { hasEnded, type Schedule } from "@/lib/api/runs";
 import type { Step, StepResult } from "@/lib/api/steps";
+import { where } from "@/lib/cluster/indexes";
 import type { Kind, Pod } from "@/lib/cluster/objects";
 import { isServing } from "@/lib/cluster/pods";
 import type { Change, ClusterState } from "@/lib/cluster/state";
@@ -86,7 +87,7 @@ export class Trial {
   }
 
   serving(app: string): number {
-    return this.truth.all("Pod").filter((pod) => pod.labels.app === app && isServing(pod)).length;
+    return this.truth.find("Pod", where.label("default", "app", app)).filter(isServing).length;
   }
 
   /** What the run says that each of an app's pods waits for. */

@@ -13,3 +13,6 @@ export interface Scope {
   caller: Caller;
   context?: string;
 }
+
+export const subjectOf = (caller: Caller): Subject | undefined =>
+  caller.kind === "person" ? caller.subject : undefined;

@@ -3,17 +3,18 @@ import { isSluiceError } from "@/lib/api/errors";
 import type { Happening } from "@/lib/drain/events";
 import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
 import type { Cluster } from "@/lib/runs/cluster";
-import type { RunRecord } from "@/lib/runs/journal";
+
 import type { RunnerSetup } from "@/lib/runs/runner";
 import type { Caller } from "./caller";
 import { predict } from "./previews";
 import { authorizeDrain } from "./rights";
 import type { Sluice } from "./sluice";
 
-/** Before a node begins on an old preview: is there a risk that nobody has accepted, and has its starter still the rights? */
-export function reviewer(sluice: Sluice, { subject }: RunRecord, cluster: Cluster): RunnerSetup["review"] {
-  const caller: Caller = subject ? { kind: "person", subject } : { kind: "owner" };
+/** Before a node begins on an old preview: is there a risk that nobody has accepted, and has whoever last set the run going still the rights? */
+export function reviewer(sluice: Sluice, cluster: Cluster): RunnerSetup["review"] {
   return async (run, nodes, signal): Promise<Happening> => {
+    const { subject } = sluice.runs.record(run.plan.id);
+    const caller: Caller = subject ? { kind: "person", subject } : { kind: "owner" };
     const options = { ...run.plan.options, order: "given" } as const;
     const preview = await predict(sluice, cluster, { nodes, options }, { signal });
     try {

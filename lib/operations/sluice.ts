@@ -62,7 +62,7 @@ export class Sluice {
     const file = { live: "journal.db", snapshot: "rehearsals.db", sample: "sample.db" }[this.clusters.kind];
     return (this.openedRuns ??= new Runs(join(dataDir, file), {
       ownPod,
-      review: (record, cluster) => reviewer(this, record, cluster),
+      review: (cluster) => reviewer(this, cluster),
       onEntry: (...parts) => this.onEntry(...parts),
       onError: (error) => this.warn(messageOf(error)),
     }));

@@ -12,7 +12,7 @@ import { checkSchedule } from "@/lib/drain/schedule";
 import type { Cluster } from "@/lib/runs/cluster";
 import { RunLog } from "@/lib/runs/run-log";
 import type { Runs } from "@/lib/runs/runs";
-import type { Scope } from "./caller";
+import { subjectOf, type Scope } from "./caller";
 import { predict } from "./previews";
 import { readCluster, requireNodes } from "./reading";
 import { authorize, authorizeDrain, nameOf, RIGHTS } from "./rights";
@@ -99,7 +99,7 @@ export async function startRun(scope: Scope, request: DrainRequest): Promise<{ i
     accepted: alarmsOf(preview),
     estimatedSeconds: preview.estimatedSeconds,
   };
-  const subject = caller.kind === "person" ? caller.subject : undefined;
+  const subject = subjectOf(caller);
   runs.journal.write(() => {
     // Again, since another request may have been quicker.
     refuseOverlap(runs, cluster, nodes, takeOver);

@@ -6,7 +6,7 @@ import type { Happening } from "@/lib/drain/events";
 import { actionsFor, actOn } from "@/lib/drain/node-actions";
 import { currentBatch, type NodeProgress, type PodProgress, type Run } from "@/lib/drain/run";
 import type { RunLog } from "@/lib/runs/run-log";
-import type { Scope } from "./caller";
+import { subjectOf, type Scope } from "./caller";
 import { findRun, writesTo } from "./history";
 import { clusterOf } from "./recover";
 import { authorize, authorizeDrain, nameOf, RIGHTS } from "./rights";
@@ -51,7 +51,9 @@ async function command(
   const checked = (run: Run, by: string): Happening[] => {
     if (run.ending || run.endedAt !== undefined)
       throw conflict(`Run ${id} has ended as ${run.ending?.state ?? run.state}, so it cannot be steered.`);
-    return decide(run, by);
+    const events = decide(run, by);
+    if (events.some(({ type }) => type === "resumed")) runs.journal.actFor(id, subjectOf(scope.caller));
+    return events;
   };
   await authorize(scope, log.run);
   const by = await nameOf(scope);

@@ -143,6 +143,11 @@ export class Journal extends EventEmitter<{ change: [] }> {
     this.db.prepare("UPDATE runs SET owner = ?, seen_at = ? WHERE id = ?").run([this.owner, Date.now(), run]);
   }
 
+  /** From now on the run acts on this person's rights, or without one on Sluice's own. */
+  actFor(run: string, subject: Subject | undefined): void {
+    this.db.prepare("UPDATE runs SET subject = ? WHERE id = ?").run([subject ? JSON.stringify(subject) : null, run]);
+  }
+
   /** Shows other processes that this one lives, or with `leaving` that its runs are free. */
   heartbeat(leaving = false): void {
     this.db

@@ -1,14 +1,20 @@
 import { randomUUID } from "node:crypto";
-import type { Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
+import { estimatedTiming, type Timing } from "@/lib/simulation/timing";
 import type { Cluster } from "./cluster";
 
-/** Slow enough to watch, and varied, but nobody wants to rehearse a real grace period. */
-const timing = {
-  startMs: (pod: Pod): number => 1500 + (pod.key.length % 5) * 300,
-  stopMs: (pod: Pod): number => 600 + (pod.key.length % 3) * 300,
-};
+const LONGEST_START_MS = 6000;
+const LONGEST_STOP_MS = 2000;
+
+/** The preview's estimates, cut short: nobody wants to rehearse a whole grace period. */
+function rehearsalTiming(state: ClusterState): Timing {
+  const estimate = estimatedTiming(state);
+  return {
+    startMs: (pod) => Math.min(estimate.startMs(pod), LONGEST_START_MS),
+    stopMs: (pod) => Math.min(estimate.stopMs(pod), LONGEST_STOP_MS),
+  };
+}
 
 /** The simulated cluster on the real clock. It stands still until the first step, so previews see a snapshot as it was taken. */
 export function openRehearsal(context: string, state: ClusterState): Cluster {
@@ -31,7 +37,7 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
     },
     subscribe: (listener) => state.subscribe(listener),
     async send(step) {
-      simulation ??= new SimulatedCluster(state, { now: Date.now(), timing });
+      simulation ??= new SimulatedCluster(state, { now: Date.now(), timing: rehearsalTiming(state) });
       keepTime(simulation);
       const result = simulation.send(step);
       keepTime(simulation);

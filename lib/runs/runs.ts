@@ -14,7 +14,7 @@ const AWAY_MS = 5 * 60_000;
 
 export interface RunHooks {
   ownPod?: string;
-  review(record: RunRecord, cluster: Cluster): RunnerSetup["review"];
+  review(cluster: Cluster): RunnerSetup["review"];
   /** Called for what this process writes, so each event is announced once. */
   onEntry(entry: Entry, run: Run, record: RunRecord, cluster: Cluster | undefined): void;
   onError(error: unknown): void;
@@ -73,7 +73,7 @@ export class Runs {
       log: this.log(record),
       cluster,
       boundTo: record.cluster,
-      review: this.hooks.review(record, cluster),
+      review: this.hooks.review(cluster),
       onError: this.hooks.onError,
       onStop: () => {
         this.working.delete(id);
