@@ -1,11 +1,12 @@
 import { once } from "node:events";
-import { createServer, type AddressInfo } from "node:net";
+import { createServer, type AddressInfo, type Socket } from "node:net";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { runSluice, serveSluice, type ServedSluice } from "@/e2e/support/sluice";
 import { nodeDetailSchema, nodesReplySchema, sessionSchema } from "@/lib/api/nodes";
 import { previewSchema } from "@/lib/api/preview";
 import { runViewSchema } from "@/lib/api/runs";
+import { MAX_CONCURRENT_PREVIEWS } from "@/lib/server/limits";
 import { kubeconfigFor, snapshotFile } from "./fixtures";
 
 const PATIENTLY = { timeout: 60_000 };
@@ -132,12 +133,20 @@ test("the sample needs no token and has no other context; a shutdown cuts stream
   expect((await sample.process).exitCode).toBe(0);
 });
 
-test("while its cluster is out of reach, the server is alive but not ready", async () => {
-  const broken = createServer((socket) => socket.destroy()).listen(0, "127.0.0.1");
-  await once(broken, "listening");
-  const kubeconfig = kubeconfigFor(`https://127.0.0.1:${(broken.address() as AddressInfo).port}`);
+test("while its cluster is out of reach the server is alive but not ready, and previews do not pile up", async () => {
+  const sockets: Socket[] = [];
+  const silent = createServer((socket) => sockets.push(socket)).listen(0, "127.0.0.1");
+  await once(silent, "listening");
+  const kubeconfig = kubeconfigFor(`https://127.0.0.1:${(silent.address() as AddressInfo).port}`);
   const waiting = await serveSluice(["--kubeconfig", kubeconfig]);
-  onTestFinished(() => waiting.stop().finally(() => broken.close()));
-  const statuses = ["healthz", "readyz", "nodes"].map(async (path) => (await waiting.fetch(`/api/${path}`)).status);
-  expect(await Promise.all(statuses)).toEqual([200, 503, 503]);
+  onTestFinished(() => waiting.stop().finally(() => silent.close()));
+  const statusOf = async (path: string, init?: RequestInit) => (await waiting.fetch(`/api/${path}`, init)).status;
+  const preview = () => statusOf("previews", { method: "POST", body: '{"nodes":["a"]}' });
+
+  const previews = Array.from({ length: MAX_CONCURRENT_PREVIEWS + 1 }, preview);
+  expect(await Promise.race(previews)).toBe(429);
+  silent.on("connection", (socket) => socket.destroy());
+  for (const socket of sockets) socket.destroy();
+  expect(new Set(await Promise.all(previews))).toEqual(new Set([429, 503]));
+  expect([await statusOf("healthz"), await statusOf("readyz"), await preview()]).toEqual([200, 503, 503]);
 });

@@ -21,13 +21,12 @@ export class Slots {
     private readonly what: string,
   ) {}
 
-  /** Holds a slot until the signal fires. */
-  hold(until: AbortSignal): void {
-    until.throwIfAborted();
+  /** Returns the way to give the slot back. */
+  take(): () => void {
     if (this.used >= this.limit) {
       throw new SluiceError("busy", `Sluice is at its limit of ${this.limit} ${this.what}; try again in a moment.`);
     }
     this.used++;
-    until.addEventListener("abort", () => this.used--);
+    return () => this.used--;
   }
 }

@@ -1,17 +1,19 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import { endStateSchema } from "@/lib/api/runs";
 import type { Happening } from "@/lib/drain/events";
+import type { Scope } from "@/lib/operations/caller";
+import { authorizeReading } from "@/lib/operations/rights";
 import type { Sluice } from "@/lib/operations/sluice";
 import type { Slots } from "./limits";
 
 const CLUSTER_GAUGES = [
-  ["activeRuns", "sluice_active_runs", "Runs that have not ended."],
+  ["activeRuns", "sluice_active_runs", "Runs that this process is carrying out."],
   ["blockedPods", "sluice_blocked_pods", "Pods of active runs that are stuck."],
   ["cacheAgeSeconds", "sluice_cache_age_seconds", "How long ago the cache was last known to be current."],
 ] as const;
 
 /** Begins to count, and returns what answers a scrape. */
-export function metricsOf(sluice: Sluice, streams: Slots): () => Promise<Response> {
+export function metricsOf(sluice: Sluice, streams: Slots): (scope: Scope) => Promise<Response> {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
@@ -49,5 +51,8 @@ export function metricsOf(sluice: Sluice, streams: Slots): () => Promise<Respons
     },
   });
 
-  return async () => new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } });
+  return async (scope) => {
+    await authorizeReading(scope);
+    return new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } });
+  };
 }

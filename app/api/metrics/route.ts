@@ -1,3 +1,3 @@
 import { route } from "@/lib/server/api/route";
 
-export const GET = route("GET /api/metrics", (_call, { metrics }) => metrics());
+export const GET = route("GET /api/metrics", ({ scope }, { metrics }) => metrics(scope));

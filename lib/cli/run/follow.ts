@@ -1,3 +1,4 @@
+import { isSluiceError } from "@/lib/api/errors";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { getRun, watchRun } from "@/lib/operations/history";
 import { pauseRun } from "@/lib/operations/steer";
@@ -20,12 +21,7 @@ export async function follow(following: Following, after = 0): Promise<number> {
   const reporter = await Reporter.open(following, after, over.signal);
   try {
     await attend(following, reporter);
-    let run = await getRun(scope, id);
-    const interrupted = stop.aborted && run.state !== "paused" && !hasEnded(run.state);
-    if (interrupted && stop.reason === "SIGINT") {
-      await pauseRun(scope, id);
-      run = await getRun(scope, id);
-    }
+    const run = await getRun(scope, id);
     await reporter.catchUp(run);
     reporter.hideProgress();
     if (run.state === "succeeded") reporter.say(["", stateLine(run)]);
@@ -70,8 +66,15 @@ async function attend(following: Following, reporter: Reporter): Promise<void> {
     if (waiting) await askAboutMaintenance(following, waiting);
   }
   reporter.hideProgress();
+  // Before the wait for --exec, which may take its time to stop.
+  if (stop.reason === "SIGINT") await pauseRun(scope, id).catch(unlessOver);
   await maintenance.finished();
   broken.signal.throwIfAborted();
+}
+
+/** A run that is ending cannot be paused, and need not be. */
+function unlessOver(error: unknown): void {
+  if (!isSluiceError(error) || error.code !== "conflict") throw error;
 }
 
 /** A question hides the progress, so it waits until no node is draining. */

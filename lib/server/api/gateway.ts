@@ -75,11 +75,13 @@ export class Gateway {
     const { context, ...query } = parse(querySchemaOf(endpoint), queryOf(url), "The request's query");
     const body = parse(endpoint.body ?? z.strictObject({}), await readJson(request.body), "The request's body");
     const lastEventId = parse(lastEventIdSchema, request.headers.get("last-event-id"), "Last-Event-ID");
-    if (endpoint.events) this.streams.hold(signal);
-    if (endpoint.previews) this.previews.hold(signal);
+    signal.throwIfAborted();
+    if (endpoint.events) signal.addEventListener("abort", this.streams.take());
+    const release = endpoint.previews && this.previews.take();
 
     const call = { scope: { sluice: this.sluice, caller, context }, params, query, body, signal, lastEventId };
-    const result: unknown = await handler(call as Parameters<Handler<Key>>[0], this.services);
+    const run = async (): Promise<unknown> => handler(call as Parameters<Handler<Key>>[0], this.services);
+    const result = await run().finally(release);
 
     if (endpoint.media) return result as Response;
     if (!endpoint.events) return Response.json(endpoint.reply ? result : { ok: true }, { status: endpoint.status });

@@ -1,3 +1,4 @@
+import type { Scope } from "@/lib/operations/caller";
 import * as cordon from "@/lib/operations/cordon";
 import * as history from "@/lib/operations/history";
 import * as nodes from "@/lib/operations/nodes";
@@ -19,4 +20,4 @@ export const services = {
 };
 
 /** What a route may call. Handed over, not imported, so that the process holds one copy of each. */
-export type Services = typeof services & { metrics(): Promise<Response> };
+export type Services = typeof services & { metrics(scope: Scope): Promise<Response> };
