@@ -25,8 +25,8 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 export const count = (amount: number, one: string, many = `${one}s`): string =>
   `${amount} ${amount === 1 ? one : many}`;
 
+const LIST = new Intl.ListFormat("en-GB");
+
 /** Names the first few and counts the rest. */
 export const listed = (names: readonly string[], most = 3): string =>
-  new Intl.ListFormat("en-GB").format(
-    names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} more`] : names,
-  );
+  LIST.format(names.length > most + 1 ? [...names.slice(0, most), `${names.length - most} more`] : names);

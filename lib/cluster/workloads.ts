@@ -1,5 +1,6 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { where } from "./indexes";
+import { memo } from "./memo";
 import { keyOf, type Meta, type ObjectOf, type OwnerRef, type Pod } from "./objects";
 import type { ClusterState } from "./state";
 
@@ -49,7 +50,12 @@ export function podsOfWorkload(state: ClusterState, workload: WorkloadRef): read
     const pod = state.get("Pod", workloadName(workload));
     return pod?.uid === workload.uid ? [pod] : [];
   }
-  const owned = (uid: string): readonly Pod[] => state.find("Pod", where.owner(uid));
-  const sets = state.find("ReplicaSet", where.owner(workload.uid));
-  return sets.length === 0 ? owned(workload.uid) : [workload, ...sets].flatMap(({ uid }) => owned(uid));
+  const own = state.find("Pod", ownedBy(workload));
+  const sets = state.find("ReplicaSet", ownedBy(workload));
+  if (sets.length === 0) return own;
+  const lists = sets.map((set) => state.find("Pod", ownedBy(set)));
+  return lists.length === 1 && own.length === 0 ? (lists[0] ?? own) : own.concat(...lists);
 }
+
+/** Kept, since a string is hashed only once and this is the hottest look-up of a simulation. */
+const ownedBy = memo(({ uid }: { uid: string }) => where.owner(uid));

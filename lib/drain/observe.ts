@@ -3,9 +3,9 @@ import { byKey, type Pod } from "@/lib/cluster/objects";
 import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/cluster/pods";
 import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
 import type { Happening } from "./events";
-import type { Moment } from "./moment";
+import { perMoment, type Moment } from "./moment";
 import { readyCount } from "./recovery";
-import { isLeftAlone, isTaken, type PodProgress } from "./run";
+import { isLeftAlone, isTaken, type PodProgress, type WorkloadProgress } from "./run";
 import { waitEndsAt } from "./selection";
 import { stillDetaching } from "./volumes";
 
@@ -87,14 +87,18 @@ function observeReplacement(moment: Moment, pod: PodProgress, paired: Set<string
 }
 
 /** Its namesake, as in a StatefulSet; else any new pod of the workload, since replicas are alike. */
-function findReplacement({ state, run }: Moment, pod: PodProgress, paired: ReadonlySet<string>): Pod | undefined {
+function findReplacement(moment: Moment, pod: PodProgress, paired: ReadonlySet<string>): Pod | undefined {
+  const { state, run } = moment;
   const namesake = state.get("Pod", pod.key);
   if (namesake && namesake.uid !== pod.uid) return isActive(namesake) ? namesake : undefined;
   if (pod.workload.kind === "StatefulSet") return undefined;
   const progress = run.workloads.get(pod.workload.uid);
-  const isSpokenFor = (other: Pod): boolean =>
-    paired.has(other.uid) || (progress?.pods.some((sibling) => isTaken(sibling) && sibling.key === other.key) ?? false);
-  return podsOfWorkload(state, pod.workload)
-    .filter((other) => !progress?.known.has(other.uid) && isActive(other) && !isSpokenFor(other))
-    .sort((a, b) => a.createdAt - b.createdAt || byKey(a, b))[0];
+  return progress && newcomers(moment, progress).find(({ uid }) => !paired.has(uid));
 }
+
+/** Oldest first. One that bears the name of a pod of the run replaces that pod. */
+const newcomers = perMoment(({ state }, { workload, known, pods }: WorkloadProgress): Pod[] =>
+  podsOfWorkload(state, workload)
+    .filter((pod) => !known.has(pod.uid) && isActive(pod) && !pods.some((old) => isTaken(old) && old.key === pod.key))
+    .sort((a, b) => a.createdAt - b.createdAt || byKey(a, b)),
+);

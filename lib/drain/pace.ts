@@ -3,7 +3,7 @@ import type { Pod } from "@/lib/cluster/objects";
 import { isServing, selecting } from "@/lib/cluster/pods";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { Moment } from "./moment";
-import { readyCount, shortfallOf, targetOf } from "./recovery";
+import { shortfallOf, standingCount, targetOf } from "./recovery";
 import { isTaken, type PodProgress, type WorkloadProgress } from "./run";
 
 /** Why the run itself keeps a pod back. With `since`, the recovery timeout ends the wait. */
@@ -49,8 +49,7 @@ export function paceHold(moment: Moment, pod: PodProgress, live: Pod, chosen: re
   if (!isServing(live)) return undefined;
 
   const target = targetOf(state, progress);
-  const remaining =
-    readyCount(moment, pod.workload, (other) => other === pod || isTaken(other)) - chosen.filter(isServing).length;
+  const remaining = standingCount(moment, progress) - (isTaken(pod) ? 0 : 1) - chosen.filter(isServing).length;
   if (remaining === 0 && target > 1)
     return hold(`It is the last Ready replica of ${name}, and stays until another is Ready.`, !moving);
   if (remaining === 0 && target === 1 && !outageWasForeseen(moment, progress)) {

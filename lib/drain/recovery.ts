@@ -3,7 +3,7 @@ import type { Job } from "@/lib/cluster/objects";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, podsOfWorkload, workloadController, workloadName } from "@/lib/cluster/workloads";
-import { SETTLE_MS, type Moment } from "./moment";
+import { perMoment, SETTLE_MS, type Moment } from "./moment";
 import { isTaken, type PodProgress, type WorkloadProgress } from "./run";
 
 const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
@@ -74,10 +74,17 @@ function isBack({ state }: Moment, { replacement }: PodProgress): boolean {
   return !live || live.ready || live.deletedAt !== undefined || live.phase === "Succeeded";
 }
 
+/** The Ready replicas that the run can count on: none for which an eviction has been sent. */
+export const standingCount = perMoment((moment, { workload }: WorkloadProgress) =>
+  readyCount(moment, workload, isTaken),
+);
+
 /** How a workload falls short of what it was, if it does. */
-export function shortfallOf(moment: Moment, progress: WorkloadProgress): Shortfall | undefined {
+export const shortfallOf = perMoment(measureShortfall);
+
+function measureShortfall(moment: Moment, progress: WorkloadProgress): Shortfall | undefined {
   const { state, run } = moment;
-  const ready = readyCount(moment, progress.workload, isTaken);
+  const ready = standingCount(moment, progress);
   const target = targetOf(state, progress);
   if (ready >= target) return undefined;
   const name = workloadName(progress.workload);

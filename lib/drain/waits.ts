@@ -1,9 +1,10 @@
 import type { Wait } from "@/lib/api/runs";
 import type { Refusal } from "@/lib/api/steps";
-import type { Pod } from "@/lib/cluster/objects";
+import type { Budget, Pod } from "@/lib/cluster/objects";
 import { livePod, podsMatching, selecting } from "@/lib/cluster/pods";
+import { workloadOf } from "@/lib/cluster/workloads";
 import type { Happening } from "./events";
-import { refusalOf, type Moment } from "./moment";
+import { perMoment, refusalOf, type Moment } from "./moment";
 import type { Hold } from "./pace";
 import { setbackOf, shortfallOf } from "./recovery";
 import { attemptAt, isLeftAlone, type PodProgress } from "./run";
@@ -56,26 +57,31 @@ function unplanned({ run }: Moment, pod: PodProgress): Wait {
   return { message, stuck: true, waysOut: undecided ? ["skip", "evict"] : [] };
 }
 
-function isStuck(moment: Moment, live: Pod, refusal: Refusal, refusals: number): boolean {
-  const { state, run } = moment;
-  if (refusal.cause === "namespace-terminating") return false;
-  if (["throttled", "conflict", "uncertain"].includes(refusal.cause)) return refusals >= MANY_REFUSALS;
-  if (refusal.cause !== "budget") return true;
-  // A budget frees up by itself while a replacement that it counts is on its way.
-  const budgets = selecting(state, "PodDisruptionBudget", live);
-  const recovering = budgets.some((budget) =>
-    podsMatching(state, budget.namespace, budget.selector).some((other) => {
-      const progress = run.workloads.get(run.pods.get(other.uid)?.workload.uid ?? "");
-      return progress && shortfallOf(moment, progress)?.underway.some((out) => out.evictedAt !== undefined);
-    }),
+function isStuck(moment: Moment, live: Pod, { cause }: Refusal, refusals: number): boolean {
+  if (cause === "namespace-terminating") return false;
+  if (cause === "throttled" || cause === "conflict" || cause === "uncertain") return refusals >= MANY_REFUSALS;
+  return (
+    cause !== "budget" ||
+    !selecting(moment.state, "PodDisruptionBudget", live).some((budget) => mayFreeUp(moment, budget))
   );
-  const justRecovered = run.workloads
-    .get(run.pods.get(live.uid)?.workload.uid ?? "")
-    ?.pods.some(
-      ({ replacement }) => replacement?.readyAt !== undefined && !moment.reached(replacement.readyAt + OVERDUE_MS),
-    );
-  return !recovering && !justRecovered;
 }
+
+/** A budget frees up by itself while a replacement that it counts is on its way, or has only just arrived. */
+const mayFreeUp = perMoment((moment, budget: Budget): boolean => {
+  const { state, run } = moment;
+  const workloads = new Set(
+    podsMatching(state, budget.namespace, budget.selector).map((pod) => workloadOf(state, pod).uid),
+  );
+  const justArrived = ({ replacement }: PodProgress): boolean =>
+    replacement?.readyAt !== undefined && !moment.reached(replacement.readyAt + OVERDUE_MS);
+  return [...workloads]
+    .flatMap((uid) => run.workloads.get(uid) ?? [])
+    .some(
+      (progress) =>
+        shortfallOf(moment, progress)?.underway.some((pod) => pod.evictedAt !== undefined) ||
+        progress.pods.some(justArrived),
+    );
+});
 
 function terminating(moment: Moment, live: Pod): Wait | undefined {
   if (live.deletedAt === undefined) return undefined;

@@ -78,7 +78,7 @@ export async function authorizeReading({ sluice, caller, context }: Scope): Prom
   allowedUntil.set(who, Date.now() + READ_MS);
 }
 
-/** Everything that draining these pods takes. The server's dry run has tried all of Sluice's own rights but surge. */
+/** Everything that draining these pods takes. What goes beyond evicting is asked of Sluice's own credentials too. */
 export async function authorizeDrain(
   scope: Scope,
   nodes: readonly string[],
@@ -86,13 +86,10 @@ export async function authorizeDrain(
   options: Options,
 ): Promise<void> {
   const taken = pods.filter(({ outcome }) => outcome !== "stays");
-  const removal = options.disableEviction ? RIGHTS.delete : RIGHTS.evict;
+  const removals = taken.map(({ namespace }) => (options.disableEviction ? RIGHTS.delete : RIGHTS.evict)(namespace));
   const surges = taken.filter(({ surge }) => surge).map(({ namespace }) => RIGHTS.surge(namespace));
-  await authorize(
-    scope,
-    [...nodes.map((node) => RIGHTS.patchNode(node)), ...taken.map(({ namespace }) => removal(namespace)), ...surges],
-    surges,
-  );
+  const needs = [...nodes.map((node) => RIGHTS.patchNode(node)), ...removals, ...surges];
+  await authorize(scope, needs, options.disableEviction ? [...removals, ...surges] : surges);
 }
 
 const names = new WeakMap<Connection, string>();
