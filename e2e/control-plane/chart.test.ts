@@ -1,0 +1,174 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { text } from "node:stream/consumers";
+import getPort from "get-port";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { parseAllDocuments } from "yaml";
+import { script } from "@/e2e/support/accounts";
+import type { Containers } from "@/e2e/support/containers";
+import { Observer } from "@/e2e/support/observer";
+import { CHART, helm, NAMESPACE, Release, secret } from "@/e2e/support/release";
+import type { Preview } from "@/lib/api/preview";
+import { hasEnded, type RunView } from "@/lib/api/runs";
+import { groupOf, RESOURCES } from "@/lib/kube/objects/resources";
+import { NODES } from "@/sandbox/paths";
+import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
+import { until } from "@/sandbox/until";
+import { budget, deployment, node } from "@/test/builders";
+
+describe("the templates", () => {
+  const rights = async (values = {}): Promise<string[]> => {
+    const objects = parseAllDocuments(await helm(["template", "sluice", CHART], values)).map((each) => each.toJS());
+    const rules: Record<string, string[]>[] = objects.flatMap((object) => object?.rules ?? []);
+    return rules.flatMap(({ apiGroups, resources, verbs }) =>
+      resources!.flatMap((resource) => verbs!.map((verb) => `${verb} ${apiGroups}/${resource}`)),
+    );
+  };
+
+  test("the rights are to read what the cache holds, and each option adds only its own", async () => {
+    const reading = RESOURCES.flatMap(({ apiVersion, plural }) =>
+      ["list", "watch"].map((verb) => `${verb} ${groupOf(apiVersion)}/${plural}`),
+    );
+    const least = await rights({ readOnly: true });
+    const reviews = ["create authorization.k8s.io/subjectaccessreviews", "create authentication.k8s.io/tokenreviews"];
+    expect(least.toSorted()).toEqual([...reading, ...reviews].toSorted());
+    const usual = await rights();
+    const beyond = (some: string[], base: string[]): string[] => some.filter((right) => !base.includes(right));
+    expect(beyond(usual, least)).toEqual(["patch /nodes", "create /pods/eviction", "get /pods", "create /events"]);
+    expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
+    expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
+  });
+
+  test.each([
+    [{ replicas: 2 }, "replicas"],
+    [{ rbac: { surge: "false" } }, "surge"],
+    [{ login: { enabled: true } }, "issuerUrl"],
+    [{ kubernetesTokens: false }, "Nobody could sign in"],
+    [{ ingress: { enabled: true } }, "set login.enabled too"],
+    [{ readOnly: true, rbac: { surge: true } }, "no use for rbac.surge"],
+  ])("%j is refused", (values, cause) =>
+    expect(helm(["template", "sluice", CHART], values)).rejects.toMatchObject({
+      stderr: expect.stringContaining(cause),
+    }),
+  );
+});
+
+describe("installed", () => {
+  const notifications: string[] = [];
+  const webhook = createServer(async (request, response) => {
+    notifications.push(await text(request));
+    response.end();
+  });
+  let sandbox: Sandbox;
+  let release: Release;
+  let sluice: Containers;
+  let admin: string;
+
+  const ask = async <Reply>(path: string, body?: object): Promise<Reply> =>
+    (await sluice.call(admin, path, body)).json();
+  const preview = (name: string, options = {}) => ask<Preview>("/api/previews", { nodes: [name], options });
+  const codesOf = ({ findings }: Preview): string[] => findings.map(({ code }) => code);
+
+  async function start(name: string, options = {}): Promise<Response> {
+    const accept = (await preview(name, options)).findings.map(({ id }) => id);
+    return sluice.call(admin, "/api/drains", { nodes: [name], options, accept });
+  }
+
+  const endOf = (id: string): Promise<RunView> =>
+    until("the run's end", () => ask<RunView>(`/api/drains/${id}`).then((run) => hasEnded(run.state) && run));
+  const drain = async (name: string, options = {}) => endOf((await (await start(name, options)).json()).id);
+
+  beforeAll(async () => {
+    sandbox = await startSandbox();
+    const port = await getPort({ host: "127.0.0.1" });
+    await once(webhook.listen(port, "127.0.0.1"), "listening");
+    await sandbox.load(
+      ["home", "spare"].map((name) => node(name, { labels: { tools: "true" }, unschedulable: name === "spare" })),
+      ["a", "b", "c"].map((name) => node(name)),
+      deployment("web", ["a", "b"]),
+      deployment("single", ["b"]),
+      deployment("held", ["c"]),
+      budget("held", { minAvailable: 1 }),
+      deployment("neighbour", ["home", "home"], { stopMs: 500 }),
+    );
+    release = await Release.install(
+      sandbox,
+      { nodeSelector: { tools: "true" }, notifications: { secret: "webhook" }, logLevel: "debug" },
+      secret("webhook", { url: `http://127.0.0.1:${port}/${crypto.randomUUID()}` }),
+    );
+    admin = await script(sandbox, "admin", "read", "cordon", "evict", "delete", "surge");
+    sluice = await release.start();
+    await sandbox.api.patch(`${NODES}/spare`, { spec: { unschedulable: null } });
+  });
+
+  afterAll(async () => {
+    webhook.close();
+    await sluice?.stop();
+    await sandbox?.stop();
+  });
+
+  test("the namespace that admitted its pod refuses an ordinary one", async () => {
+    expect((await release.pod()).spec?.nodeName).toBe("home");
+    const { stderr } = await sandbox.kubectl("run", "plain", "--image=plain", "--namespace", NAMESPACE);
+    expect(stderr).toContain('violates PodSecurity "restricted');
+  });
+
+  test("a token has its own account's rights, and nobody has Sluice's", async () => {
+    const [scraper, viewer] = [await script(sandbox, "scraper"), await script(sandbox, "viewer", "read")];
+    const statuses = (token: string): Promise<number[]> =>
+      Promise.all(
+        [["/api/metrics"], ["/api/nodes"], ["/api/nodes/a/uncordon", {}] as const].map(
+          async ([path, body]) => (await sluice.call(token, path, body)).status,
+        ),
+      );
+    expect(await statuses(admin)).toEqual([200, 200, 200]);
+    expect(await statuses(viewer)).toEqual([200, 200, 403]);
+    expect(await statuses(scraper)).toEqual([200, 403, 403]);
+    for (const wrong of ["", "undefined", admin.slice(0, -8)]) expect(await statuses(wrong)).toEqual([401, 401, 401]);
+    expect(sluice.log).toMatch(/Sluice is at http:\/\/[\d.:]+\/\n/);
+  });
+
+  test("its account suffices to preview without a gap, to drain, and to tell of it", async () => {
+    expect(await preview("a")).toMatchObject({ verdict: "safe", serverCheck: "done", findings: [] });
+    expect(await drain("a")).toMatchObject({ state: "succeeded", by: "system:serviceaccount:default:admin" });
+    const events = "/api/v1/namespaces/default/events?fieldSelector=source=sluice";
+    await until("an event on the node", async () => (await sandbox.api.list(events)).length);
+    await until("a notification", () => notifications.some((body) => body.includes("succeeded")));
+  });
+
+  test.each([
+    ["surge", "b", { surge: true }, "patch deployments"],
+    ["budgetBypass", "c", { disableEviction: true }, "delete pods"],
+  ])("only with rbac.%s may it do that", async (optIn, name, options, right) => {
+    const refused = await start(name, options);
+    expect(refused.status).toBe(403);
+    expect((await refused.json()).error.message).toContain(`${NAMESPACE}:sluice may not ${right}`);
+    expect((await sandbox.api.get(`${NODES}/${name}`)).spec?.unschedulable).toBeUndefined();
+
+    await release.upgrade({ rbac: { [optIn]: true } });
+    const observer = await Observer.start(sandbox);
+    expect(await drain(name, options)).toMatchObject({ state: "succeeded" });
+    await observer.catchUp();
+    observer.stop();
+    expect(observer.appsAtZero).toEqual(optIn === "surge" ? [] : ["held"]);
+  });
+
+  test("it leaves its own node last, and its next pod finishes the run", async () => {
+    const { metadata } = await release.pod();
+    expect(codesOf(await preview("home"))).toContain("own-pod");
+    const observer = await Observer.start(sandbox);
+    sandbox.setTiming({ stopMs: 3000 });
+    const { id } = await (await start("home")).json();
+    await until("its eviction", () => observer.removed.some(({ uid }) => uid === metadata.uid));
+    const first = sluice;
+    await first.stop();
+    expect(observer.removed.at(-1)?.uid).toBe(metadata.uid);
+
+    sluice = await release.start();
+    expect(await endOf(id)).toMatchObject({ state: "succeeded" });
+    expect(await (await sluice.call(admin, `/api/drains/${id}/events`)).text()).toContain('"type":"interrupted"');
+    expect((await release.pod()).spec?.nodeName).toBe("spare");
+    observer.stop();
+    for (const credential of [admin, ...first.credentials]) expect(first.written).not.toContain(credential);
+  });
+});
