@@ -11,7 +11,7 @@ import { CHART, helm, NAMESPACE, Release, secret } from "@/e2e/support/release";
 import type { Preview } from "@/lib/api/preview";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { groupOf, RESOURCES } from "@/lib/kube/objects/resources";
-import { NODES } from "@/sandbox/paths";
+import { NODES, PODS } from "@/sandbox/paths";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
 import { budget, deployment, node } from "@/test/builders";
@@ -136,21 +136,26 @@ describe("installed", () => {
     await until("a notification", () => notifications.some((body) => body.includes("succeeded")));
   });
 
-  test.each([
-    ["surge", "b", { surge: true }, "patch deployments"],
-    ["budgetBypass", "c", { disableEviction: true }, "delete pods"],
-  ])("only with rbac.%s may it do that", async (optIn, name, options, right) => {
-    const refused = await start(name, options);
+  test("only with rbac.surge may it surge", async () => {
+    const refused = await start("b", { surge: true });
     expect(refused.status).toBe(403);
-    expect((await refused.json()).error.message).toContain(`${NAMESPACE}:sluice may not ${right}`);
-    expect((await sandbox.api.get(`${NODES}/${name}`)).spec?.unschedulable).toBeUndefined();
+    expect((await refused.json()).error.message).toContain(`${NAMESPACE}:sluice may not patch deployments`);
 
-    await release.upgrade({ rbac: { [optIn]: true } });
+    await release.upgrade({ rbac: { surge: true } });
     const observer = await Observer.start(sandbox);
-    expect(await drain(name, options)).toMatchObject({ state: "succeeded" });
+    expect(await drain("b", { surge: true })).toMatchObject({ state: "succeeded" });
     await observer.catchUp();
     observer.stop();
-    expect(observer.appsAtZero).toEqual(optIn === "surge" ? [] : ["held"]);
+    expect(observer.lowestReady("single")).toBe(1);
+  });
+
+  test("only with rbac.budgetBypass may it delete a pod that its budget holds", async () => {
+    const { verdict, findings } = await preview("c", { disableEviction: true });
+    expect([verdict, findings[0]?.message]).toEqual(["blocked", expect.stringContaining("cannot delete resource")]);
+
+    await release.upgrade({ rbac: { budgetBypass: true } });
+    expect(await drain("c", { disableEviction: true })).toMatchObject({ state: "succeeded" });
+    expect(await sandbox.api.list(`${PODS}?fieldSelector=spec.nodeName=c`)).toEqual([]);
   });
 
   test("it leaves its own node last, and its next pod finishes the run", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { Sluice } from "@/lib/operations/sluice";
+import type { Sluice } from "@/lib/operations/sluice";
 import { subjectOf, type ClaimMapping } from "./claims";
 import { teamIdentity } from "./identify";
 import { rememberingReviews } from "./token-reviews";
@@ -38,8 +38,8 @@ describe("claims", () => {
   });
 });
 
-describe("the proxy", async () => {
-  const sluice = await Sluice.open({ allowSample: true });
+describe("the proxy", () => {
+  const sluice = { connection: () => undefined } as Partial<Sluice> as Sluice;
   const identify = teamIdentity(sluice, { proxySecret: `${SECRET}\n`, oidcUsernameClaim: "email" });
   const idToken = `e30.${Buffer.from(JSON.stringify(CLAIMS)).toString("base64url")}.signature`;
 
