@@ -11,8 +11,8 @@ export interface Ranking {
   trials: Map<string, Trial>;
 }
 
-/** About how many nodes a whole plan may try out, beyond those that it takes. */
-const TRIES = 600;
+/** About how many pods a whole plan may move in trying nodes out. */
+const EFFORT = 2500;
 /** How many nodes in a row may turn out to strand a pod before a long roll settles for one. */
 const PATIENCE = 4;
 
@@ -23,11 +23,13 @@ export function* rankNext(question: Question, rollSize: number): Generator<void,
   if (options.order === "given") return { nodes: [...nodes], trials };
   const ahead = new Set(nodes);
   const scored: { node: string; cost: number[]; strands: boolean }[] = [];
+  let effort = 0;
   for (const node of nodes) {
-    const enough = scored.length >= TRIES / rollSize;
+    const enough = effort >= EFFORT / rollSize;
     if (enough && (scored.some(({ strands }) => !strands) || scored.length >= PATIENCE)) break;
     const trial = yield* runTrial({ ...question, nodes: [node] });
     trials.set(node, trial);
+ effort += trial.moves.length + 1;
     const stranding = strandingOf(trial);
     scored.push({ node, cost: [...stranding, ...disruptionOf(trial, ahead)], strands: stranding.some(Boolean) });
   }

@@ -1,4 +1,3 @@
-import { hasEnded } from "@/lib/api/runs";
 import { livePod } from "@/lib/cluster/pods";
 import { giveUp } from "@/lib/drain/emptying";
 import type { Happening, HappeningOf, Plan } from "@/lib/drain/events";
@@ -6,7 +5,7 @@ import { apply, newRun } from "@/lib/drain/fold";
 import { LONGEST_RETRY_MS } from "@/lib/drain/moment";
 import { nextSteps } from "@/lib/drain/next-steps";
 import { actOn } from "@/lib/drain/node-actions";
-import { currentBatch, isAwaited, type NodeProgress, type Run } from "@/lib/drain/run";
+import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
 import { waitEndsAt } from "@/lib/drain/selection";
 import type { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { compareScores } from "./group";
@@ -14,6 +13,8 @@ import { compareScores } from "./group";
 const by = "the preview";
 /** Long enough for a pod's replacement to be placed before the next pod's is created. */
 const STAGGER_MS = 5;
+/** A run hears of a change a moment later, together with what the controllers made of it. */
+const REACTION_MS = 4;
 
 /**
  * The drain's own policy at work on a simulated cluster. It plays the person too:
@@ -47,10 +48,10 @@ export class Simulation {
     return this.cluster.now - this.run.createdAt - this.idleMs;
   }
 
-  /** Goes on until the run ends, or waits for nothing but the end of maintenance. */
+  /** Goes on until every node is through, or waits for nothing but the end of maintenance. */
   *proceed(): Generator<void> {
     const { cluster, run } = this;
-    while (!hasEnded(run.state)) {
+    while (!run.batches.every((batch) => batch.every(isOver))) {
       const { events, wakeAt } = nextSteps(cluster.state, run, cluster.now);
       this.record(events);
       yield* this.send(events.filter((event) => event.type === "requested"));
@@ -109,7 +110,7 @@ export class Simulation {
     const { cluster, run } = this;
     const busyUntil = cluster.nextAt();
     if (busyUntil !== undefined) {
-      cluster.advanceTo(Math.min(wakeAt, busyUntil));
+      cluster.advanceTo(Math.min(wakeAt, busyUntil + REACTION_MS));
       return true;
     }
     // On a quiet cluster, every refused request gets one more try before its node counts as stuck.

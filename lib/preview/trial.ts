@@ -102,6 +102,8 @@ export function* runTrial(question: Question, { seed, stopMs, turnOf }: Variant 
   yield* simulation.proceed();
   let durationMs = simulation.elapsed;
   yield* simulation.settle();
+  // The careful pace ends when the replacements are Ready. A roll has waited for that already.
+  if (question.options.pace === "careful" && !question.options.roll) durationMs = simulation.elapsed;
   const moves = yield* new Fates(question, simulation).read();
   const shiftsWhileAway = shifts.length;
   if (question.options.roll) {
