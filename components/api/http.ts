@@ -33,4 +33,5 @@ export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is SluiceE
   isSluiceError(error) && codes.includes(error.code);
 
 /** Whether asking again, unchanged, can succeed. */
-export const isPassing = (error: unknown): boolean => hasCode(error, "unreachable", "cluster-login", "busy");
+export const isPassing = (error: unknown): boolean =>
+  hasCode(error, "unreachable", "cluster-login", "busy", "internal");

@@ -16,7 +16,13 @@ const COLUMNS: Column<Pod>[] = [
     name: "Status",
     className: "md:w-36",
     cell: ({ ready, status }) => (
-      <Status look={{ label: status, tone: ready ? "good" : "neutral", icon: ready ? CircleCheck : CircleDashed }} />
+      <Status
+        look={{
+          label: status === "Running" && !ready ? "Not Ready" : status,
+          tone: ready ? "good" : "neutral",
+          icon: ready ? CircleCheck : CircleDashed,
+        }}
+      />
     ),
   },
   { name: "CPU", className: "w-14 text-right tabular-nums max-md:hidden", cell: (pod) => formatCpu(pod.cpu) },

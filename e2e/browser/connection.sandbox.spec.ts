@@ -67,7 +67,6 @@ test("nothing is called safe or can start before the API server's check, or on s
   await ui.preview.card.getByRole("button", { name: "Preview again" }).click();
   await expect(ui.preview.verdict).toHaveText("Blocked");
   await expect(ui.preview.finding("A change freeze is on")).toBeVisible();
-  await sluice.stop();
   await proxy.stop();
 });
 

@@ -152,7 +152,7 @@ test("a run survives a reload, and two browsers steer it together", async ({ ui,
   await context.close();
 });
 
-test("a second Sluice must take a claimed node over, and deletes a pod past its budget only when told", async ({
+test("a claimed node is taken over, and a pod deleted past its budget, only when asked", async ({
   ui,
   sandbox,
   serve,

@@ -16,7 +16,6 @@ test("nodes can be searched, filtered, sorted and selected, and the URL keeps it
   await expect(ui.nodes.row("data-c1")).toContainText("Blocked");
   await expect(ui.page.getByRole("region", { name: "Could I lose a whole zone?" }).getByRole("link")).toHaveCount(3);
 
-  await ui.nodes.search.fill("GENERAL c");
   await ui.nodes.selector.fill("pool in (");
   await expect(ui.page.getByRole("search").getByRole("alert")).toContainText("not a label selector");
   await expect(ui.main).toContainText("No node matches");
@@ -101,6 +100,27 @@ test("a roll of a pool is planned, and waits for its window", async ({ ui, serve
   expect(drains[0].schedule).toEqual({
     window: { cron: `30 ${hour} * * MON,TUE,THU,FRI`, durationSeconds: 4 * 3600, timeZone: "UTC" },
   });
+});
+
+test("a hidden tab gives its connection up, and catches up when it is shown", async ({ ui, serve }) => {
+  const sluice = await serve();
+  const stream = ui.page.waitForRequest("**/api/nodes/stream");
+  await ui.open(sluice, "/");
+  await expect(ui.nodes.row("data-a1")).toContainText("Ready");
+  const setVisibility = (state: string) =>
+    ui.page.evaluate((value) => {
+      Object.defineProperty(document, "visibilityState", { value, configurable: true });
+      Object.defineProperty(document, "hidden", { value: value === "hidden", configurable: true });
+      document.dispatchEvent(new Event("visibilitychange", { bubbles: true }));
+    }, state);
+
+  await setVisibility("hidden");
+  const request = await stream;
+  await expect.poll(() => request.failure()?.errorText).toBe("net::ERR_ABORTED");
+  await sluice.fetch("/api/nodes/data-a1/cordon", { method: "POST" });
+  await setVisibility("visible");
+  await expect(ui.nodes.row("data-a1")).toContainText("Cordoned");
+  await expect(ui.header.getByRole("alert")).toBeHidden();
 });
 
 test("what is forbidden, missing or mistyped says so", async ({ ui, serve, expectedErrors }) => {
