@@ -16,6 +16,7 @@ test("--kubeconfig goes before KUBECONFIG, that before the home folder, and that
   expect(await current({ KUBECONFIG: ["", path("env"), path("flag")].join(delimiter) })).toBe("env");
   expect(await current(IN_POD)).toBe("home");
   expect(await current({ ...IN_POD, KUBECONFIG: path("missing") })).toBe("in-cluster");
+  expect(await current({ ...IN_POD, KUBECONFIG: path("missing"), SLUICE_CLUSTER_NAME: "prod" })).toBe("prod");
   expect(await current({ KUBECONFIG: path("missing") })).toBeUndefined();
   await expect(current(IN_POD, path("missing"))).rejects.toThrow(/missing does not exist/);
 });

@@ -33,7 +33,7 @@ function inCluster(env: Environment, directory: string): KubeconfigFile | undefi
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port } = env;
   const file = join(directory, "token");
   if (!host || !port || !existsSync(file)) return undefined;
-  const name = "in-cluster";
+  const name = env.SLUICE_CLUSTER_NAME || "in-cluster";
   const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
   return {
     current: name,
