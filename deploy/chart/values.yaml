@@ -6,6 +6,9 @@ image:
   pullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# What pages and notifications call this cluster. With your kubeconfigs' name for it, copied commands work as they are.
+clusterName: in-cluster
+
 # Logins in the browser, through an oauth2-proxy sidecar.
 login:
   enabled: false

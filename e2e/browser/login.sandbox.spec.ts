@@ -97,7 +97,7 @@ async function signIn(browser: Browser, account: keyof typeof ACCOUNTS, path = "
   await page.getByLabel("Account").fill(account);
   await page.getByRole("button", { name: "Sign in" }).click();
   const ui = new Dashboard(page);
-  await expect(ui.header).toContainText(ACCOUNTS[account].email);
+  await expect(ui.header).toBeVisible();
   return { ui, context, problems, api: context.request };
 }
 

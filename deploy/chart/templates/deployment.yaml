@@ -57,6 +57,7 @@ spec:
             - {{ print "--oidc-groups-prefix=" $login.groupsPrefix | quote }}
             {{- end }}
           env:
+            - { name: SLUICE_CLUSTER_NAME, value: {{ quote .Values.clusterName }} }
             # So that a drain of this pod's node evicts it last.
             - name: POD_NAMESPACE
               valueFrom: { fieldRef: { fieldPath: metadata.namespace } }
