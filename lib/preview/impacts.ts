@@ -1,6 +1,6 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import type { Pod } from "@/lib/cluster/objects";
-import { isActive, isServing } from "@/lib/cluster/pods";
+import { isActive, isFinished, isServing } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
 import { SETTLE_MS } from "@/lib/drain/moment";
@@ -29,12 +29,12 @@ interface Evidence {
   lives: Lives;
 }
 
-/** For every workload that has a pod in the drain, or loses one to it. */
+/** For every workload that has an unfinished pod in the drain, or loses one to it. */
 export function* impactsOf(question: Question, evidence: Evidence): Generator<void, Map<string, Impact>> {
   const { moves, bystanders, after, shifts, shiftsWhileAway, lives } = evidence;
   const shiftsOf = groupBy(shifts, ({ pod }) => workloadOf(after, pod).uid);
   const later = new Set(shifts.slice(shiftsWhileAway));
-  const affected = [...moves.filter(({ fate }) => fate.outcome !== "stays"), ...bystanders];
+  const affected = [...moves.filter(({ pod, fate }) => fate.outcome !== "stays" && !isFinished(pod)), ...bystanders];
   const impacts = new Map<string, Impact>();
   for (const group of groups(affected, ({ workload }) => workload.uid)) {
     const [{ workload }] = group;

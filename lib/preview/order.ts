@@ -29,7 +29,7 @@ export function* rankNext(question: Question, rollSize: number): Generator<void,
     if (enough && (scored.some(({ strands }) => !strands) || scored.length >= PATIENCE)) break;
     const trial = yield* runTrial({ ...question, nodes: [node] });
     trials.set(node, trial);
- effort += trial.moves.length + 1;
+    effort += trial.moves.length + 1;
     const stranding = strandingOf(trial);
     scored.push({ node, cost: [...stranding, ...disruptionOf(trial, ahead)], strands: stranding.some(Boolean) });
   }

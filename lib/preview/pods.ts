@@ -55,7 +55,7 @@ export function previewPodOf({ tight }: Story, journey: Group<Move>): PreviewPod
   const { fate } = journey.findLast((move) => move.fate.outcome !== "stays") ?? worst;
   const notes = [
     noteOn(worst),
-    journey.length > 1 && `moves ${journey.length} times`,
+    journey.length > 1 && `moved ${journey.length === 2 ? "twice" : `${journey.length} times`} in all`,
     journey.some((move) => tight.has(move.pod.uid)) && "tight fit",
   ];
   return {

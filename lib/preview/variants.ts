@@ -56,9 +56,10 @@ function hardestLast({ moves, trace }: Trial, resource: "cpu" | "memory"): Varia
   return (uid) => turns.get(uid) ?? [];
 }
 
-function placementMayVary({ trace }: Trial): boolean {
+/** `rivals` counts further pods that look for a node at the same time. */
+export function placementMayVary({ trace }: Trial, rivals = 0): boolean {
   const placements = trace.filter((event) => event.type === "placed");
-  const enough = Math.min(placements.length, AMPLE_CHOICE);
+  const enough = Math.min(placements.length + rivals, AMPLE_CHOICE);
   return (
     placements.some(({ pod, feasible }) => feasible < enough || tolerates(pod.spec.tolerations, CORDON_TAINT)) ||
     trace.some(({ type }) => type === "unschedulable" || type === "preempts" || type === "replacement-withheld")

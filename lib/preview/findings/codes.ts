@@ -1,25 +1,25 @@
-import { count } from "@/lib/api/common";
+import { count, listed } from "@/lib/api/common";
 
 type Headline = (subjects: readonly string[]) => string;
 
-const headline =
-  (one: (subject: string) => string, many: (amount: number) => string): Headline =>
-  (subjects) =>
-    subjects.length === 1 ? one(subjects.join()) : many(subjects.length);
+/** Names one or two, and counts more. */
+const named = (subjects: readonly string[], noun = "workload"): string =>
+  subjects.length > 2 ? count(subjects.length, noun) : listed(subjects);
 
-/** `verb name`, or `verb 3 nouns`. */
-const doing = (verb: string, noun = "workload"): Headline =>
-  headline(
-    (name) => `${verb} ${name}`,
-    (amount) => `${verb} ${count(amount, noun)}`,
-  );
+const doing =
+  (verb: string, noun?: string): Headline =>
+  (subjects) =>
+    `${verb} ${named(subjects, noun)}`;
+
+const undergoing =
+  (one: string, many: string): Headline =>
+  (subjects) =>
+    `${named(subjects)} ${subjects.length === 1 ? one : many}`;
 
 const strands = doing("strands");
 const unpredictable = doing("cannot predict");
-const budgets = headline(
-  (name) => `blocked by budget ${name}`,
-  (amount) => `blocked by ${amount} budgets`,
-);
+const budgets: Headline = (names) =>
+  `blocked by ${names.length === 1 ? `budget ${names.join()}` : count(names.length, "budget")}`;
 
 /** Every finding, gravest first, with the few words that sum it up where it can be a risk or a blocker. */
 export const CODES = {
@@ -35,26 +35,17 @@ export const CODES = {
   stranded: strands,
   "not-recreated": strands,
   "needs-new-node": doing("needs a new node for"),
-  "pending-until-return": headline(
-    (name) => `${name} is down during maintenance`,
-    (amount) => `${amount} are down during maintenance`,
-  ),
+  "pending-until-return": undergoing("is down during maintenance", "are down during maintenance"),
   "webhook-down": doing("stops webhook", "webhook"),
   "own-pod-stranded": (): string => "Sluice cannot resume",
   "job-fails": doing("fails Job", "Job"),
   "unmanaged-pod": doing("loses", "pod"),
   "fewer-replicas": doing("shrinks"),
   preemption: doing("preempts"),
-  outage: headline(
-    (name) => `${name} goes down`,
-    (amount) => `${amount} go down`,
-  ),
+  outage: undergoing("goes down", "go down"),
   "data-lost": doing("loses data of"),
   "job-interrupted": doing("interrupts Job", "Job"),
-  returns: headline(
-    (name) => `${name} comes back`,
-    (amount) => `${amount} come back`,
-  ),
+  returns: undergoing("lands on it again", "land on it again"),
   "do-not-disrupt": doing("disrupts protected", "object"),
   "server-disagrees": doing("server refuses"),
   "custom-scheduler": unpredictable,

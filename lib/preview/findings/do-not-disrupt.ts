@@ -5,7 +5,7 @@ import type { Trial } from "../trial";
 import { byWorkload, type Draft } from "./draft";
 import { podsNamed } from "./words";
 
-function pleaOf({ annotations }: Meta): string | undefined {
+export function pleaOf({ annotations }: Meta): string | undefined {
   const key =
     [ANNOTATIONS.doNotDisrupt, ANNOTATIONS.doNotEvict].find((name) => (annotations[name] ?? "false") !== "false") ??
     (annotations[ANNOTATIONS.safeToEvict] === "false" ? ANNOTATIONS.safeToEvict : undefined) ??

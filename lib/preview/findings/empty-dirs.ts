@@ -15,7 +15,7 @@ const TEMPORARY = /\/\.?([\w.]+[-_])?(tmp|temp|caches?)(\/|$)/i;
 const isScratch = ({ inMemory, mountPaths }: EmptyDir): boolean =>
   inMemory || (mountPaths.length > 0 && mountPaths.every((path) => RUNTIME.test(path) || TEMPORARY.test(path)));
 
-const dataOf = (pod: Pod): EmptyDir[] => pod.spec.emptyDirs.filter((dir) => !isScratch(dir));
+export const dataOf = (pod: Pod): EmptyDir[] => pod.spec.emptyDirs.filter((dir) => !isScratch(dir));
 
 export const dataLost = ({ moves }: Trial): Draft[] =>
   byWorkload(interrupted(moves).filter(({ pod }) => dataOf(pod).length > 0)).map((about) => {

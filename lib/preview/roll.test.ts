@@ -1,0 +1,78 @@
+import { expect, test } from "vitest";
+import { apart, budget, cluster, deployment, node, nodes, statefulSet, volume } from "@/test/builders";
+import { codes, finding, preview } from "@/test/previews";
+
+const abc = nodes("a", "b", "c");
+const roll = { roll: true, nodes: ["a", "b", "c"] };
+const steps = ({ roll }: ReturnType<typeof preview>) => roll?.steps.map((step) => step.nodes.join());
+
+test("a pod that waits for its node is a note while its workload serves, and a risk when it does not", () => {
+  const quorum = preview(cluster(abc, deployment("quorum", ["a", "b", "c"], { spec: apart("quorum") })), roll);
+  expect(codes(quorum)).toEqual(["info pending-until-return"]);
+  expect(quorum.pods).toMatchObject(Array(3).fill({ outcome: "pending", untilNodeReturns: true }));
+  expect(quorum.workloads).toMatchObject([{ readyNow: 3, readyLowest: 2, readyAfter: 3, pendingReplacements: 1 }]);
+
+  const db = preview(
+    cluster(abc, statefulSet("db", ["a"], { claimTemplate: "data" }), volume("data-db-0", { node: "a" })),
+    roll,
+  );
+  expect(finding(db, "pending-until-return")).toMatchObject({
+    severity: "risk",
+    message: expect.stringContaining("down for all of the maintenance"),
+  });
+  expect(db.estimatedSeconds).toBeLessThan(20);
+});
+
+test("the order frees room before it is needed", () => {
+  // Only when b's pod has gone to c is there a node for a's.
+  const parts = [deployment("big", ["a"], { cpu: 3 }), deployment("small", ["b"], { cpu: 2 })];
+  const state = cluster(node("a"), node("b"), node("c", { cpu: 2 }), parts);
+  const planned = preview(state, { roll: true, nodes: ["a", "b"] });
+  expect([planned.nodes, codes(planned)]).toEqual([
+    ["b", "a"],
+    ["risk outage", "risk outage"],
+  ]);
+  const given = preview(state, { roll: true, nodes: ["a", "b"], order: "given" });
+  expect(given.nodes).toEqual(["a", "b"]);
+  expect(codes(given)).toContain("risk pending-until-return");
+});
+
+test("the order spares a pod its second move", () => {
+  const state = cluster(nodes("a", "b"), deployment("api", ["a"]));
+  expect(preview(state, { roll: true, nodes: ["a", "b"] })).toMatchObject({
+    nodes: ["b", "a"],
+    roll: { movedTwice: 0 },
+  });
+  expect(preview(state, { roll: true, nodes: ["a", "b"], order: "given" })).toMatchObject({
+    pods: [{ outcome: "moves", target: "a" }],
+    workloads: [{ outageSeconds: 10 }],
+    roll: { movedTwice: 1 },
+  });
+});
+
+test("a blocked node comes last", () => {
+  const state = cluster(abc, deployment("db", ["a"]), budget("db", { maxUnavailable: 0 }));
+  const result = preview(state, roll);
+  expect([result.verdict, result.nodes.at(-1)]).toEqual(["blocked", "a"]);
+});
+
+test("only nodes that are safe together are away together", () => {
+  const all = ["a", "b", "c", "d"];
+  const zones = all.map((name) => node(name, { zone: name < "c" ? "east" : "west" }));
+  const zonal = (name: string, zone: string, on: string[]) =>
+    deployment(name, on, { spec: { nodeSelector: { "topology.kubernetes.io/zone": zone } } });
+  const state = cluster(zones, zonal("x", "east", ["a", "b"]), zonal("y", "west", ["c", "d"]));
+  const result = preview(state, { roll: true, nodes: all, parallel: 4 });
+  expect([result.verdict, result.roll?.bearableParallel]).toEqual(["safe", 2]);
+  expect(steps(result)?.[0]).toBe("a,c");
+  expect(steps(preview(state, { roll: true, nodes: all, parallel: 4, order: "given" }))).toEqual(["a", "b,c", "d"]);
+});
+
+test("a harm has the same id in the whole roll and in the preview of its batch", () => {
+  const state = cluster(abc, deployment("api", ["b"]), deployment("cache", ["a", "b"], { emptyDir: "/data" }));
+  const options = { roll: true, deleteEmptyDirData: true };
+  const whole = preview(state, { ...options, nodes: ["a", "b", "c"] }).findings.map(({ id }) => id);
+  const batch = preview(state, { ...options, nodes: ["b"] }).findings.map(({ id }) => id);
+  expect(batch).toHaveLength(2);
+  expect(whole.toSorted()).toEqual(batch.toSorted());
+});

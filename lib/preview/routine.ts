@@ -1,0 +1,114 @@
+import { lacksPriorityClass } from "@/lib/cluster/admitted";
+import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
+import { memo } from "@/lib/cluster/memo";
+import type { Node, Pod } from "@/lib/cluster/objects";
+import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
+import { quotaRefusal } from "@/lib/cluster/quotas";
+import { replacementFor } from "@/lib/cluster/replacement";
+import type { ClusterState } from "@/lib/cluster/state";
+import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
+import { controllerOf, podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
+import { Fit } from "@/lib/scheduler/filters";
+import { surveyOf } from "@/lib/scheduler/survey";
+import { doubtsAbout } from "./doubts";
+import { pleaOf } from "./findings/do-not-disrupt";
+import { dataOf } from "./findings/empty-dirs";
+import { groups } from "./group";
+import type { Question } from "./setting";
+
+/** A search for room that has not found enough among this many nodes leaves the question to the simulation. */
+const MOST_SEARCHED = 300;
+
+/** Replicas are alike, so what holds for one is kept for the others until the cluster changes. */
+const answersFor = memo((state: ClusterState) => {
+  const answers = new Map<string, boolean>();
+  state.subscribe(() => answers.clear());
+  return answers;
+});
+
+/**
+ * Of the pods that leave one node, those whose move can do no harm in any order: each is the only one there of a healthy
+ * Deployment, may be evicted, and has more nodes to go to than there are pods to compete with.
+ */
+export function routinePods(question: Question, node: Node, leaving: readonly Pod[]): Pod[] {
+  const { state, options, setting } = question;
+  const answers = answersFor(state);
+  // Rounded up, so that nodes of a like size share their answers.
+  const choice = 8 * Math.ceil((leaving.length + 2) / 8);
+  return groups(leaving, (pod) => pod.owner?.uid ?? pod.uid).flatMap(([pod, ...siblings]) => {
+    const isPlain =
+      siblings.length === 0 &&
+      pod.finalizers.length === 0 &&
+      pod.key !== setting.ownPod &&
+      !pleaOf(pod) &&
+      dataOf(pod).length === 0;
+    if (!isPlain || !pod.owner) return [];
+    const domains = pod.spec.spread.map(({ required, topologyKey }) => required && node.labels[topologyKey]);
+    const key = [
+      pod.owner.uid,
+      identityOf(pod.spec),
+      identityOf(pod.labels),
+      choice,
+      options.disableEviction,
+      ...domains,
+    ].join();
+    const routine =
+      answers.get(key) ??
+      (isSpared(state, pod) && doubtsAbout(question, pod).length === 0 && hasChoice(state, pod, choice));
+    answers.set(key, routine);
+    return routine ? [pod] : [];
+  });
+}
+
+let identities = 0;
+const identityOf = memo<object, number>(() => ++identities);
+
+/** Its Deployment is whole and at rest, and neither a budget nor its spread has to do with any other workload. */
+function isSpared(state: ClusterState, pod: Pod): boolean {
+  const set = controllerOf(state, pod);
+  const deployment = set && controllerOf(state, set);
+  if (set?.kind !== "ReplicaSet" || deployment?.kind !== "Deployment" || deployment.deletedAt !== undefined)
+    return false;
+  const replicas = podsOfWorkload(state, workloadOf(state, pod));
+  const size = replicas.length;
+  const budgets = selecting(state, "PodDisruptionBudget", pod);
+  const selectors = [...budgets, ...pod.spec.spread.filter(({ required }) => required)].map(({ selector }) => selector);
+  return (
+    size > 1 &&
+    size === deployment.replicas &&
+    size === set.replicas &&
+    (deployment.observedGeneration ?? deployment.generation) === deployment.generation &&
+    replicas.every((replica) => isServing(replica) && replica.owner?.uid === set.uid) &&
+    selectors.every((selector) =>
+      podsMatching(state, pod.namespace, selector).every(({ owner }) => owner?.uid === set.uid),
+    ) &&
+    judgeEviction(state, pod).allowed &&
+    budgets.every((budget) => budgetStatus(state, budget).allowed > 0)
+  );
+}
+
+function hasChoice(state: ClusterState, pod: Pod, choice: number): boolean {
+  const next = replacementFor(state, pod);
+  if (!next || next.node !== undefined || lacksPriorityClass(state, next.spec) || quotaRefusal(state, next))
+    return false;
+  const { claims, inlineDisks, podAffinity, tolerations, spread } = next.spec;
+  if (claims.length + inlineDisks.length + podAffinity.required.length > 0 || tolerates(tolerations, CORDON_TAINT))
+    return false;
+
+  const { names } = surveyOf(state).layout();
+  // A spread stops counting a pod as soon as it terminates.
+  const view = spread.some(({ required }) => required) ? without(state, [pod]) : state;
+  const [survey, fit] = [surveyOf(view), new Fit(view, next)];
+  let found = 0;
+  for (const name of names.slice(0, MOST_SEARCHED)) {
+    const site = survey.site(name);
+    if (site && !fit.firstRejection(site) && ++found === choice) return true;
+  }
+  return false;
+}
+
+export function without(state: ClusterState, pods: readonly Pod[]): ClusterState {
+  const fork = state.fork();
+  for (const { key } of pods) fork.remove("Pod", key);
+  return fork;
+}
