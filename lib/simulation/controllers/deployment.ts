@@ -18,7 +18,10 @@ export const revisionNumber = (set: ReplicaSet): number => Number(set.annotation
 export const revisionsOf = (state: ClusterState, deployment: Deployment): ReplicaSet[] =>
   state
     .find("ReplicaSet", where.owner(deployment.uid))
-    .toSorted((a, b) => revisionNumber(a) - revisionNumber(b) || a.createdAt - b.createdAt || byKey(a, b));
+    .toSorted(
+      (a, b) =>
+        revisionNumber(a) - revisionNumber(b) || a.replicas - b.replicas || a.createdAt - b.createdAt || byKey(a, b),
+    );
 
 export function syncDeployment(sync: Sync, deployment: Deployment): void {
   const { world, vacancies } = sync;
