@@ -388,6 +388,14 @@ describe("pod affinity", () => {
       "pod-anti-affinity fits",
     ],
     [
+      "a negated namespace selector excludes nothing",
+      abroad,
+      required("podAntiAffinity", [
+        term("db", { namespaceSelector: { matchExpressions: [{ key: "team", operator: "DoesNotExist" }] } }),
+      ]),
+      "pod-anti-affinity fits",
+    ],
+    [
       "a resident's rule can reach across namespaces",
       [
         AB,

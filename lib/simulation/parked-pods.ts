@@ -58,12 +58,21 @@ export class ParkedPods {
   releasedBy(other: Pod): Pod[] {
     const repelling = other.spec.podAntiAffinity.required;
     return [
-      ...this.interestedIn(other).filter(({ spec }) =>
-        anySelects([...spec.podAffinity.required, ...spec.podAntiAffinity.required], other),
-      ),
+      ...this.interestedIn(other).filter(({ spec }) => anySelects(spec.podAntiAffinity.required, other)),
       ...this.under(filed(LABELLED, repelling)).filter((pod) => anySelects(repelling, pod)),
       ...this.under(claimNames(other)),
     ];
+  }
+
+  /** The other pod is off its node, so one that wanted to join it may now be the first of its group. */
+  desertedBy(other: Pod): Pod[] {
+    return this.interestedIn(other).filter((pod) =>
+      [other, pod].every((one) => anySelects(pod.spec.podAffinity.required, one)),
+    );
+  }
+
+  has({ key }: Pod): boolean {
+    return this.keys.has(key);
   }
 
   private interestedIn(other: Pod): Pod[] {

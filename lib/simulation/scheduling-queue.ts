@@ -15,6 +15,8 @@ const EFFORT_AT_A_TIME = 20_000;
 const EFFORT_OF_A_POD = 200;
 /** A victim whose template names its node keeps coming back, and the real fight over that node never ends. */
 const MOST_PREEMPTIONS = 5;
+/** The scheduler does not see that a deletion can help pod affinity, and tries again only as a matter of routine. */
+const FORGOTTEN_MS = 5 * 60_000;
 
 const isSettled = (pod: Pod | undefined): boolean => pod?.node !== undefined && isActive(pod);
 
@@ -49,6 +51,9 @@ export class SchedulingQueue implements Actor {
     if (hasLeftNode(before, after)) {
       this.roomOn(before.node);
       this.enqueue(this.parked.releasedBy(before));
+      const { clock } = this.world;
+      for (const waiting of this.parked.desertedBy(before))
+        clock.at(clock.now + FORGOTTEN_MS, () => this.enqueue([waiting].filter((one) => this.parked.has(one))));
     }
     if (isSettled(before) !== isSettled(after)) this.enqueue(this.parked.swayedBy(pod));
   }

@@ -5,6 +5,7 @@ import {
   budget,
   cluster,
   deployment,
+  HOSTNAME,
   node,
   nodes,
   NOW,
@@ -180,6 +181,14 @@ test("a Pending pod says why, and wakes when its node is uncordoned", () => {
   simulation.cordon("a", false);
   simulation.settle();
   expect(["web", "old-timer"].map((app) => podOf(simulation.state, app).node)).toEqual(["a", "a"]);
+});
+
+test("a group that keeps together moves only when the scheduler next retries of its own accord", () => {
+  const together = [{ labelSelector: { matchLabels: { app: "web" } }, topologyKey: HOSTNAME }];
+  const affinity = { podAffinity: { requiredDuringSchedulingIgnoredDuringExecution: together } };
+  const simulation = new SimulatedDrain(cluster(AB, deployment("web", ["a", "a"], { spec: { affinity } })));
+  expect(simulation.drain("a")).toEqual(["b", "b"]);
+  expect(simulation.events("placed").map(({ at }) => Math.floor((at - NOW) / 60_000))).toEqual([5, 5]);
 });
 
 test("a preemptor keeps the room of its victim from the victim's replacement", () => {

@@ -1,5 +1,6 @@
 import { byKey, type Pod } from "@/lib/cluster/objects";
-import { labelValue } from "@/lib/cluster/selector";
+import type { PodAffinityTerm } from "@/lib/cluster/pod-spec";
+import { labelValue, matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { ByDomain, mayCareAbout, selectedBy, selects } from "../affinity";
 import type { Filter } from "../plugin";
@@ -20,6 +21,10 @@ const clashesBetween = (state: ClusterState, pod: Pod, other: Pod): Clash[] => [
   ...repels(state, other, pod).map((topologyKey) => ({ other, topologyKey, theirs: true })),
 ];
 
+/** The 1.34 scheduler also tries an incoming pod's namespace selector on no labels, so a negation selects them all. */
+const asRead = (term: PodAffinityTerm): PodAffinityTerm =>
+  matches(term.namespaceSelector, {}) ? { ...term, namespaceSelector: [] } : term;
+
 const byBlame = (a: Clash, b: Clash): number => Number(a.theirs) - Number(b.theirs) || byKey(a.other, b.other);
 
 /** It works both ways: the pods that are there already repel a newcomer too. Terminating pods still count. */
@@ -27,7 +32,7 @@ export const podAntiAffinity: Filter = (pod, state) => {
   const clashes = new ByDomain<Clash>(state);
   for (const term of pod.spec.podAntiAffinity.required) {
     const { topologyKey } = term;
-    for (const other of selectedBy(state, pod, term))
+    for (const other of selectedBy(state, pod, asRead(term)))
       clashes.add(topologyKey, other, { other, topologyKey, theirs: false });
   }
   for (const other of mayCareAbout(state, pod))
