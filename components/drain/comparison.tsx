@@ -52,7 +52,7 @@ const POD_COLUMNS: Column<RunPod>[] = [
 
 const figure = (name: string, valueOf: (workload: RunWorkload) => ReactNode, className = ""): Column<RunWorkload> => ({
   name,
-  className: `w-18 text-right tabular-nums max-md:whitespace-normal! md:w-28 ${className}`,
+  className: `w-14 text-right tabular-nums max-md:whitespace-normal! md:w-28 ${className}`,
   cell: valueOf,
 });
 

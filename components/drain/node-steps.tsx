@@ -5,13 +5,16 @@ import { useDenial } from "@/components/shell/use-session";
 import { Confirm } from "@/components/ui/confirm";
 import { Link } from "@/components/ui/link";
 import { Line } from "@/components/ui/name";
-import { Section } from "@/components/ui/section";
+import { Fold, Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import { Elapsed } from "@/components/ui/time";
 import type { NodeAction, NodePhase, RunNode, RunView } from "@/lib/api/runs";
 import { useSteer } from "./queries";
 import { PHASES } from "./run-looks";
+
+/** In a longer run, the nodes that need attention would be lost among the others. */
+const MOST_IN_VIEW = 12;
 
 const ROLL_PHASES: NodePhase[] = ["draining", "maintenance", "returning", "done"];
 
@@ -27,7 +30,7 @@ const ACTIONS: Record<NodeAction, { label: string; question: string; effect: str
 
 export function NodeSteps({ run }: { run: RunView }): ReactNode {
   const columns: Column<RunNode>[] = [
-    { name: "Step", className: "text-muted w-7 tabular-nums", cell: (_, index) => index + 1 },
+    { name: "Step", className: "text-muted w-7 tabular-nums", cell: (node) => run.nodes.indexOf(node) + 1 },
     {
       name: "Node",
       className: "flex-2",
@@ -62,17 +65,29 @@ export function NodeSteps({ run }: { run: RunView }): ReactNode {
         actions.map((action) => <ActionButton key={action} run={run} node={name} action={action} />),
     },
   ];
+  const table = (label: string, nodes: RunNode[]): ReactNode => (
+    <Table
+      label={label}
+      columns={columns}
+      rows={nodes}
+      keyOf={({ name }) => name}
+      rowHeight={42}
+      rowClassName={({ phase }) => PHASES[phase].tone === "accent" && "bg-accent/5"}
+    />
+  );
   const done = run.nodes.filter(({ phase }) => phase === "done").length;
+  const note = `${done} of ${run.nodes.length} done`;
+  if (run.nodes.length <= MOST_IN_VIEW)
+    return (
+      <Section title="Nodes" note={note}>
+        {table("Node steps", run.nodes)}
+      </Section>
+    );
+  const current = run.nodes.filter(({ phase }) => !["waiting", "done", "skipped"].includes(phase));
   return (
-    <Section title="Nodes" note={`${done} of ${run.nodes.length} done`}>
-      <Table
-        label="Node steps"
-        columns={columns}
-        rows={run.nodes}
-        keyOf={({ name }) => name}
-        rowHeight={42}
-        rowClassName={({ phase }) => PHASES[phase].tone === "accent" && "bg-accent/5"}
-      />
+    <Section title="Nodes" note={note}>
+      {current.length > 0 && table("Nodes in progress", current)}
+      <Fold label={`All ${run.nodes.length} steps`}>{table("Node steps", run.nodes)}</Fold>
     </Section>
   );
 }

@@ -12,6 +12,7 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
   const { progress, nodes, startedAt, endedAt } = run;
   const look = runLook(run);
   const isOver = hasEnded(run.state);
+  const hasEstimate = run.accepted.every(({ severity }) => severity !== "blocker");
   const empty = nodes.filter(({ emptyAt }) => emptyAt !== undefined).length;
   const short = run.workloads.filter(({ ready, readyBefore }) => ready < readyBefore).length;
   return (
@@ -62,7 +63,10 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
           at={run.recoveredAt}
           meanwhile={short > 0 && `${short} short of replicas`}
         />
-        <Stat label={isOver ? "Took" : "Elapsed"} note={`estimated ${formatEstimate(run.estimatedSeconds)}`}>
+        <Stat
+          label={isOver ? "Took" : "Elapsed"}
+          note={hasEstimate && `estimated ${formatEstimate(run.estimatedSeconds)}`}
+        >
           {startedAt === undefined ? "Not begun" : <Elapsed from={startedAt} to={endedAt} />}
         </Stat>
       </Stats>

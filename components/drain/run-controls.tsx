@@ -1,11 +1,13 @@
-import { Download, Pause, Play, Square, Wrench } from "lucide-react";
+import { Download, Pause, Play, Wrench, X } from "lucide-react";
 import type { ReactNode } from "react";
 import { hasCode } from "@/components/api/http";
 import { merge } from "@/components/api/merge";
 import { runPath } from "@/components/api/paths";
 import { useApi } from "@/components/api/use-api";
 import { useAcceptance } from "@/components/preview/acceptance";
-import { useDenial } from "@/components/shell/use-session";
+import { CordonButtons } from "@/components/nodes/cordon-buttons";
+import { useNodes } from "@/components/nodes/queries";
+import { useClusterName, useDenial } from "@/components/shell/use-session";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
 import { Dialog, DialogForm } from "@/components/ui/dialog";
@@ -53,9 +55,10 @@ export function RunControls({ run }: { run: RunView }): ReactNode {
           {(close) => <ResumeForm run={run} onDone={close} />}
         </Dialog>
       )}
+      {hasEnded(run.state) && <LeftCordoned run={run} />}
       {!hasEnded(run.state) && (
         <Confirm
-          button={{ icon: Square, children: "Cancel…", denied }}
+          button={{ icon: X, children: "Cancel…", denied }}
           title="Cancel this run?"
           description={`${cordonsAfterCancel(run)} Pods that have left do not come back.`}
           submit={{ children: "Cancel the run", variant: "danger" }}
@@ -70,6 +73,15 @@ export function RunControls({ run }: { run: RunView }): ReactNode {
       )}
     </>
   );
+}
+
+/** What follows a drain: lifting the cordons that it left, unless another run has those nodes by now. */
+function LeftCordoned({ run }: { run: RunView }): ReactNode {
+  const left = new Set(run.nodes.filter(({ cordoned }) => cordoned).map(({ name }) => name));
+  const nodes = useNodes().value?.nodes.filter(
+    (node) => left.has(node.name) && node.unschedulable && !node.cordon?.run,
+  );
+  return useClusterName() === run.context && nodes && <CordonButtons nodes={nodes} />;
 }
 
 function ResumeForm({ run, onDone }: { run: RunView; onDone: () => void }): ReactNode {

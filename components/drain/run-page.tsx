@@ -32,7 +32,7 @@ const VIEW = parseAsStringLiteral(["timeline", "comparison"]).withDefault("timel
 const origin = ({ by, context, createdAt, options, schedule, reason }: RunView): string =>
   [
     reason,
-    `${by} in ${context}`,
+    `by ${by} in ${context}`,
     formatTime(createdAt),
     `${options.pace} pace${options.surge ? " with surge" : ""}`,
     schedule && scheduleWords(schedule),

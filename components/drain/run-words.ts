@@ -17,7 +17,7 @@ export const runGlance = (run: RunSummary): string =>
 
 export function timeLeft({ state, attended, progress, estimatedSeconds, options }: RunSummary): string {
   if (state !== "running" || !attended || progress.stuck > 0) return "No estimate while it waits";
-  const left = formatEstimate(Math.max(1, estimatedSeconds * (1 - progress.fraction)));
+  const left = formatEstimate(estimatedSeconds * (1 - progress.fraction));
   return `Estimate: ${left} left${options.roll ? ", plus maintenance" : ""}`;
 }
 

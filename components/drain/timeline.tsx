@@ -3,7 +3,7 @@ import { type ScaleLinear, scaleLinear, scaleUtc } from "d3-scale";
 import { type ReactNode, useMemo } from "react";
 import { formatDuration } from "@/components/ui/format";
 import type { Tone } from "@/components/ui/look";
-import { Name } from "@/components/ui/name";
+import { Line, Name } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import { useNow } from "@/components/ui/time";
@@ -15,7 +15,7 @@ const SHORTEST_AXIS_MS = 5000;
 
 /** Each stage has its own row within the lane and its own texture, as they can overlap. */
 const STAGES: Record<Stage, { label: string; tone: Tone; bar: string; top: string }> = {
-  stopping: { label: "Old pod stopping", tone: "neutral", bar: "bg-fill h-1.5", top: "top-1" },
+  stopping: { label: "Old pod stopping", tone: "neutral", bar: "bg-fill/60 h-1.5", top: "top-1" },
   unplaced: { label: "Replacement pending", tone: "warn", bar: "hatched h-2", top: "top-3" },
   starting: { label: "Replacement starting", tone: "accent", bar: "bg-fill h-2", top: "top-3" },
   outage: { label: "Workload down", tone: "bad", bar: "bg-fill h-0.75", top: "top-5.5" },
@@ -48,7 +48,16 @@ export function Timeline({ run }: { run: RunView }): ReactNode {
   const lanes = useMemo(() => lanesOf(run), [run]);
   const axis = useAxis(run);
   const columns: Column<Lane>[] = [
-    { name: "Pod", className: "flex-3", cell: ({ pod }) => <Name of={pod} /> },
+    {
+      name: "Pod",
+      className: "flex-3",
+      cell: ({ pod }) => (
+        <>
+          <Name of={pod} />
+          {run.nodes.length > 1 && <Line muted>{pod.node}</Line>}
+        </>
+      ),
+    },
     {
       name: "Timeline",
       header: <Ticks axis={axis} />,

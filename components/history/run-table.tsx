@@ -23,7 +23,7 @@ const RUN: Column<RunSummary>[] = [
       </>
     ),
   },
-  { name: "State", className: "md:w-32", cell: (run) => <Status look={runLook(run)} /> },
+  { name: "State", className: "md:w-36", cell: (run) => <Status look={runLook(run)} /> },
 ];
 
 const DETAIL: Column<RunSummary>[] = [
@@ -31,7 +31,7 @@ const DETAIL: Column<RunSummary>[] = [
   {
     name: "Estimated",
     className: "text-muted w-24 text-right max-md:hidden",
-    cell: (run) => formatEstimate(run.estimatedSeconds),
+    cell: ({ estimatedSeconds }) => estimatedSeconds > 0 && formatEstimate(estimatedSeconds),
   },
 ];
 

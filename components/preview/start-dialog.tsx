@@ -37,9 +37,11 @@ export function StartButton({ preview, stage }: { preview: Preview; stage: Previ
   const denied = session
     ? (missingRight(session, preview) ?? staleness?.title ?? NOT_FINAL[stage] ?? missingOption(preview.findings))
     : "Your rights are not known yet.";
+  const isBlocked = preview.verdict === "blocked";
   const trigger = (
-    <Button variant="primary" size="large" denied={denied} className="max-sm:w-full">
-      {preview.options.roll ? "Start roll…" : "Drain…"}
+    <Button variant={isBlocked ? "secondary" : "primary"} size="large" denied={denied} className="max-sm:w-full">
+      {preview.options.roll ? "Start roll" : "Drain"}
+      {isBlocked && " anyway"}…
     </Button>
   );
   return (

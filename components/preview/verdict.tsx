@@ -21,6 +21,11 @@ function answerOf({ verdict, summary }: Preview, stage: PreviewState["stage"]): 
   return [look, "The simulation found no harm. The API server may still refuse an eviction."];
 }
 
+const timeOf = ({ verdict, estimatedSeconds, options }: Preview): string =>
+  verdict === "blocked"
+    ? "no end while it is blocked"
+    : `${formatEstimate(estimatedSeconds)}${options.roll ? ", plus maintenance" : ""}`;
+
 interface Props extends PreviewState {
   preview: Preview;
   action: ReactNode;
@@ -43,8 +48,7 @@ export function VerdictCard({ action, ...state }: Props): ReactNode {
       </div>
       <div className="text-muted flex flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-1.5 text-xs md:pl-5">
         <p>
-          Estimated time: <span className="text-ink font-medium">{formatEstimate(preview.estimatedSeconds)}</span>
-          {preview.options.roll && ", plus maintenance"}
+          Estimated time: <span className="text-ink font-medium">{timeOf(preview)}</span>
         </p>
         <p className="mr-auto flex items-center gap-1.5">
           <ServerCheck {...state} />

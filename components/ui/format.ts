@@ -24,12 +24,13 @@ export const RESOURCES: Record<keyof Load, { label: string; format: (amount: num
 export const formatDuration = (ms: number): string =>
   ms < 1000 ? (ms > 0 ? "<1s" : "0s") : prettyMs(Math.round(ms / 1000) * 1000, { unitCount: 2 });
 
-export const formatEstimate = (seconds: number): string => `about ${formatDuration(Math.ceil(seconds) * 1000)}`;
+export const formatEstimate = (seconds: number): string =>
+  `about ${formatDuration(Math.max(1, Math.ceil(seconds)) * 1000)}`;
 
 export const formatAge = (ms: number): string => prettyMs(Math.max(ms, 1000), { compact: true });
 
 export const formatTime = (time: number | string): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 

@@ -13,7 +13,9 @@ export function Stat({ label, note, children }: { label: string; note?: ReactNod
     <div className="bg-surface min-w-0 px-4 py-3">
       <dt className="text-muted text-xs font-medium">{label}</dt>
       <dd className="mt-1 flex flex-wrap items-baseline gap-x-2">
-        <span className="flex items-center gap-1.5 text-xl font-semibold tracking-tight">{children}</span>{" "}
+        <span className="flex items-baseline gap-1.5 text-xl [&>svg]:self-center font-semibold tracking-tight">
+          {children}
+        </span>{" "}
         <span className="text-muted text-xs">{note}</span>
       </dd>
     </div>

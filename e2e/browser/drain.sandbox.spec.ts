@@ -48,6 +48,7 @@ test("three clicks drain a node, and its budget of one is never exceeded", async
     await expect(ui.row("Runs", "Drain a")).toContainText("Succeeded");
     await audit(ui.page);
     await ui.row("Runs", "Drain a").click();
+    await expect(ui.button("Uncordon…")).toBeEnabled();
     await ui.run.compare();
     await expect(ui.main).toContainText("3 of 3 outcomes as predicted");
     await ui.button("Export").click();

@@ -9,7 +9,8 @@ import { LAUNCH_OPTIONS } from "./launch";
 import { Dashboard } from "./pages/dashboard";
 
 const FOLDER = join(import.meta.dirname, "../../docs/images");
-const expect = baseExpect.configure({ timeout: 90_000 });
+const PATIENCE_MS = 90_000;
+const expect = baseExpect.configure({ timeout: PATIENCE_MS });
 
 await ensureBuilt();
 mkdirSync(FOLDER, { recursive: true });
@@ -21,6 +22,7 @@ try {
     deviceScaleFactor: 2,
     reducedMotion: "reduce",
   });
+  page.setDefaultTimeout(PATIENCE_MS);
   const ui = new Dashboard(page);
   const save = async (name: string): Promise<void> => {
     await page.mouse.move(0, 0);
@@ -34,7 +36,9 @@ try {
   await expect(ui.main).not.toContainText(/Check(ing|ed)/);
   await save("nodes");
 
-  await ui.visit("/preview?nodes=general-a1,general-a2,general-b1,general-b2,general-c1&roll=true&surge=true");
+  await ui.visit(
+    "/preview?nodes=general-a1,general-a2,general-b1,general-b2,general-c1,general-c2&roll=true&surge=true",
+  );
   await expect(ui.preview.start).toBeEnabled();
   await save("roll");
 
@@ -42,8 +46,9 @@ try {
   await expect(ui.preview.start).toBeEnabled();
   await save("preview");
 
+  await ui.visit("/preview?nodes=general-a1,general-b1&parallel=2");
   await ui.preview.startRun("Kernel patch");
-  await expect(ui.run.outages).toContainText("9s");
+  await ui.run.lanes.getByText("Ready", { exact: true }).first().waitFor();
   await save("progress");
 } finally {
   await browser.close();

@@ -1,4 +1,4 @@
-import { expect, type Locator, type Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 
 export class DialogBox {
   readonly root: Locator;
@@ -16,17 +16,17 @@ export class DialogBox {
   }
 
   async tickAll(): Promise<void> {
-    await expect(this.submit).toBeVisible();
+    await this.submit.waitFor();
     for (const box of await this.root.getByRole("checkbox").all()) await box.check();
   }
 
   async confirm(): Promise<void> {
     await this.submit.click();
-    await expect(this.root).toBeHidden();
+    await this.root.waitFor({ state: "hidden" });
   }
 
   async dismiss(): Promise<void> {
     await this.root.getByRole("button", { name: "Go back" }).click();
-    await expect(this.root).toBeHidden();
+    await this.root.waitFor({ state: "hidden" });
   }
 }

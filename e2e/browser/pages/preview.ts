@@ -11,7 +11,7 @@ export class PreviewPage {
   constructor(private readonly page: Page) {
     this.card = page.getByRole("region", { name: "Verdict" });
     this.verdict = this.card.getByRole("heading");
-    this.start = this.card.getByRole("button", { name: /^(Drain|Start roll)…$/ });
+    this.start = this.card.getByRole("button", { name: /^(Drain|Start roll)( anyway)?…$/ });
     this.plan = page.getByRole("table", { name: "Roll plan" }).locator("[role=cell]:nth-child(2)");
   }
 
