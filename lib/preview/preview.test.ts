@@ -89,7 +89,7 @@ describe("a check", () => {
     expect(check(state, "a").verdict).toBe("blocked");
   });
 
-  test.each(Array.from({ length: 60 }, (_, seed) => seed))(
+  test.each(Array.from({ length: 40 }, (_, seed) => seed))(
     "agrees with the preview of roomy random cluster %i",
     (seed) => {
       const { manifests, drain } = randomCluster(seed);

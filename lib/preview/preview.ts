@@ -5,6 +5,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { distinct } from "./group";
 import { loadsOf } from "./loads";
 import { journeysOf, previewPodOf } from "./pods";
+import { secondsOf } from "./readiness";
 import { findingOf, headlines, verdictOf, workloadImpactOf } from "./report";
 import { playRoll, stepOf, type Played } from "./roll";
 import type { Question, Setting } from "./setting";
@@ -34,7 +35,7 @@ export function* previewWork(state: ClusterState, request: PreviewRequest, setti
     findings: yield* mapped(story.drafts, (draft) => findingOf(question, draft)),
     workloads: yield* mapped(story.impacts, (impact) => workloadImpactOf(question, impact)),
     loads: yield* loadsOf(question, after),
-    estimatedSeconds: Math.ceil(story.durationMs / 1000),
+    estimatedSeconds: secondsOf(story.durationMs),
     roll: options.roll ? { steps: yield* mapped(chapters, stepOf), movedTwice, bearableParallel } : undefined,
   };
 }

@@ -43,3 +43,6 @@ export function readinessOf(pods: readonly Pod[], shifts: readonly Shift[]): Rea
 }
 
 export const goesDown = ({ now, lowest }: Readiness): boolean => now > 0 && lowest === 0;
+
+/** Estimates are whole seconds, and none is zero that takes any time. */
+export const secondsOf = (ms: number): number => (ms > 0 ? Math.max(1, Math.round(ms / 1000)) : 0);

@@ -10,6 +10,7 @@ import { CODES } from "./findings/codes";
 import { idOf, workloadsOf, type Draft } from "./findings/draft";
 import { distinct } from "./group";
 import type { Impact } from "./impacts";
+import { secondsOf } from "./readiness";
 import type { Question } from "./setting";
 
 function contactOf({ state, setting: { ownerLabel } }: Question, workload: WorkloadRef): string {
@@ -54,7 +55,7 @@ export function workloadImpactOf(question: Question, impact: Impact): WorkloadIm
     readyNow: now,
     readyLowest: lowest,
     readyAfter: after,
-    outageSeconds: now > 0 && after === 0 ? null : Math.ceil(outageMs / 1000),
+    outageSeconds: now > 0 && after === 0 ? null : secondsOf(outageMs),
     pendingReplacements,
     budgets: budgets
       .sort(byKey)

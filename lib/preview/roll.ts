@@ -4,6 +4,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { largestSafeBatch } from "./batches";
 import { rankNext } from "./order";
 import { withFate } from "./moves";
+import { secondsOf } from "./readiness";
 import { headlines } from "./report";
 import type { Question } from "./setting";
 import { chapterOf, type Chapter } from "./story";
@@ -16,7 +17,7 @@ export interface Played {
 }
 
 /** Beyond this, and beyond what was asked for, nobody needs to know how many more nodes could be away. */
-const MOST_BEARABLE = 32;
+const MOST_BEARABLE = 16;
 
 /** Plans and simulates a roll one batch at a time, each on the cluster as the last one left it. */
 export function* playRoll(question: Question): Generator<void, Played> {
@@ -60,8 +61,8 @@ export function stepOf({ nodes, moves, drafts, impacts, durationMs }: Chapter): 
   ];
   return {
     nodes: [...nodes],
-    seconds: Math.ceil(durationMs / 1000),
-    outageSeconds: impacts.reduce((sum, { outageMs }) => sum + Math.ceil(outageMs / 1000), 0),
+    seconds: secondsOf(durationMs),
+    outageSeconds: impacts.reduce((sum, { outageMs }) => sum + secondsOf(outageMs), 0),
     summary: parts.join("; "),
   };
 }

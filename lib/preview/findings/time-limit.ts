@@ -15,7 +15,7 @@ export function timeLimit({ state, options, moves, longestNodeMs }: Story): Draf
       severity: "info",
       cause: "timeout",
       title: `The timeout of ${roughly(timeoutSeconds)} may be too short.`,
-      detail: `Emptying a node is estimated to take up to ${roughly(longestNodeMs / 1000)}, and a node that runs out of time fails.`,
+      detail: `Emptying a node is estimated to take ${roughDuration(longestNodeMs)}, and a node that runs out of time fails.`,
       remedy: "Raise --timeout, or leave it out.",
       about: [],
     });

@@ -5,7 +5,7 @@ import type { Meta, Pod } from "@/lib/cluster/objects";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { Group } from "../group";
 import type { Impact } from "../impacts";
-import { goesDown } from "../readiness";
+import { goesDown, secondsOf } from "../readiness";
 import { workloadsOf } from "./draft";
 
 type Subjects = Readonly<Group<{ pod: Pod; workload: WorkloadRef }>>;
@@ -26,7 +26,7 @@ export const workloadsNamed = (about: readonly Subjects[number][], most?: number
 export const agreeing = (things: readonly unknown[], one: string, many: string): string =>
   things.length === 1 ? one : many;
 
-export const roughDuration = (ms: number): string => `about ${roughly(ms / 1000)}`;
+export const roughDuration = (ms: number): string => `about ${roughly(secondsOf(ms))}`;
 
 /** Someone else's words, ended as a sentence. */
 export const sentence = (text: string): string => text.trim().replace(/(?<![.!?])$/, ".");
