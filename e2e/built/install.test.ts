@@ -30,7 +30,7 @@ async function expectToWork(project: string, { onTestFinished }: TestContext): P
   const sluice = await serveSluice(["--snapshot", snapshot], { bin: join(bins, "sluice"), cwd: project });
   onTestFinished(() => sluice.stop());
   const page = await (await sluice.fetch("/")).text();
-  expect(page).toContain("Rehearsal");
+  expect(page).toMatch(/<title>.*Sluice/);
   const files = new Set(page.match(/\/_next\/static\/[^"\\]+/g));
   expect(files.size).toBeGreaterThan(1);
   for (const file of files) expect([file, (await sluice.fetch(file)).status]).toEqual([file, 200]);

@@ -13,6 +13,7 @@ interface Front {
   access: Access;
   gateway: Gateway;
   next: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
+  rehearsal: boolean;
   dev: boolean;
   log: Logger;
 }
@@ -55,6 +56,8 @@ async function pass(request: IncomingMessage, response: ServerResponse, front: F
   else if (matches.length) return refuse(response, methodNotAllowed(matches.map(({ endpoint }) => endpoint.method)));
   else if (isApi) throw noSuchRoute();
   else if (!dev && !PAGE_METHODS.includes(method)) return refuse(response, methodNotAllowed(PAGE_METHODS));
+  // So that a page says so before its scripts have run.
+  request.headers["x-rehearsal"] = String(front.rehearsal);
   await front.next(request, response);
 }
 

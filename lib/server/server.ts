@@ -45,6 +45,7 @@ export async function startServer(sluice: Sluice, settings: ServerSettings): Pro
     frontListener({
       access,
       gateway,
+      rehearsal: !sluice.connection(),
       dev,
       log,
       next: async (request, response) => (await prepared)(request, response),

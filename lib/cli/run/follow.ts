@@ -16,7 +16,7 @@ const EXIT_FOR_END = { succeeded: 0, degraded: 2, failed: 1, cancelled: 1 };
 
 /** Attends to a run until it ends or has to be left, and returns the exit code. Events up to `after` are not printed. */
 export async function follow(following: Following, after = 0): Promise<number> {
-  const { scope, id, stop, hint, exec } = following;
+  const { scope, id, hint, exec } = following;
   const over = new AbortController();
   const reporter = await Reporter.open(following, after, over.signal);
   try {
@@ -27,8 +27,7 @@ export async function follow(following: Following, after = 0): Promise<number> {
     if (run.state === "succeeded") reporter.say(["", stateLine(run)]);
     else if (hasEnded(run.state)) tell(["", stateLine(run)]);
     else {
-      const why =
-        run.state === "paused" ? stateLine(run) : `Stopped by ${String(stop.reason)}; the run can be resumed.`;
+      const why = run.state === "paused" ? stateLine(run) : "Stopped; the run can be resumed.";
       tell(["", ...findingLines(run.unaccepted), why, ...waysOnLines(run, hint, exec)]);
     }
     return hasEnded(run.state) ? EXIT_FOR_END[run.state] : 1;
