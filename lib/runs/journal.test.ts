@@ -1,0 +1,127 @@
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import Database from "libsql";
+import { afterEach, expect, test, vi } from "vitest";
+import { optionsSchema } from "@/lib/api/options";
+import { cluster, nodes } from "@/test/builders";
+import { Journal } from "./journal";
+import { openRehearsal } from "./rehearsal";
+import { RunLog } from "./run-log";
+import { Runs } from "./runs";
+
+const closers: (() => void)[] = [];
+afterEach(() => {
+  vi.useRealTimers();
+  for (const close of closers.splice(0).reverse()) close();
+});
+
+function newPath(): string {
+  const folder = mkdtempSync(join(tmpdir(), "sluice-journal-"));
+  closers.push(() => rmSync(folder, { recursive: true }));
+  return join(folder, "data", "journal.db");
+}
+
+function open(path: string): Journal {
+  const journal = new Journal(path);
+  closers.push(() => journal.close());
+  return journal;
+}
+
+function create(journal: Journal, id: string, reason = ""): RunLog {
+  const batches = [[{ name: `node-${id}`, uid: "1" }]];
+  const plan = { id, by: "operator", reason, options: optionsSchema.parse({}), batches, takesOver: [], accepted: [] };
+  journal.write(() => RunLog.create(journal, plan, { cluster: "uid", context: "prod", server: "https://prod" }));
+  return new RunLog(journal, id);
+}
+
+function edit(path: string, statement: string): void {
+  const db = new Database(path);
+  db.exec(statement);
+  db.close();
+}
+
+test("only its owner can read the journal", () => {
+  const path = newPath();
+  create(open(path), "one");
+  expect([join(path, ".."), path, `${path}-wal`].map((file) => statSync(file).mode & 0o777)).toEqual([
+    0o700, 0o600, 0o600,
+  ]);
+});
+
+test("a newer journal is refused, untouched", () => {
+  const path = join(newPath(), "../../newer.db");
+  edit(path, "CREATE TABLE future (x); PRAGMA user_version = 99");
+  const before = readFileSync(path);
+  expect(() => open(path)).toThrow(/written by a newer Sluice \(format 99\)/);
+  expect(readFileSync(path)).toEqual(before);
+});
+
+test("a file that is no journal is named, and left alone", () => {
+  const path = join(newPath(), "../../notes.db");
+  writeFileSync(path, "my notes\n".repeat(200));
+  expect(() => open(path)).toThrow(path);
+  expect(readFileSync(path, "utf8")).toBe("my notes\n".repeat(200));
+});
+
+test("two writers see each other's events, and number them without a gap", () => {
+  const path = newPath();
+  const first = create(open(path), "one");
+  const second = new RunLog(open(path), "one");
+  first.append(() => [{ type: "started" }]);
+  second.append(({ state }) => [{ type: "paused", message: `It was ${state}.` }]);
+  expect(first.refresh()).toMatchObject({ state: "paused", message: "It was running." });
+  expect(first.journal.entries("one", 0).map(({ id }) => id)).toEqual([1, 2, 3]);
+});
+
+test("events that could not be stored have not happened", () => {
+  const path = newPath();
+  const log = create(open(path), "one");
+  edit(
+    path,
+    "CREATE TRIGGER full BEFORE INSERT ON events WHEN NEW.id = 3 BEGIN SELECT RAISE(ABORT, 'disk is full'); END",
+  );
+  expect(() => log.append(() => [{ type: "started" }, { type: "paused", message: "" }])).toThrow("disk is full");
+  expect([log.run.state, log.lastId, log.journal.entries("one", 0).length]).toEqual(["queued", 1, 1]);
+});
+
+test("a search is plain text", () => {
+  const journal = open(newPath());
+  create(journal, "one", "Patch 100% of them");
+  create(journal, "two", "it's late");
+  const find = (query: object) =>
+    journal.find({ server: "https://prod", context: "prod", limit: 9, ...query }).map(({ id }) => id);
+  expect([find({}), find({ search: "PATCH" }), find({ search: "%" }), find({ search: "'" })]).toEqual([
+    ["two", "one"],
+    ["one"],
+    ["one"],
+    ["two"],
+  ]);
+  expect([find({ node: "node-one" }), find({ node: "node" }), find({ server: "https://other" })]).toEqual([
+    ["one"],
+    [],
+    [],
+  ]);
+});
+
+test.each([
+  [4, "queued"],
+  [6, "paused"],
+])("a run that is picked up after %i minutes away is %s", (minutes, state) => {
+  const path = newPath();
+  create(open(path), "one").append(() => [{ type: "started" }]);
+  vi.useFakeTimers({ now: Date.now() + minutes * 60_000 });
+  const runs = new Runs(path, { review: () => vi.fn(), onEntry() {}, onError() {} });
+  closers.push(() => runs.close());
+  runs.adopt(runs.record("one"), openRehearsal("prod", cluster(nodes("node-one"))), false);
+  expect(runs.record("one")).toMatchObject({ state, attended: true });
+});
+
+test("a run that a live process has is not picked up", () => {
+  const path = newPath();
+  create(open(path), "one");
+  const runs = new Runs(path, { review: () => vi.fn(), onEntry() {}, onError() {} });
+  closers.push(() => runs.close());
+  runs.adopt(runs.record("one"), openRehearsal("prod", cluster(nodes("node-one"))), true);
+  expect(runs.active()).toEqual([]);
+});
