@@ -50,8 +50,13 @@ async function* observe(sandbox: Sandbox, sluice: ServedSluice, sizes: Sizes): A
   const streams = await Promise.all(Array.from({ length: BROWSERS }, () => openNodesStream(sluice)));
   // The first is never read: it is the slow browser.
   for (const stream of streams.slice(1)) stream.resume();
-  const added = (await watchesOn(sandbox)) - before;
-  yield { work: `Open ${BROWSERS} nodes pages`, sluice: `${added} more watches`, target: "none more", met: added <= 0 };
+  const after = await watchesOn(sandbox);
+  yield {
+    work: `Open ${BROWSERS} nodes pages`,
+    sluice: `${before} watches on the API server before, ${after} after`,
+    target: "no more",
+    met: after <= before,
+  };
 
   const { memory, rate } = await churnFor(sandbox, sluice, sizes);
   for (const stream of streams) stream.destroy();

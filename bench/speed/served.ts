@@ -6,7 +6,7 @@ import { until } from "@/sandbox/until";
 import { nodeName, PODS_PER_NODE } from "./fleet";
 import { median, memoryOf, timed } from "./measure";
 
-export const PATIENCE_MS = 300_000;
+const PATIENCE_MS = 300_000;
 const PREVIEWS = 15;
 const PING_MS = 10;
 
@@ -26,17 +26,18 @@ export async function launch(source: string): Promise<Launched> {
   return { sluice, seconds, peakMiB: memoryOf(sluice.process.pid, "VmHWM") };
 }
 
-export async function preview(sluice: ServedSluice, nodes: string[], options?: OptionsInput): Promise<Preview> {
+export async function preview(
+  sluice: ServedSluice,
+  nodes: string[],
+  options?: OptionsInput,
+  signal?: AbortSignal,
+): Promise<void> {
   const body = JSON.stringify({ nodes, options });
-  const reply = await sluice.fetch("/api/previews", {
-    method: "POST",
-    headers: { "content-type": "application/json" },
-    body,
-  });
+  const headers = { "content-type": "application/json" };
+  const reply = await sluice.fetch("/api/previews", { method: "POST", headers, body, signal });
   if (!reply.ok) throw new Error(`The preview failed: ${await reply.text()}`);
   const answer = (await reply.json()) as Preview;
   if (answer.pods.length < nodes.length * PODS_PER_NODE) throw new Error("The preview left pods out.");
-  return answer;
 }
 
 /** Each is of another node, so none can be answered from memory. */

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { rm, stat } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { temporaryFolder } from "@/e2e/support/sluice";
+import { temporaryFolder, type ServedSluice } from "@/e2e/support/sluice";
 import { fleet, nodeName, PODS_PER_NODE } from "./fleet";
 import { amount, duration, mebibytes, memoryOf, times, type Row, type Sizes } from "./measure";
 import { launch, preview, previewSeconds, withStall, type Launched } from "./served";
@@ -10,6 +10,7 @@ import { storeInFile } from "./store";
 import { awaitVerdicts } from "./streams";
 
 const GROWTH = 10;
+const CUT_OFF_SECONDS = 90;
 const LONGEST_STALL_SECONDS = 0.1;
 
 /** The yardstick: `JSON.parse` on each object, without the time to read the file. */
@@ -36,12 +37,26 @@ async function serveFleet(size: number): Promise<Launched & { megabytes: number;
   }
 }
 
-const stallRow = (work: string, { seconds, stall }: { seconds: number; stall: number }): Row => ({
-  work,
-  sluice: `${duration(seconds)}; longest stall ${duration(stall)}`,
-  target: "no stall over 100 ms",
-  met: stall <= LONGEST_STALL_SECONDS,
-});
+/** Long work that must leave the server responsive. It is cut off, so that the whole run has a bounded length. */
+async function longWork(
+  sluice: ServedSluice,
+  work: string,
+  run: (signal: AbortSignal) => Promise<void>,
+  progress = (): string => "not finished",
+): Promise<Row> {
+  const signal = AbortSignal.timeout(CUT_OFF_SECONDS * 1000);
+  const { seconds, stall } = await withStall(sluice, () =>
+    run(signal).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    }),
+  );
+  return {
+    work,
+    sluice: `${signal.aborted ? `${progress()} after ` : ""}${duration(seconds)}; longest stall ${duration(stall)}`,
+    target: "under a minute, no stall over 100 ms",
+    met: seconds < 60 && stall <= LONGEST_STALL_SECONDS,
+  };
+}
 
 export async function* snapshots({ snapshotNodes: size }: Sizes): AsyncGenerator<Row> {
   const smallSize = Math.ceil(size / GROWTH);
@@ -72,14 +87,17 @@ export async function* snapshots({ snapshotNodes: size }: Sizes): AsyncGenerator
       target: `at most ${GROWTH}×`,
       met: growth.load <= GROWTH && growth.preview <= GROWTH,
     };
-    yield stallRow(
-      `Verdicts for all ${amount(size)} nodes`,
-      await withStall(sluice, () => awaitVerdicts(sluice, size)),
-    );
     const pool = Array.from({ length: smallSize }, (_, index) => nodeName(index * GROWTH));
-    yield stallRow(
-      `Plan a roll of ${smallSize} of them`,
-      await withStall(sluice, () => preview(sluice, pool, { roll: true })),
+    yield await longWork(sluice, `Plan a roll of ${smallSize} nodes there`, (signal) =>
+      preview(sluice, pool, { roll: true }, signal),
+    );
+    // Last, because the server keeps working on verdicts after the page has closed.
+    const judged = new Set<string>();
+    yield await longWork(
+      sluice,
+      `Verdicts for all ${amount(size)} nodes`,
+      (signal) => awaitVerdicts(sluice, size, judged, signal),
+      () => `${amount(judged.size)} done`,
     );
   } finally {
     await sluice.stop();

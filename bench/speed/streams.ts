@@ -5,23 +5,32 @@ import type { ServedSluice } from "@/e2e/support/sluice";
 import type { NodesPatch } from "@/lib/api/nodes";
 
 /** What an open nodes page holds. Nothing is read from it until the caller does so. */
-export async function openNodesStream({ url, token }: ServedSluice): Promise<IncomingMessage> {
-  const request = get(`${url}/api/nodes/stream`, { agent: false, headers: { authorization: `Bearer ${token}` } });
+export async function openNodesStream({ url, token }: ServedSluice, signal?: AbortSignal): Promise<IncomingMessage> {
+  const request = get(`${url}/api/nodes/stream`, {
+    agent: false,
+    signal,
+    headers: { authorization: `Bearer ${token}` },
+  });
+  request.on("error", () => {});
   const [stream] = (await once(request, "response")) as [IncomingMessage];
   if (stream.statusCode !== 200) throw new Error(`The nodes stream answered ${stream.statusCode}.`);
   // It ends by being cut, from either side.
   return stream.on("error", () => {});
 }
 
-/** Resolves once every node has its verdict. */
-export async function awaitVerdicts(sluice: ServedSluice, size: number): Promise<void> {
-  const judged = new Set<string>();
+/** Resolves once every node has its verdict. `judged` gathers their names meanwhile. */
+export async function awaitVerdicts(
+  sluice: ServedSluice,
+  size: number,
+  judged: Set<string>,
+  signal: AbortSignal,
+): Promise<void> {
   const parser = createParser({
     onEvent({ data }) {
       for (const { name, drain } of (JSON.parse(data) as NodesPatch).nodes) if (drain) judged.add(name);
     },
   });
-  for await (const chunk of (await openNodesStream(sluice)).setEncoding("utf8")) {
+  for await (const chunk of (await openNodesStream(sluice, signal)).setEncoding("utf8")) {
     parser.feed(chunk as string);
     if (judged.size === size) return;
   }

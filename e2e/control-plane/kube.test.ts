@@ -5,7 +5,7 @@ import type { TLSSocket } from "node:tls";
 import { execa } from "execa";
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { failure, FaultProxy } from "@/e2e/support/fault-proxy";
-import { mockServer, tunnelProxy } from "@/e2e/support/mock-server";
+import { mockServer, socksProxy, tunnelProxy } from "@/e2e/support/mock-server";
 import type { Step } from "@/lib/api/steps";
 import { byKey } from "@/lib/cluster/objects";
 import { loadKubeconfig } from "@/lib/kube/config/load";
@@ -199,6 +199,21 @@ describe("a kubeconfig leads to the same server and user as with kubectl", () =>
     const basic = `Basic ${btoa("viewer:p@ss")}`;
     expect(tunnels.map(({ headers }) => headers["proxy-authorization"])).toEqual([basic, basic]);
   });
+
+  test("a SOCKS proxy is used", async () => {
+    const { host, ports } = await socksProxy();
+    await seenFrom((url) => ({
+      config: kubeconfigOf({ ...trusting(url), "proxy-url": `socks5://${host}` }, { token: "t" }),
+    }));
+    expect(ports).toHaveLength(2);
+  });
+
+  test("a plain http server is reached through its proxy", async () => {
+    const files = (url: string) => ({
+      config: kubeconfigOf({ server: "http://127.0.0.1:1/prefix", "proxy-url": url }),
+    });
+    expect(await seenFrom(files, ["config"], false)).toMatchObject({ path: "/prefix/version" });
+  });
 });
 
 describe("connecting", () => {
@@ -222,6 +237,8 @@ describe("connecting", () => {
     await expect(start({ server: sandbox.url }, { token })).rejects.toThrow(/certificate of .* is not trusted/);
     await expect(start({ ...trusting(), "tls-server-name": "other" }, { token })).rejects.toThrow(/is not trusted/);
     await expect(start(trusting(), { token, as: "viewer-of-nodes" })).rejects.toThrow(/may not list pods/);
+    const refusing = { ...trusting(), "proxy-url": `http://${(await tunnelProxy(403)).host}` };
+    await expect(start(refusing, { token })).rejects.toThrow(/the proxy answered 403/);
   });
 
   test("reviews say who someone is and what they may do", async () => {

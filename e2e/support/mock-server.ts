@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import http, { type IncomingMessage, type ServerResponse } from "node:http";
 import https from "node:https";
-import { connect, type AddressInfo, type Socket } from "node:net";
+import { connect, createServer, type AddressInfo, type Server, type Socket } from "node:net";
 import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 
@@ -20,7 +20,7 @@ export function send(response: ServerResponse, status: number, body: object | st
   response.writeHead(status, { "content-type": type, ...headers }).end(content);
 }
 
-async function listen(server: http.Server): Promise<number> {
+async function listen(server: Server): Promise<number> {
   const sockets = new Set<Socket>();
   server.on("connection", (socket) => sockets.add(socket));
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -48,16 +48,34 @@ export async function mockServer(
   return { url: `${tls ? "https" : "http"}://127.0.0.1:${port}`, received };
 }
 
+function splice(client: Socket, port: number, greeting: string | Buffer): void {
+  const upstream = connect(port, "127.0.0.1", () => {
+    client.write(greeting);
+    client.pipe(upstream).pipe(client);
+  });
+  for (const socket of [client, upstream]) socket.on("error", () => {}).on("close", () => upstream.destroy());
+}
+
 /** An HTTP proxy that tunnels to ports on loopback, and logs each CONNECT. */
-export async function tunnelProxy(): Promise<{ host: string; tunnels: IncomingMessage[] }> {
+export async function tunnelProxy(status = 200): Promise<{ host: string; tunnels: IncomingMessage[] }> {
   const tunnels: IncomingMessage[] = [];
   const server = http.createServer().on("connect", (request: IncomingMessage, client: Socket) => {
     tunnels.push(request);
-    const upstream = connect(Number(request.url?.split(":").at(-1)), "127.0.0.1", () => {
-      client.write("HTTP/1.1 200 OK\r\n\r\n");
-      client.pipe(upstream).pipe(client);
-    });
-    for (const socket of [client, upstream]) socket.on("error", () => {}).on("close", () => upstream.destroy());
+    splice(client, Number(request.url?.split(":").at(-1)), `HTTP/1.1 ${status} Status\r\n\r\n`);
   });
   return { host: `127.0.0.1:${await listen(server)}`, tunnels };
+}
+
+/** A SOCKS 5 proxy to ports on loopback, which logs them. */
+export async function socksProxy(): Promise<{ host: string; ports: number[] }> {
+  const ports: number[] = [];
+  const server = createServer(async (client) => {
+    await once(client, "data");
+    client.write(Buffer.from([5, 0]));
+    const [request] = (await once(client, "data")) as [Buffer];
+    const port = request.readUInt16BE(request.length - 2);
+    ports.push(port);
+    splice(client, port, Buffer.from([5, 0, 0, 1, 127, 0, 0, 1, 0, 0]));
+  });
+  return { host: `127.0.0.1:${await listen(server)}`, ports };
 }

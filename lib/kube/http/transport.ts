@@ -70,6 +70,10 @@ export class Transport {
         allow(message.timeoutMs);
         message.signal.addEventListener("abort", (abort = () => reject(message.signal.reason)));
         request = this.open(message).on("error", reject);
+        // Otherwise the proxy's refusal would be read as the cluster's.
+        request.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+          if (statusCode !== 200) reject(new Error(`the proxy answered ${statusCode}`));
+        });
         request.on("response", (response) => void read(response, allow).then(resolve, reject)).end(message.body);
       });
     } catch (error) {

@@ -130,6 +130,15 @@ test("other groups' kinds of the same name, and an operator's own revisions, do 
   expect(state.all("ControllerRevision")).toMatchObject([{ template: undefined }]);
 });
 
+test("what an API server stores without checking does not make the cluster unreadable", () => {
+  const greedy = pod({ spec: { containers: [{ resources: { requests: { memory: "100e1998" } } }] } });
+  expect(only(greedy)).toMatchObject({ spec: { requests: { memory: 1e101 } } });
+  const spec = { template: { spec: { tolerations: [{ effect: "noschedule" }] } }, volumeClaimTemplates: [{}] };
+  expect(only(make("apps/v1", "StatefulSet", { spec }))).toMatchObject({
+    template: { spec: { schedulingGates: ["invalid-template"] } },
+  });
+});
+
 test("a bad field is named with its object", () => {
   const raw = pod({ spec: { containers: [{ resources: { requests: { memory: "1GB" } } }] } });
   expect(() => stateOf([raw])).toThrow("Pod x has a bad spec.containers[0].resources.requests.memory");

@@ -15,13 +15,17 @@ function malformed({ kind }: Resource, raw: unknown, { issues: [issue] }: ZodErr
   return new SluiceError("invalid", `${subject} has a bad ${z.core.toDotPath(issue?.path ?? [])} (${fault})`);
 }
 
-export function convert(resource: Resource, raw: unknown): ClusterObject {
+function explained<T>(resource: Resource, raw: unknown, read: (raw: unknown) => T): T {
   try {
-    return resource.convert(raw);
+    return read(raw);
   } catch (error) {
     throw error instanceof ZodError ? malformed(resource, raw, error) : error;
   }
 }
+
+export const convert = (resource: Resource, raw: unknown): ClusterObject => explained(resource, raw, resource.convert);
+
+export const trim = (resource: Resource, raw: unknown): object => explained(resource, raw, resource.trim);
 
 /** The cluster that these Kubernetes objects make up. Kinds that play no part in a drain are ignored. */
 export function stateOf(objects: Iterable<unknown>): ClusterState {

@@ -29,7 +29,10 @@ export const annotations = z.object(
   Object.fromEntries(Object.values(ANNOTATIONS).map((name) => [name, text.optional()])),
 ) as z.ZodType<Record<string, string>>;
 
-export const quantity = text.refine(isQuantity, "expected a quantity such as 250m or 1Gi");
+/** The API takes any exponent. One pod that asks for 1e2000 must not make its whole cluster unreadable. */
+export const quantity = text
+  .overwrite((amount) => amount.replace(/(?<=[eE]\+?)[1-9]\d{2,}$/, "99"))
+  .refine(isQuantity, "expected a quantity such as 250m or 1Gi");
 export const quantities = z.record(z.string(), quantity);
 export const intOrPercent = z.union(
   [integer, z.string().regex(/^\d+%$/, "expected a whole number or a percentage")],

@@ -66,6 +66,9 @@ export const deployments = resource({
   }),
 });
 
+/** Older API servers store a StatefulSet's template unchecked, and refuse only the pods that are made from it. */
+const NEVER_STARTS = { spec: { schedulingGates: [{ name: "invalid-template" }] } };
+
 export const statefulSets = resource({
   ...APPS,
   kind: "StatefulSet",
@@ -73,10 +76,11 @@ export const statefulSets = resource({
   shape: optional({
     spec: replicated.extend(
       optional({
+        template: template.catch(NEVER_STARTS),
         podManagementPolicy: text,
         ordinals: struct({ start: integer }),
         updateStrategy: struct({ type: text, rollingUpdate: struct({ partition: integer }) }),
-        volumeClaimTemplates: z.array(z.object({ metadata: z.object({ name: text }) })),
+        volumeClaimTemplates: z.array(struct({ metadata: struct({ name: text }) })),
       }),
     ),
     status: struct({ currentReplicas: integer, currentRevision: text, updateRevision: text }),
@@ -92,7 +96,7 @@ export const statefulSets = resource({
       partition: (lacksBlock ? status?.currentReplicas : spec?.updateStrategy?.rollingUpdate?.partition) ?? 0,
       currentRevision: status?.currentRevision || undefined,
       updateRevision: status?.updateRevision || undefined,
-      claimTemplates: (spec?.volumeClaimTemplates ?? []).map(({ metadata }) => metadata.name),
+      claimTemplates: (spec?.volumeClaimTemplates ?? []).map(({ metadata }) => metadata?.name ?? ""),
     };
   },
 });

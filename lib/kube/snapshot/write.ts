@@ -2,6 +2,7 @@ import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Connection } from "../connection";
 import { isEssential, listPages } from "../list";
+import { trim } from "../objects/convert";
 import { pods } from "../objects/pods";
 import { RESOURCES } from "../objects/resources";
 import { httpStatusOf } from "../status-error";
@@ -17,7 +18,7 @@ async function* snapshotText(connection: Connection, chunkSize?: number): AsyncG
       for await (const { items } of listPages(connection, resource, { chunkSize })) {
         hasBegun = true;
         for (const item of items) {
-          unwritten += separator + JSON.stringify(resource.trim(item));
+          unwritten += separator + JSON.stringify(trim(resource, item));
           separator = ",\n";
         }
         yield unwritten;
