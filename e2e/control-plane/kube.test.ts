@@ -1,4 +1,4 @@
-import { createWriteStream, readFileSync } from "node:fs";
+import { createWriteStream, readFileSync, writeFileSync } from "node:fs";
 import { delimiter } from "node:path";
 import { finished } from "node:stream/promises";
 import type { TLSSocket } from "node:tls";
@@ -226,6 +226,17 @@ describe("connecting", () => {
     const env = { HOME: path(""), KUBERNETES_SERVICE_HOST: hostname, KUBERNETES_SERVICE_PORT: port };
     const connection = (await loadKubeconfig({ env, serviceAccountDir: path("") }))!.connect();
     expect(await whoAmI(connection).finally(() => connection.close())).toBe("admin");
+  });
+
+  test("after a 401 a new login in the kubeconfig is taken up, unless it is for another cluster", async () => {
+    const path = folderWith({ config: kubeconfigOf(trusting(), { token: "expired" }) })("config");
+    const connection = await connect(path);
+    const logIn = (server: string) =>
+      writeFileSync(path, JSON.stringify(kubeconfigOf(trusting(server), { token: sandbox.token })));
+    logIn(proxy.url);
+    expect(await whoAmI(connection)).toBeUndefined();
+    logIn(sandbox.url);
+    expect(await whoAmI(connection)).toBe("admin");
   });
 
   test("each failure to start names its cause", async () => {

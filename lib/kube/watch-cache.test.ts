@@ -108,7 +108,7 @@ test("a failed list removes nothing, and says since when the data is old", async
 });
 
 test("a watch that outlives its timeout in silence is taken for dead", async () => {
-  const { cache } = await (await mockCluster()).start({ shortWatchSeconds: 0.1, graceMs: 1500 });
+  const { cache } = await (await mockCluster()).start({ shortWatchSeconds: 0.1, graceMs: 2500 });
   const health = await new Promise((resolve) => cache.onHealth(resolve));
   expect(health).toMatchObject({ stale: true, reason: expect.stringContaining("did not answer") });
 });

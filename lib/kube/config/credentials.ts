@@ -12,7 +12,8 @@ export interface Credential {
   expiresAt: number;
 }
 
-export type CredentialSource = (signal: AbortSignal) => Promise<Credential>;
+/** `wasRejected`: the last credential got a 401. */
+export type CredentialSource = (signal: AbortSignal, wasRejected?: boolean) => Promise<Credential>;
 
 /** Tokens and certificates in files are rotated in place. */
 const REREAD_MS = 60_000;

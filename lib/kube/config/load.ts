@@ -2,9 +2,9 @@ import { existsSync } from "node:fs";
 import { isIPv6 } from "node:net";
 import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
-import { listed } from "@/lib/api/common";
-import { SluiceError } from "@/lib/api/errors";
+import { isDeepStrictEqual } from "node:util";
 import { Connection } from "../connection";
+import { contextNames, currentContext, resolveContext } from "./contexts";
 import { brokenKubeconfig, readKubeconfigFile, type KubeconfigFile } from "./file";
 import { targetOf, type Environment } from "./target";
 
@@ -43,41 +43,41 @@ function inCluster(env: Environment, directory: string): KubeconfigFile | undefi
   };
 }
 
-/** Across files the first definition wins, whole: of the current context, and of each name. */
-function merged(files: KubeconfigFile[], env: Environment): Kubeconfig {
-  const contexts = files.flatMap((file) => file.contexts);
-  const names = [...new Set(contexts.map(({ name }) => name))];
-  const current = files.find((file) => file.current)?.current;
-  const wayOut =
-    names.length > 0
-      ? `choose one with --context (it has ${listed(names, 8)})`
-      : "add one, or name another kubeconfig with --kubeconfig";
-
+function kubeconfigOf(files: KubeconfigFile[], env: Environment, reread: () => Promise<KubeconfigFile[]>): Kubeconfig {
   function connect(wanted?: string): Connection {
-    const name = wanted || current;
-    if (!name) throw new SluiceError("invalid", `The kubeconfig has no current context: ${wayOut}.`);
-    const context = contexts.find((entry) => entry.name === name);
-    if (!context) throw new SluiceError("invalid", `The kubeconfig has no context "${name}": ${wayOut}.`);
-    const cluster = files.flatMap((file) => file.clusters).find((entry) => entry.name === context.cluster);
-    if (!cluster) {
-      throw brokenKubeconfig(context.file, `has no cluster "${context.cluster ?? ""}" for the context "${name}"`);
+    const { name, cluster, user: firstUser } = resolveContext(files, wanted);
+    const target = targetOf(cluster, firstUser, env);
+    let [user, source] = [firstUser, target.obtainCredential];
+
+    /** Tools such as `oc login` write a new token into the file. It is taken only if it is for the same cluster. */
+    async function followNewLogin(): Promise<void> {
+      const now = resolveContext(await reread(), name);
+      if (!isDeepStrictEqual(now.cluster, cluster) || isDeepStrictEqual(now.user, user)) return;
+      [user, source] = [now.user, targetOf(cluster, now.user, env).obtainCredential];
     }
-    const user = files.flatMap((file) => file.users).find((entry) => entry.name === context.user);
-    return new Connection(name, targetOf(cluster, user ?? { name: "", file: context.file }, env));
+
+    return new Connection(name, {
+      ...target,
+      async obtainCredential(signal, wasRejected) {
+        if (wasRejected) await followNewLogin().catch(() => undefined);
+        return source(signal);
+      },
+    });
   }
 
-  return { contexts: names, current, connect };
+  return { contexts: contextNames(files), current: currentContext(files), connect };
 }
 
 /** Finds clusters as kubectl does. Undefined only when there is neither a kubeconfig nor in-cluster credentials. */
 export async function loadKubeconfig(sources: Sources = {}): Promise<Kubeconfig | undefined> {
   const { path, env = process.env, serviceAccountDir = SERVICE_ACCOUNT_DIR } = sources;
-  const paths = path ? [path] : searchPath(env);
-  const files = (await Promise.all(paths.map((file) => readKubeconfigFile(resolve(file))))).filter((file) => !!file);
+  const paths = (path ? [path] : searchPath(env)).map((file) => resolve(file));
+  const read = async (): Promise<KubeconfigFile[]> =>
+    (await Promise.all(paths.map(readKubeconfigFile))).filter((file) => !!file);
+  const files = await read();
   if (path && files.length === 0) throw brokenKubeconfig(path, existsSync(path) ? "is empty" : "does not exist");
 
-  const isUnconfigured = !path && files.every(({ current, contexts }) => !current && contexts.length === 0);
+  const isUnconfigured = !path && !currentContext(files) && contextNames(files).length === 0;
   const own = isUnconfigured ? inCluster(env, serviceAccountDir) : undefined;
-  if (own) return merged([own], env);
-  return files.length > 0 ? merged(files, env) : undefined;
+  return own || files.length > 0 ? kubeconfigOf(own ? [own] : files, env, read) : undefined;
 }

@@ -8,6 +8,7 @@ export class Login {
   private attempt?: Promise<Credential>;
   private current?: Credential;
   private goodUntil = 0;
+  private wasRejected = false;
 
   constructor(
     private readonly obtain: CredentialSource,
@@ -18,10 +19,11 @@ export class Login {
     if (this.attempt && Date.now() < this.goodUntil) return this.attempt;
     this.current = undefined;
     this.goodUntil = Infinity;
-    this.attempt = this.obtain(this.closed);
+    this.attempt = this.obtain(this.closed, this.wasRejected);
     this.attempt.then(
       (credential) => {
         this.current = credential;
+        this.wasRejected = false;
         this.goodUntil = credential.expiresAt;
       },
       () => (this.goodUntil = Date.now() + FAILURE_MEMORY_MS),
@@ -31,6 +33,8 @@ export class Login {
 
   /** A late 401 for an earlier credential says nothing about the current one. */
   reject(credential: Credential): void {
-    if (credential === this.current) this.goodUntil = 0;
+    if (credential !== this.current) return;
+    this.goodUntil = 0;
+    this.wasRejected = true;
   }
 }
