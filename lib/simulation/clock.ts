@@ -1,3 +1,5 @@
+const ACTIONS_AT_A_TIME = 100;
+
 /** Simulated time, and what is due when. Things due at the same time happen in the order of their booking. */
 export class Clock {
   private readonly due = new Map<number, (() => void)[]>();
@@ -30,11 +32,12 @@ export class Clock {
     return this.times.at(-1);
   }
 
-  /** Moves to the next moment at which something is due, and lets it happen. */
+  /** Moves to the next moment at which something is due, and lets some of it happen. */
   tick(): void {
-    this.now = this.times.pop() ?? this.now;
-    const actions = this.due.get(this.now) ?? [];
-    this.due.delete(this.now);
+    this.now = this.nextAt() ?? this.now;
+    const booked = this.due.get(this.now) ?? [];
+    const actions = booked.splice(0, ACTIONS_AT_A_TIME);
+    if (booked.length === 0 && this.due.delete(this.now)) this.times.pop();
     for (const action of actions) action();
   }
 }

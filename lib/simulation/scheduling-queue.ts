@@ -11,7 +11,7 @@ import { hasLeftNode, type Actor, type World } from "./world";
 
 const DELAY_MS = 1;
 /** In nodes examined. It keeps each moment short for the caller when a whole zone is drained at once. */
-const EFFORT_AT_A_TIME = 20_000;
+const EFFORT_AT_A_TIME = 8000;
 const EFFORT_OF_A_POD = 200;
 /** A victim whose template names its node keeps coming back, and the real fight over that node never ends. */
 const MOST_PREEMPTIONS = 5;

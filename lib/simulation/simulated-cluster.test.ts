@@ -243,6 +243,16 @@ test.each([
   expect(podOf(simulation.settle().state, "web").ready).toBe(ready);
 });
 
+test("a crowd that is due at one moment is dealt with in slices, and nobody is left out", () => {
+  const crowd = Array.from({ length: 105 }, (_, index) => deployment(`web-${index}`, ["a"], { cpu: "1m" }));
+  const simulation = new SimulatedDrain(cluster(AB, crowd));
+  simulation.cordon("a");
+  for (const one of simulation.state.all("Pod")) simulation.evict(one);
+  const gone = Array.from(simulation.advancing(NOW + 60_000), () => simulation.events("gone").length);
+  expect(new Set(gone)).toEqual(new Set([0, 100, 105]));
+  expect(simulation.events("ready")).toHaveLength(105);
+});
+
 test("timing comes from observed starts and from grace periods", () => {
   const state = cluster(
     AB,

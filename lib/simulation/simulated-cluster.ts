@@ -86,10 +86,16 @@ export class SimulatedCluster {
   }
 
   advanceTo(time: number): void {
+    Array.from(this.advancing(time));
+  }
+
+  /** Advances in short slices of work, so that a caller can stay responsive while a whole zone is drained. */
+  *advancing(time: number): Generator<void> {
     const { clock } = this.world;
     for (let next = clock.nextAt(); next !== undefined && next <= time; next = clock.nextAt()) {
       clock.tick();
       this.budgets.catchUp();
+      yield;
     }
     clock.now = Math.max(clock.now, time);
   }

@@ -15,6 +15,7 @@ import type { Sync } from "./sync";
 import { Vacancies } from "./vacancies";
 
 const DELAY_MS = 2;
+const WORKLOADS_AT_A_TIME = 30;
 
 interface Workload extends Sync {
   /** Only for ordering. */
@@ -95,12 +96,18 @@ export class ControllerManager implements Actor {
   private work(): void {
     const due = [...this.due].sort(byChance(this.world.seed));
     this.due.clear();
-    for (const workload of due) {
+    this.syncInTurn(due);
+  }
+
+  private syncInTurn(line: Workload[]): void {
+    const { clock } = this.world;
+    for (const workload of line.splice(0, WORKLOADS_AT_A_TIME)) {
       workload.vacancies.refused = false;
       this.sync(workload);
       if (workload.vacancies.refused) this.refused.add(workload);
       else this.refused.delete(workload);
     }
+    if (line.length > 0) clock.at(clock.now, () => this.syncInTurn(line));
   }
 
   private sync(workload: Workload): void {
