@@ -137,7 +137,7 @@ test("a login without rights shows nothing of the cluster", async ({ browser }) 
   const { ui, api } = await signIn(browser, "guest");
   await expect(ui.main.getByRole("alert")).toContainText("guest@example.com may not list nodes");
   const { paths } = await (await api.get("/api/openapi.json")).json();
-  const open = /^\/api\/(healthz|readyz|metrics|openapi\.json|session)$/;
+  const open = /^\/api\/(healthz|readyz|openapi\.json|session)$/;
   const bodies: Record<string, object> = { "/api/previews": { nodes: ["b"] }, "/api/drains": { nodes: ["b"] } };
   for (const [template, methods] of Object.entries<object>(paths).filter(([path]) => !open.test(path))) {
     const path = template.replace(/{(action|wayOut)}/, "skip").replace(/{\w+}/g, "b");

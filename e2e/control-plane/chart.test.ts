@@ -1,20 +1,25 @@
 import { once } from "node:events";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { script } from "@/e2e/support/accounts";
+import { script, untilAllowed } from "@/e2e/support/accounts";
 import type { Containers } from "@/e2e/support/containers";
 import { Observer } from "@/e2e/support/observer";
 import { CHART, helm, NAMESPACE, Release, secret } from "@/e2e/support/release";
+import { TokenIssuer } from "@/e2e/support/token-issuer";
 import type { Preview } from "@/lib/api/preview";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { groupOf, RESOURCES } from "@/lib/kube/objects/resources";
+import { subjectOf } from "@/lib/server/identity/claims";
+import { ignoring } from "@/sandbox/api";
 import { NODES, PODS } from "@/sandbox/paths";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
-import { budget, deployment, node } from "@/test/builders";
+import { budget, deployment, HOSTNAME, node, object } from "@/test/builders";
 
 describe("the templates", () => {
   const rights = async (values = {}): Promise<string[]> => {
@@ -59,6 +64,8 @@ describe("installed", () => {
     notifications.push(await text(request));
     response.end();
   });
+  const account = { kind: "User", name: `system:serviceaccount:${NAMESPACE}:sluice` } as const;
+  let issuer: TokenIssuer;
   let sandbox: Sandbox;
   let release: Release;
   let sluice: Containers;
@@ -79,7 +86,10 @@ describe("installed", () => {
   const drain = async (name: string, options = {}) => endOf((await (await start(name, options)).json()).id);
 
   beforeAll(async () => {
-    sandbox = await startSandbox();
+    issuer = new TokenIssuer(await getPort({ host: "127.0.0.1" }));
+    const groups = ["--oidc-groups-claim=groups", "--oidc-groups-prefix=oidc:"];
+    sandbox = await startSandbox({ apiServerFlags: [...issuer.apiServerFlags, ...groups] });
+    await issuer.listen(sandbox);
     const port = await getPort({ host: "127.0.0.1" });
     await once(webhook.listen(port, "127.0.0.1"), "listening");
     await sandbox.load(
@@ -103,6 +113,7 @@ describe("installed", () => {
 
   afterAll(async () => {
     webhook.close();
+    issuer.stop();
     await sluice?.stop();
     await sandbox?.stop();
   });
@@ -113,8 +124,33 @@ describe("installed", () => {
     expect(stderr).toContain('violates PodSecurity "restricted');
   });
 
+  test("the API server accepts what every option renders", async () => {
+    const provider = { issuerUrl: "https://login.example", clientId: "1", secret: "login", caConfigMap: "authority" };
+    const values = {
+      login: { enabled: true, url: "https://sluice.example/", image: { repository: "oauth2-proxy" }, ...provider },
+      ingress: { enabled: true, className: "edge", tlsSecret: "tls", annotations: { timeout: "300" } },
+      networkPolicy: { webFrom: [{ namespaceSelector: {} }], egress: [{ ports: [{ port: 443 }] }] },
+      persistence: { storageClass: "fast" },
+      podSecurityContext: { runAsUser: null, runAsGroup: null, fsGroup: null },
+      podLabels: { team: "1" },
+      podAnnotations: { scrape: "true" },
+      extraEnv: [{ name: "TZ", value: "UTC" }],
+      imagePullSecrets: [{ name: "pull" }],
+      tolerations: [{ key: "tools", operator: "Exists" }],
+      priorityClassName: "system-cluster-critical",
+      ownerLabel: "team",
+      schedulerNames: ["packing"],
+      listenAddress: "::",
+    };
+    const file = join(sandbox.folder, "rendered.yaml");
+    writeFileSync(file, await helm(["template", "other", CHART], values));
+    const { stdout, stderr } = await sandbox.kubectl("create", "--dry-run=server", "--filename", file);
+    expect(stderr).toBe("");
+    expect(stdout).toContain("ingress.networking.k8s.io/other-sluice created");
+  });
+
   test("a token has its own account's rights, and nobody has Sluice's", async () => {
-    const [scraper, viewer] = [await script(sandbox, "scraper"), await script(sandbox, "viewer", "read")];
+    const [stranger, viewer] = [await script(sandbox, "stranger"), await script(sandbox, "viewer", "read")];
     const statuses = (token: string): Promise<number[]> =>
       Promise.all(
         [["/api/metrics"], ["/api/nodes"], ["/api/nodes/a/uncordon", {}] as const].map(
@@ -123,7 +159,7 @@ describe("installed", () => {
       );
     expect(await statuses(admin)).toEqual([200, 200, 200]);
     expect(await statuses(viewer)).toEqual([200, 200, 403]);
-    expect(await statuses(scraper)).toEqual([200, 403, 403]);
+    expect(await statuses(stranger)).toEqual([403, 403, 403]);
     for (const wrong of ["", "undefined", admin.slice(0, -8)]) expect(await statuses(wrong)).toEqual([401, 401, 401]);
     expect(sluice.log).toMatch(/Sluice is at http:\/\/[\d.:]+\/\n/);
   });
@@ -142,6 +178,7 @@ describe("installed", () => {
     expect((await refused.json()).error.message).toContain(`${NAMESPACE}:sluice may not patch deployments`);
 
     await release.upgrade({ rbac: { surge: true } });
+    await untilAllowed(sandbox, account, "surge");
     const observer = await Observer.start(sandbox);
     expect(await drain("b", { surge: true })).toMatchObject({ state: "succeeded" });
     await observer.catchUp();
@@ -152,21 +189,26 @@ describe("installed", () => {
   test("only with rbac.budgetBypass may it delete a pod that its budget holds", async () => {
     const { verdict, findings } = await preview("c", { disableEviction: true });
     expect([verdict, findings[0]?.message]).toEqual(["blocked", expect.stringContaining("cannot delete resource")]);
+    expect((await start("c", { disableEviction: true })).status).toBe(403);
 
     await release.upgrade({ rbac: { budgetBypass: true } });
+    await untilAllowed(sandbox, account, "delete");
     expect(await drain("c", { disableEviction: true })).toMatchObject({ state: "succeeded" });
     expect(await sandbox.api.list(`${PODS}?fieldSelector=spec.nodeName=c`)).toEqual([]);
   });
 
   test("it leaves its own node last, and its next pod finishes the run", async () => {
-    const { metadata } = await release.pod();
+    const own = await release.pod();
+    const { metadata } = own;
     expect(codesOf(await preview("home"))).toContain("own-pod");
     const observer = await Observer.start(sandbox);
-    sandbox.setTiming({ stopMs: 3000 });
+    sandbox.setTiming({ stopMs: 60_000 });
     const { id } = await (await start("home")).json();
     await until("its eviction", () => observer.removed.some(({ uid }) => uid === metadata.uid));
     const first = sluice;
     await first.stop();
+    // As its kubelet would, now that the container has ended.
+    await sandbox.api.delete(own, { gracePeriodSeconds: 0 }).catch(ignoring(404));
     expect(observer.removed.at(-1)?.uid).toBe(metadata.uid);
 
     sluice = await release.start();
@@ -175,5 +217,34 @@ describe("installed", () => {
     expect((await release.pod()).spec?.nodeName).toBe("spare");
     observer.stop();
     for (const credential of [admin, ...first.credentials]) expect(first.written).not.toContain(credential);
+  });
+
+  test("the preview says when its volume cannot follow it", async () => {
+    const onlyHere = { matchExpressions: [{ key: HOSTNAME, operator: "In", values: ["spare"] }] };
+    const nodeAffinity = { required: { nodeSelectorTerms: [onlyHere] } };
+    await sandbox.api.patch("/api/v1/persistentvolumes/sluice", { spec: { nodeAffinity } });
+    await ask("/api/nodes/home/uncordon", {});
+    await expect
+      .poll(async () => (await preview("spare")).findings.find(({ code }) => code === "own-pod-stranded")?.message, {
+        timeout: 60_000,
+      })
+      .toContain("Its volume, which holds the journal");
+  });
+
+  test("an ID token names the same user and groups to Sluice as to the API server", async () => {
+    const reviewed = async (claims: object) => {
+      const spec = { token: issuer.sign(claims) };
+      const { status } = await sandbox.api.create(object(["authentication.k8s.io/v1", "TokenReview"], "", { spec }));
+      return status?.authenticated ? (status.user as { username: string; groups: string[] }) : undefined;
+    };
+    await until("the API server to find its issuer", () => reviewed({ sub: "admin" }));
+    for (const groups of [undefined, null, [], "one", ["cn=a,ou=b", "système", "system:masters"]]) {
+      const claims = { iss: issuer.url, sub: "é 1", groups };
+      const user = await reviewed(claims);
+      expect(subjectOf(claims, { oidcGroupsClaim: "groups", oidcGroupsPrefix: "oidc:" })).toEqual({
+        name: user?.username,
+        groups: user?.groups,
+      });
+    }
   });
 });
