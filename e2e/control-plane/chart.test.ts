@@ -71,8 +71,12 @@ describe("installed", () => {
   let sluice: Containers;
   let admin: string;
 
-  const ask = async <Reply>(path: string, body?: object): Promise<Reply> =>
-    (await sluice.call(admin, path, body)).json();
+  async function ask<Reply>(path: string, body?: object): Promise<Reply> {
+    const reply = await sluice.call(admin, path, body);
+    if (!reply.ok) throw new Error(`${path}: ${await reply.text()}\n${sluice.log.slice(-1000)}`);
+    return reply.json();
+  }
+
   const preview = (name: string, options = {}) => ask<Preview>("/api/previews", { nodes: [name], options });
   const codesOf = ({ findings }: Preview): string[] => findings.map(({ code }) => code);
 
