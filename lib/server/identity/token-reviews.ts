@@ -26,9 +26,8 @@ export function rememberingReviews(review: Review): Review {
     const known = answers.get(key);
     if (known) return known.subject;
 
-    const answered = new AbortController();
-    slots.hold(answered.signal);
-    const subject = review(token).finally(() => answered.abort());
+    const release = slots.take();
+    const subject = review(token).finally(release);
     answers.set(key, { subject, until: now + REMEMBERED_MS });
     subject.catch(() => answers.delete(key));
     return subject;
