@@ -2,6 +2,7 @@ import type { Manifest } from "@/lib/kube/sample/manifest";
 import { Dice } from "./dice";
 import { Draft } from "./draft";
 import { CONTROLLER_RULES } from "./rules/controllers";
+import { CROWD_RULES } from "./rules/crowd";
 import { EVICTION_RULES } from "./rules/evictions";
 import { PLACEMENT_RULES } from "./rules/placement";
 import { RESOURCE_RULES } from "./rules/resources";
@@ -13,6 +14,7 @@ const RULES = Object.entries({
   ...PLACEMENT_RULES,
   ...STORAGE_RULES,
   ...CONTROLLER_RULES,
+  ...CROWD_RULES,
 });
 
 export interface RandomCluster {
@@ -43,7 +45,8 @@ export function randomCluster(seed: number): RandomCluster {
 }
 
 /** With these, apps compete for room or the scheduler's tie-break picks the outcome, so two real drains may differ. */
-const LEFT_TO_CHANCE = /^(room|more-room|overhead|pod-slots|preemption|tolerates-cordon|dead-node)!?$/;
+const LEFT_TO_CHANCE =
+  /^(room|more-room|overhead|pod-slots|preemption|tolerates-cordon|dead-node|crowd|second-crowd)!?$/;
 
 /** The first clusters in which each app's fate is its own, and one node leaves. */
 export function determinedClusters(count: number): RandomCluster[] {
