@@ -29,7 +29,7 @@ export type DrainRequest = z.infer<typeof drainRequestSchema>;
 
 export const resumeRequestSchema = z.strictObject({ accept: z.array(z.string()).default([]) });
 
-/** `evict` is for a pod that arrived after its node's drain began; `delete` bypasses its budget. */
+/** `evict` takes a pod that the run itself would leave or hold back, within its budget; `delete` passes that too. */
 export const wayOutSchema = z.enum(["skip", "evict", "delete", "force-delete"]);
 export type WayOut = z.infer<typeof wayOutSchema>;
 

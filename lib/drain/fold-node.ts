@@ -1,7 +1,7 @@
 import type { NodePhase } from "@/lib/api/runs";
 import type { RunEvent } from "./events";
 import { addPod } from "./fold-pod";
-import { isOver, isTaken, type NodeProgress, type Run } from "./run";
+import { attemptAt, forgetAttempt, isOver, isTaken, type NodeProgress, type Run } from "./run";
 
 type NodeEvent = Exclude<Extract<RunEvent, { node: string }>, { pod: unknown }>;
 
@@ -22,8 +22,8 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       node.bootId = event.bootId ?? node.bootId;
       return enter(run, node, event.phase, event.at, event.message);
     case "node-action":
-      // The phase that follows is an event of its own. A retry starts with no refusals against it.
-      run.attempts.delete(`patch-node ${node.name}`);
+      // The phase that follows is an event of its own.
+      if (event.action === "retry") startAfresh(run, node);
       return;
     case "node-empty":
       node.emptyAt = event.at;
@@ -32,6 +32,17 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       node.pods = [];
       for (const pod of event.pods) addPod(run, pod, false);
       return;
+  }
+}
+
+/** No earlier refusal counts against a retry, and a surge that was undone may be tried again. */
+function startAfresh(run: Run, node: NodeProgress): void {
+  forgetAttempt(run, "patch-node", node.name);
+  for (const pod of node.pods ?? []) {
+    if (attemptAt(run, "restore", pod.uid)?.answer?.outcome !== "done") continue;
+    pod.surge = undefined;
+    forgetAttempt(run, "surge", pod.uid);
+    forgetAttempt(run, "restore", pod.uid);
   }
 }
 

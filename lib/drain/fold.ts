@@ -2,7 +2,7 @@ import type { Forecast, Plan, RunEvent } from "./events";
 import { applyToNode } from "./fold-node";
 import { applyToPod, applyToWorkload } from "./fold-pod";
 import { applyAnswer, applyRequest } from "./fold-request";
-import { currentBatch, type NodeProgress, type Run } from "./run";
+import { currentBatch, isOver, type NodeProgress, type Run } from "./run";
 
 export function newRun(plan: Plan, at: number): Run {
   const batches = plan.batches.map((batch, index) =>
@@ -100,7 +100,7 @@ function review(run: Run, names: string[][], forecast: Forecast): void {
   const batches = names.map((batch) => batch.flatMap((name) => run.nodes.get(name) ?? []));
   const current = currentBatch(run);
   const splits = batches.length > 1 && current.every((node) => !node.held);
-  if (splits) run.batches.splice(run.batches.indexOf(current), 1, ...batches);
+  if (splits) run.batches.splice(run.batches.indexOf(current), 1, current.filter(isOver), ...batches);
   for (const node of splits ? (batches[0] ?? []) : batches.flat())
     Object.assign(node, { reviewed: true, reviewedHeld: node.held });
   foresee(run, forecast, names.flat());

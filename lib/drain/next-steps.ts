@@ -67,7 +67,7 @@ function stagesOf(run: Run): Stage[] {
   const { ending, state } = run;
   if (hasEnded(state)) return [];
   if (ending) return [...OBSERVING, (moment) => cleanUp(moment, ending)];
-  return state === "running" ? [...OBSERVING, ...ACTING] : OBSERVING;
+  return state === "running" ? [...OBSERVING, ...ACTING] : [...OBSERVING, tendSurges];
 }
 
 function decide(state: ClusterState, run: Run, now: number, stages: Stage[]): Decision {

@@ -19,7 +19,7 @@ const outageWasForeseen = ({ run }: Moment, { workload }: WorkloadProgress): boo
 export function paceHold(moment: Moment, pod: PodProgress, live: Pod, chosen: readonly Pod[]): Hold | undefined {
   const { state, run } = moment;
   const progress = run.workloads.get(pod.workload.uid);
-  if (!progress || !pod.replaceable) return undefined;
+  if (!progress || !pod.replaceable || pod.wayOut === "evict") return undefined;
   const careful = run.plan.options.pace === "careful";
   if (!careful && !run.forecast?.pods.get(pod.uid)?.surge) return undefined;
 
@@ -32,7 +32,7 @@ export function paceHold(moment: Moment, pod: PodProgress, live: Pod, chosen: re
   const hold = (message: string, stuck: boolean): Hold => ({
     message,
     stuck,
-    waysOut: stuck ? ["skip", "delete"] : [],
+    waysOut: stuck ? ["skip", "evict", "delete"] : [],
     since,
   });
 

@@ -130,8 +130,13 @@ export function subjectOf(step: Step): string {
   return `${action} ${"node" in step ? step.node : step.pod.uid}`;
 }
 
-export const attemptAt = (run: Run, action: Exclude<Step["action"], "delete">, subject: string): Attempt | undefined =>
+type Action = Exclude<Step["action"], "delete">;
+
+export const attemptAt = (run: Run, action: Action, subject: string): Attempt | undefined =>
   run.attempts.get(`${action} ${subject}`);
+
+export const forgetAttempt = (run: Run, action: Action, subject: string): boolean =>
+  run.attempts.delete(`${action} ${subject}`);
 
 /** From the moment that its eviction is sent, a pod does not count as Ready. */
 export const isTaken = (pod: PodProgress): boolean => pod.maybeEvicted || pod.evictedAt !== undefined;

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { budget, cluster, deployment, node, nodes, podOf, quota, statefulSet, volume } from "@/test/builders";
 import { Trial } from "@/test/trial";
+import { actOn } from "./node-actions";
 import { restartedAtOf, surgeFor } from "./surge";
 
 const api = (options = {}) => deployment("api", ["a"], options);
@@ -47,4 +48,15 @@ test.each(["careful", "fast"] as const)("a refused surge does not become an outa
   const trial = new Trial(cluster(nodes("a", "b"), api()), ["a"], { surge: true, pace }, { fault }).go(60);
   expect(trial.removed).toEqual([]);
   expect(trial.waits("api")).toEqual([expect.stringContaining("The surge was refused: may not patch")]);
+});
+
+test("a time-out that pauses a roll undoes the surge too, and a retry surges again", () => {
+  let startMs = 3_000_000;
+  const options = { surge: true, roll: true, timeoutSeconds: 20 };
+  const trial = new Trial(cluster(nodes("a", "b"), api()), ["a"], options, { startMs: () => startMs }).go(60);
+  expect([trial.run.state, restartedAtOf(trial.truth.get("Deployment", "default/api"))]).toEqual(["paused", undefined]);
+  startMs = 1000;
+  const a = trial.run.nodes.get("a")!;
+  trial.record(...actOn(a, "retry", "operator"), { type: "resumed", by: "operator" }).go(60);
+  expect([a.phase, trial.lowest.get("api")]).toEqual(["maintenance", 1]);
 });

@@ -3,7 +3,7 @@ import { isServing, isTerminating, livePod } from "@/lib/cluster/pods";
 import type { Happening } from "./events";
 import { isFinal, maySend, outlasted, refusalOf, type Moment } from "./moment";
 import { readyCount } from "./recovery";
-import { attemptAt, isOver, isTaken, type PodProgress, type Surge } from "./run";
+import { attemptAt, isOver, isTaken, type PodProgress, type Run, type Surge } from "./run";
 import { restartedAtOf, surgeFor } from "./surge";
 
 /** How long a surge's new pod may go without a node before others stop waiting for it, or it is given up. */
@@ -40,10 +40,14 @@ export const isSurgeBeingPlaced = (moment: Moment): boolean =>
 const isApplied = ({ state }: Moment, surge: Surge): boolean =>
   restartedAtOf(state.get("Deployment", surge.deployment.key)) === surge.restartedAt;
 
+function isCalledOff(run: Run, pod: PodProgress): boolean {
+  const node = run.nodes.get(pod.node);
+  return run.ending !== undefined || pod.wayOut !== undefined || (node !== undefined && isOver(node));
+}
+
 function reasonToAbandon(moment: Moment, pod: PodProgress, surge: Surge): string | undefined {
   const { state, run } = moment;
-  const node = run.nodes.get(pod.node);
-  if (run.ending || pod.wayOut || (node && isOver(node))) return "The drain of this pod was called off.";
+  if (isCalledOff(run, pod)) return "The drain of this pod was called off.";
   const refusal = refusalOf(attemptAt(run, "surge", pod.uid));
   if (refusal && isFinal(refusal)) return `The surge was refused: ${refusal.message}`;
   const next = pod.replacement && livePod(state, pod.replacement);
@@ -73,6 +77,8 @@ export function tendSurges(moment: Moment): Happening[] {
   return [...run.surging].flatMap((pod): Happening[] => {
     const attempt = attemptAt(run, "surge", pod.uid);
     if (!pod.surge || !attempt?.answer || pod.evictedAt !== undefined) return [];
+    // A run that does not act still takes back what it has called off, as when a time-out has paused a roll.
+    if (run.state !== "running" && !isCalledOff(run, pod)) return [];
     const { deployment, previous, abandoned } = pod.surge;
     if (abandoned) {
       if (!needsRestoring(moment, pod) || !maySend(moment, attemptAt(run, "restore", pod.uid))) return [];

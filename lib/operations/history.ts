@@ -1,14 +1,7 @@
-import {
-  hasEnded,
-  type RunEventView,
-  type RunPatch,
-  type RunPod,
-  type RunSummary,
-  type RunView,
-  type RunWorkload,
-} from "@/lib/api/runs";
+import { hasEnded, type RunEventView, type RunPatch, type RunSummary, type RunView } from "@/lib/api/runs";
 import type { Journal, RunRecord } from "@/lib/runs/journal";
 import { HEARTBEAT_MS } from "@/lib/runs/owner";
+import { frameOf, patchBetween, type Frame } from "@/lib/runs/patches";
 import { runMarkdown } from "@/lib/runs/report";
 import { viewOf } from "@/lib/runs/view";
 import type { Scope } from "./caller";
@@ -103,25 +96,13 @@ export async function watchRun(asked: Scope, id: string, signal: AbortSignal): P
   const { scope } = await findRun(asked, id);
   const { runs } = scope.sluice;
   return (async function* () {
-    let sent = new Map<string, string>();
-    let version = "";
+    let sent: Frame | undefined;
     for await (const record of follow(scope, id, signal, 100)) {
-      const log = runs.log(record);
-      const latest = JSON.stringify([log.lastId, log.problem, record.attended]);
-      if (latest === version) continue;
-      version = latest;
-      const view = viewOf(log, record);
-      const current = new Map([...view.pods, ...view.workloads].map((item) => [identify(item), JSON.stringify(item)]));
-      // A patch cannot take anything away, and a pod that was foreseen on a later node may have left by itself.
-      const reset = sent.size === 0 || [...sent.keys()].some((key) => !current.has(key));
-      const isNews = (item: RunPod | RunWorkload): boolean =>
-        reset || sent.get(identify(item)) !== current.get(identify(item));
-      yield { ...view, reset, pods: view.pods.filter(isNews), workloads: view.workloads.filter(isNews) };
-      if (hasEnded(view.state)) return;
-      sent = current;
+      const frame = frameOf(runs.log(record), record);
+      if (frame.version === sent?.version) continue;
+      yield patchBetween(sent, frame);
+      if (hasEnded(frame.view.state)) return;
+      sent = frame;
     }
   })();
 }
-
-const identify = (item: RunPod | RunWorkload): string =>
-  "uid" in item ? `pod ${item.uid}` : `workload ${item.workload.uid}`;
