@@ -41,7 +41,7 @@ async function attend(following: Following, reporter: Reporter): Promise<void> {
   const { scope, id, stop, hint, exec } = following;
   const broken = new AbortController();
   const maintenance = new Maintenance(following, (error) => broken.abort(error));
-  for await (const _change of await watchRun(scope, id, AbortSignal.any([stop, broken.signal]))) {
+  for await (const _ of await watchRun(scope, id, AbortSignal.any([stop, broken.signal]))) {
     const run = await getRun(scope, id);
     await reporter.catchUp(run);
     if (stop.aborted || hasEnded(run.state)) break;

@@ -12,9 +12,9 @@ export async function ask(question: string, signal?: AbortSignal): Promise<strin
   // The terminal edits the line itself, so Ctrl-C stays a signal.
   const reader = createInterface({ input: process.stdin, terminal: false, signal });
   process.stderr.write(`${render(question)} `);
-  const { value, done } = await reader[Symbol.asyncIterator]().next();
+  const line = await reader[Symbol.asyncIterator]().next();
   reader.close();
-  if (!done) return String(value).trim().toLowerCase();
+  if (!line.done) return line.value.trim().toLowerCase();
   tell([""]);
   return undefined;
 }

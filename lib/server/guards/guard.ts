@@ -1,8 +1,8 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { SluiceError } from "@/lib/api/errors";
 import type { Caller } from "@/lib/operations/caller";
-import type { Endpoint } from "../api/endpoints";
-import { bodyTooLarge } from "../api/input";
+import type { Endpoint } from "@/lib/server/api/endpoints";
+import { bodyTooLarge } from "@/lib/server/api/input";
 import { MAX_BODY_BYTES } from "../limits";
 import { holdsToken } from "./credentials";
 import { checkHost, checkOrigin } from "./hosts";
