@@ -95,6 +95,8 @@ describe("the careful pace", () => {
     expect(trial.waits("web")).toEqual([
       expect.stringContaining("no Ready replica, which the preview did not foresee"),
     ]);
+    trial.record({ type: "way-out", pod: podOf(state, "web").uid, wayOut: "evict", by: "operator" });
+    expect(trial.go(60).removed).toHaveLength(1);
   });
 });
 
