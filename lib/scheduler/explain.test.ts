@@ -1,17 +1,6 @@
 import { expect, test } from "vitest";
 import type { Part } from "@/lib/kube/sample/manifest";
-import {
-  apart,
-  cluster,
-  HOSTNAME,
-  node,
-  pod,
-  podOf,
-  spread,
-  UNSCHEDULED,
-  volume,
-  type PodOptions,
-} from "@/test/builders";
+import { apart, cluster, HOSTNAME, node, pod, podOf, UNSCHEDULED, volume, type PodOptions } from "@/test/builders";
 import { explain } from "./explain";
 
 const DRAINED = node("a", { zone: "east", unschedulable: true });

@@ -38,8 +38,6 @@ const refused = (refusal: Refusal): StepResult => ({ outcome: "refused", ...refu
 
 /** A control plane with its own clock. It writes to the state that it is given, so give it a fork. */
 export class SimulatedCluster {
-  /** Lets go of the state, so that another simulation can take it over. */
-  readonly stop: () => void;
   private readonly world: World;
   private readonly refusals?: ReadonlyMap<string, Refusal>;
   private readonly admission: Admission;
@@ -68,7 +66,7 @@ export class SimulatedCluster {
       new Kubelets(world),
       new VolumeDetacher(world),
     ];
-    this.stop = state.subscribe((change) => this.announce(change));
+    state.subscribe((change) => this.announce(change));
   }
 
   get now(): number {
