@@ -39,7 +39,7 @@ describe("a budget", () => {
   });
 
   test.each([
-    ["only 2 of 3 are healthy", deployment("web", ["a", "b", "b"], { unready: [2] })],
+    ["has only 2 of 3", deployment("web", ["a", "b", "b"], { unready: [2] })],
     ["protects even pods that are not Ready", deployment("web", ["a", "b", "b"], { neverReady: true })],
     [
       "not every replacement becomes Ready",

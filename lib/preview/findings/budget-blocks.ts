@@ -8,7 +8,7 @@ import { kubectl, podsNamed, sentence } from "./words";
 
 export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
   if (maxUnavailable !== undefined) return `maxUnavailable ${maxUnavailable}`;
-  return minAvailable === undefined ? "no rule" : `minAvailable ${minAvailable}`;
+  return minAvailable === undefined ? "neither minAvailable nor maxUnavailable" : `minAvailable ${minAvailable}`;
 }
 
 const patch = (budget: Budget, spec: object): string =>
@@ -75,13 +75,13 @@ function diagnose(budget: Budget, before: BudgetStatus, after: BudgetStatus, mov
   if (before.allowed === 0) {
     return {
       cause: "unhealthy",
-      detail: `${needs}, and only ${before.currentHealthy} of ${expectedPods} are healthy.`,
+      detail: `${needs} and has only ${before.currentHealthy} of ${expectedPods}, so it has none to spare.`,
       remedy: "Bring its other pods back to Ready, or relax the budget.",
     };
   }
   return {
     cause: "used-up",
-    detail: `${needs}. It allows ${count(before.allowed, "eviction")} now, but not every replacement becomes Ready, which leaves ${currentHealthy}.`,
+    detail: `${needs}. It allows ${count(before.allowed, "eviction")} now, but not every replacement becomes Ready, which leaves ${currentHealthy} and none to spare.`,
     remedy: "Give the replacements a place to run, and the budget frees up by itself.",
   };
 }

@@ -48,7 +48,7 @@ function describeQuota({ quota, resource, needed, used, hard, unstated }: QuotaR
   const amount = (units: number): string => formatAmount(resource, units);
   const spec = { hard: { [resource]: amount(used + needed) } };
   return {
-    detail: `Quota ${quota.name} allows ${amount(hard)} of ${resource}; ${amount(used)} is in use without it, and it needs ${amount(needed)}.`,
+    detail: `Quota ${quota.name} allows ${amount(hard) === amount(used + needed) ? "just under " : ""}${amount(hard)} of ${resource}; ${amount(used)} is in use without it, and it needs ${amount(needed)}.`,
     remedy: `Raise the quota to at least ${amount(used + needed)}.`,
     command: kubectl(quota, "patch", "resourcequota", quota.name, "--type", "merge", "-p", JSON.stringify({ spec })),
   };

@@ -35,7 +35,7 @@ function onlyReplica({ surge, whyNoSurge }: Impact): Cause {
 
 const allAtOnce = ({ now }: Impact, fast: boolean): Cause => ({
   cause: "all-replicas",
-  detail: `All ${now} of its Ready replicas stop before a replacement is Ready.`,
+  detail: `${now === 2 ? "Both" : `All ${now}`} of its Ready replicas stop before a replacement is Ready.`,
   remedy: fast
     ? "Use --pace careful, or give it a disruption budget, so that they leave in steps."
     : "Make room, so that none of its replicas is preempted while another moves.",
