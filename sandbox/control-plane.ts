@@ -93,7 +93,8 @@ export class ControlPlane {
       "--kube-api-qps=500",
       "--kube-api-burst=1000",
     ];
-    await this.run("kube-scheduler", shared);
+    // It then retries every Pending pod at its half-minutely sweep, where by default a pod may wait five minutes.
+    await this.run("kube-scheduler", [...shared, "--pod-max-in-unschedulable-pods-duration=1s"]);
     await this.run("kube-controller-manager", [
       ...shared,
       `--controllers=${CONTROLLERS.join(",")}`,

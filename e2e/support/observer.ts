@@ -39,6 +39,8 @@ const REMOVERS: Record<string, "eviction" | "preemption"> = {
 export class Observer {
   /** How many changes to pods it has seen. */
   changes = 0;
+  /** By `performance.now()`, as are all its times. */
+  changedAt = 0;
   private readonly seen = new Map<string, SeenPod>();
   private readonly serving = new Map<string, Serving>();
   private watch?: Watch;
@@ -122,6 +124,7 @@ export class Observer {
     }
     this.seen.set(uid, Object.assign(pod, { node: object.spec?.nodeName, gone, object }));
     this.changes += 1;
+    this.changedAt = now;
 
     const serving = this.serving.get(app) ?? { ready: new Set(), atFirst: 0, lowest: 0, outageMs: 0 };
     this.serving.set(app, serving);

@@ -22,10 +22,14 @@ export async function drainForReal(sandbox: Sandbox, nodes: readonly string[]): 
     await kubectlDrain(sandbox, observer, nodes);
     const endedJobs = (await sandbox.api.list("/apis/batch/v1/jobs")).filter(hasEnded);
     const successors = successorsIn(observer);
+    const lastSuccessor = (pod: SeenPod): SeenPod | undefined => {
+      const next = successors.get(pod);
+      return next?.removal ? lastSuccessor(next) : next;
+    };
 
     const outcomeOf = (pod: SeenPod): Outcome => {
       if (!pod.gone) return !pod.removal && isSpared(pod.object) ? "stays" : "blocked";
-      const node = successors.get(pod)?.node;
+      const node = lastSuccessor(pod)?.node;
       if (node) return nodes.includes(node) ? "returns" : "moves";
       const owner = ownerOf(pod.object);
       const wanted =

@@ -7,6 +7,7 @@ import { hasStarted, isFinished, isTerminating, ownerOf } from "@/sandbox/pods";
 import type { Observer } from "./observer";
 
 const OWNERS = ["/apis/apps/v1/replicasets", "/apis/apps/v1/statefulsets", "/api/v1/replicationcontrollers"];
+const SWEEP_MS = 33_000;
 
 /** Returns the way to ask whether the cluster will stay as it is unless someone acts on it. */
 export async function restDetector(api: Api, observer: Observer): Promise<() => Promise<boolean>> {
@@ -22,7 +23,7 @@ export async function restDetector(api: Api, observer: Observer): Promise<() => 
 async function isAtRest(api: Api, observer: Observer, dead: readonly string[]): Promise<boolean> {
   const { changes } = observer;
   const pods = observer.pods.filter(({ gone }) => !gone).map(({ object }) => object);
-  if (pods.some((pod) => isChanging(pod, pods, dead))) return false;
+  if (pods.some((pod) => isChanging(pod, pods, dead)) || awaitsSweep(observer, pods)) return false;
   if ((await api.list("/apis/batch/v1/jobs")).some((job) => owesPods(job, pods))) return false;
 
   await catchUp(api);
@@ -63,3 +64,9 @@ function owesPods(job: Manifest, pods: readonly Manifest[]): boolean {
   const accounted = activePods(job, pods).length + awaited.length + Number(job.status?.succeeded ?? 0);
   return hasEnded(job) ? activePods(job, pods).length > 0 : accounted < Number(job.spec?.parallelism);
 }
+
+/** The scheduler does not retry a pod when the pod whose anti-affinity kept it out goes. Only its periodic sweep does. */
+const awaitsSweep = ({ removed, changedAt }: Observer, pods: readonly Manifest[]): boolean =>
+  performance.now() - changedAt < SWEEP_MS &&
+  removed.some(({ object }) => JSON.stringify(object.spec).includes("podAntiAffinity")) &&
+  pods.some((pod) => conditionOf(pod, "PodScheduled")?.message?.includes("existing pods anti-affinity"));

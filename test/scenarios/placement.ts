@@ -1,4 +1,4 @@
-import { apart, deployment, node, nodes, priorityClass, spread, statefulSet, volume } from "../builders";
+import { apart, deployment, node, nodes, priorityClass, spread, statefulSet, volume, ZONE } from "../builders";
 import type { Scenario } from "./scenario";
 
 const ab = nodes("a", "b");
@@ -11,6 +11,16 @@ const sidecar = {
 };
 
 export const PLACEMENT: Scenario[] = [
+  {
+    about: "a pod that a leaving pod's anti-affinity keeps out of its zone gets in once that pod has gone",
+    parts: [
+      [node("a", { zone: "east" }), node("b", { zone: "east" }), node("c", { zone: "west" })],
+      deployment("web", ["a", "b"], { spec: { nodeSelector: { [ZONE]: "east" } } }),
+      deployment("recluse", ["a", "c"], { spec: apart("web", ZONE), stopMs: 2000 }),
+    ],
+    verdict: "safe",
+    pods: { web: { moves: 1 }, recluse: { moves: 1 } },
+  },
   {
     about: "the other node has too little CPU left",
     parts: [ab, deployment("big", ["a", "b"], { cpu: "2500m" })],

@@ -2,4 +2,4 @@ import { EVICTIONS } from "./evictions";
 import { PLACEMENT } from "./placement";
 import { WORKLOADS } from "./workloads";
 
-export const SCENARIOS = [...EVICTIONS, ...PLACEMENT, ...WORKLOADS];
+export const SCENARIOS = [...PLACEMENT, ...EVICTIONS, ...WORKLOADS];
