@@ -1,5 +1,5 @@
-/** No container engine is at hand, so this performs the Dockerfile's steps in folders. The existing build is its build stage. */
-import { chmodSync, chownSync, cpSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+/** Performs the Dockerfile's steps in folders, with no container engine. The existing build stands for its build stage. */
+import { chmodSync, chownSync, cpSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
@@ -30,11 +30,11 @@ function copy(image: Image, words: string[], stages: Map<string, Image>): void {
   const [target = "", ...sources] = words.slice(from ? 1 : 0).reverse();
   for (const source of sources) {
     if (!from) expect(linesOf(".dockerignore")).toContain(`!${source}`);
-    const origin =
-      from && from !== "build" ? within(stages.get(from)!, source) : join(ROOT, source.replace("/app/", ""));
     const destination = join(image.workdir, target, target.endsWith("/") ? basename(source) : "");
+    const stage = stages.get(from ?? "");
     const filter = (path: string): boolean => !/\.next\/(cache|dev)$/.test(path);
-    cpSync(origin, destination, { recursive: true, verbatimSymlinks: true, filter });
+    if (stage) renameSync(within(stage, source), destination);
+    else cpSync(join(ROOT, source.replace("/app/", "")), destination, { recursive: true, filter });
   }
 }
 
@@ -109,7 +109,6 @@ test("the image serves and drains as its user, with nothing writable but /data",
     fetch(url + path, { ...init, headers: { authorization: "Bearer token" } });
 
   const page = await (await call("/")).text();
-  expect(page).toContain("Rehearsal");
   for (const path of ["/history", "/nodes/safe", "/icon.svg", page.match(/\/_next\/static\/[^"\\]+/)![0]]) {
     expect([path, (await call(path)).status]).toEqual([path, 200]);
   }

@@ -107,7 +107,13 @@ describe("installed", () => {
     );
     release = await Release.install(
       sandbox,
-      { nodeSelector: { tools: "true" }, notifications: { secret: "webhook" }, logLevel: "debug" },
+      {
+        // The pod lingers until the test has stopped its process.
+        podAnnotations: { "scenario/stop-ms": "60000" },
+        nodeSelector: { tools: "true" },
+        notifications: { secret: "webhook" },
+        logLevel: "debug",
+      },
       secret("webhook", { url: `http://127.0.0.1:${port}/${crypto.randomUUID()}` }),
     );
     admin = await script(sandbox, "admin", "read", "cordon", "evict", "delete", "surge");
@@ -206,7 +212,6 @@ describe("installed", () => {
     const { metadata } = own;
     expect(codesOf(await preview("home"))).toContain("own-pod");
     const observer = await Observer.start(sandbox);
-    sandbox.setTiming({ stopMs: 60_000 });
     const { id } = await (await start("home")).json();
     await until("its eviction", () => observer.removed.some(({ uid }) => uid === metadata.uid));
     const first = sluice;
