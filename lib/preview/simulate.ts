@@ -58,15 +58,14 @@ export class Simulation {
       yield;
       if (events.length > 0) continue;
       if (run.state === "paused") this.resume();
-      else if (isInMaintenance(run) || !this.wait(wakeAt)) return;
+      else if (isInMaintenance(run) || !(yield* this.wait(wakeAt))) return;
     }
   }
 
   /** Lets the cluster finish what the run has set off. */
   *settle(): Generator<void> {
     for (let next = this.cluster.nextAt(); next !== undefined; next = this.cluster.nextAt()) {
-      this.cluster.advanceTo(next);
-      yield;
+      yield* this.cluster.advancing(next);
     }
   }
 
@@ -92,7 +91,7 @@ export class Simulation {
     const { cluster, turnOf } = this;
     const steps = requests.map(({ step }) => ({ step, turn: ("pod" in step && turnOf?.(step.pod.uid)) || [] }));
     for (const { step, turn } of steps.sort((a, b) => compareScores(a.turn, b.turn))) {
-      if (turn.length > 0 && steps.length > 1) cluster.advanceTo(cluster.now + STAGGER_MS);
+      if (turn.length > 0 && steps.length > 1) yield* cluster.advancing(cluster.now + STAGGER_MS);
       this.record([{ type: "answered", step, result: cluster.send(step) }]);
       yield;
     }
@@ -106,11 +105,11 @@ export class Simulation {
   }
 
   /** Moves on to the next thing that can happen, and says whether there is one. */
-  private wait(wakeAt: number): boolean {
+  private *wait(wakeAt: number): Generator<void, boolean> {
     const { cluster, run } = this;
     const busyUntil = cluster.nextAt();
     if (busyUntil !== undefined) {
-      cluster.advanceTo(Math.min(wakeAt, busyUntil + REACTION_MS));
+      yield* cluster.advancing(Math.min(wakeAt, busyUntil + REACTION_MS));
       return true;
     }
     // On a quiet cluster, every refused request gets one more try before its node counts as stuck.
@@ -121,7 +120,7 @@ export class Simulation {
       return stuck.length > 0;
     }
     this.idleMs += next - cluster.now;
-    cluster.advanceTo(next);
+    yield* cluster.advancing(next);
     return true;
   }
 

@@ -19,7 +19,8 @@ export interface Variant {
 const AMPLE_CHOICE = 10;
 /** Roughly how many pods all variants together may move. */
 const EFFORT = 120;
-const MOST_VARIANTS = 18;
+/** A roll pays for them at every batch, and previews each batch again before it begins. */
+const MOST_VARIANTS = { drain: 18, roll: 6 };
 /** In a cluster beyond this size, a pod that finds no node is costly to simulate. */
 const SMALL_CLUSTER = 100;
 
@@ -32,7 +33,8 @@ export function variantsAfter(first: Trial): Variant[] {
   const placementVaries = moved > 0 && placementMayVary(first);
   if (!placementVaries && !timingMayMatter(first)) return [];
   const searches = placementVaries && first.state.all("Node").length <= SMALL_CLUSTER;
-  const seeded = searches ? Math.max(0, Math.min(MOST_VARIANTS, 6 * moved, Math.floor(EFFORT / moved)) - 3) : 0;
+  const most = MOST_VARIANTS[first.options.roll ? "roll" : "drain"];
+  const seeded = searches ? Math.max(0, Math.min(most, 6 * moved, Math.floor(EFFORT / moved)) - 3) : 0;
   return [
     { seed: 1, stopMs: instant, turnOf: hardestLast(first, "cpu") },
     { seed: 2, stopMs: wholeGrace, turnOf: hardestLast(first, "memory") },
