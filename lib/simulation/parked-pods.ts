@@ -54,21 +54,24 @@ export class ParkedPods {
     );
   }
 
-  /** The other pod is off its node. */
+  /** The other pod is off its node, and the scheduler sees that this helps them. */
   releasedBy(other: Pod): Pod[] {
-    const repelling = other.spec.podAntiAffinity.required;
-    return [
-      ...this.interestedIn(other).filter(({ spec }) => anySelects(spec.podAntiAffinity.required, other)),
-      ...this.under(filed(LABELLED, repelling)).filter((pod) => anySelects(repelling, pod)),
-      ...this.under(claimNames(other)),
-    ];
+    const avoidsIt = ({ spec }: Pod): boolean =>
+      spec.podAntiAffinity.required.length > 0 &&
+      spec.podAntiAffinity.required.every((term) => anySelects([term], other));
+    return [...this.interestedIn(other).filter(avoidsIt), ...this.under(claimNames(other))];
   }
 
-  /** The other pod is off its node, so one that wanted to join it may now be the first of its group. */
-  desertedBy(other: Pod): Pod[] {
-    return this.interestedIn(other).filter((pod) =>
-      [other, pod].every((one) => anySelects(pod.spec.podAffinity.required, one)),
-    );
+  /** It may help these too, but the scheduler does not notice: it repelled them, or was the last of their group. */
+  overlookedAfter(other: Pod): Pod[] {
+    const repelling = other.spec.podAntiAffinity.required;
+    const mindsIt = (pod: Pod): boolean =>
+      anySelects(pod.spec.podAntiAffinity.required, other) ||
+      [other, pod].every((one) => anySelects(pod.spec.podAffinity.required, one));
+    return [
+      ...this.interestedIn(other).filter(mindsIt),
+      ...this.under(filed(LABELLED, repelling)).filter((pod) => anySelects(repelling, pod)),
+    ];
   }
 
   has({ key }: Pod): boolean {

@@ -15,7 +15,7 @@ const EFFORT_AT_A_TIME = 8000;
 const EFFORT_OF_A_POD = 200;
 /** A victim whose template names its node keeps coming back, and the real fight over that node never ends. */
 const MOST_PREEMPTIONS = 5;
-/** The scheduler does not see that a deletion can help pod affinity, and tries again only as a matter of routine. */
+/** After this long the scheduler tries a pod again as a matter of routine. */
 const FORGOTTEN_MS = 5 * 60_000;
 
 const isSettled = (pod: Pod | undefined): boolean => pod?.node !== undefined && isActive(pod);
@@ -52,7 +52,7 @@ export class SchedulingQueue implements Actor {
       this.roomOn(before.node);
       this.enqueue(this.parked.releasedBy(before));
       const { clock } = this.world;
-      for (const waiting of this.parked.desertedBy(before))
+      for (const waiting of this.parked.overlookedAfter(before))
         clock.at(clock.now + FORGOTTEN_MS, () => this.enqueue([waiting].filter((one) => this.parked.has(one))));
     }
     if (isSettled(before) !== isSettled(after)) this.enqueue(this.parked.swayedBy(pod));

@@ -191,6 +191,17 @@ test("a group that keeps together moves only when the scheduler next retries of 
   expect(simulation.events("placed").map(({ at }) => Math.floor((at - NOW) / 60_000))).toEqual([5, 5]);
 });
 
+test.each([
+  ["a pod whose own rule kept it out is tried as soon as the other is gone", apart("web", ZONE), undefined, 0],
+  ["one that the other pod repelled waits for the routine retry", undefined, apart("web", ZONE), 5],
+])("%s", (_fact, own, theirs, minutes) => {
+  const east = ["a", "b"].map((name) => node(name, { zone: "east" }));
+  const state = cluster(east, deployment("web", ["a"], { spec: own }), pod("other", "a", { spec: theirs }));
+  const simulation = new SimulatedDrain(state);
+  simulation.drain("a");
+  expect(simulation.events("placed").map(({ at }) => Math.floor((at - NOW) / 60_000))).toEqual([minutes]);
+});
+
 test("a preemptor keeps the room of its victim from the victim's replacement", () => {
   const state = cluster(
     AB,
