@@ -7,4 +7,6 @@ export default {
   allowedDevOrigins: ["127.0.0.1"],
   // `npm run check` does this; a build for an install need not.
   typescript: { ignoreBuildErrors: true },
+  // An install builds once, so a cache would only cost it time.
+  experimental: { turbopackFileSystemCacheForBuild: process.env.npm_lifecycle_event !== "prepare" },
 };
