@@ -1,3 +1,5 @@
+import { expect } from "@playwright/test";
+import type { ServedSluice } from "@/e2e/support/sluice";
 import { NODES, PODS } from "@/sandbox/paths";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { budget, deployment, nodes } from "@/test/builders";
@@ -14,3 +16,9 @@ export const isCordoned = async ({ api }: Sandbox, node: string) =>
 export const HELD_WEB = [nodes("a", "b"), deployment("web", ["a", "b"]), budget("web", { minAvailable: 2 })];
 
 export const liftBudget = ({ api }: Sandbox) => api.patch(budget("web", {}), { spec: { minAvailable: 1 } });
+
+/** Waits until Sluice's own cache has the app Ready on the node. */
+export const untilReadyOn = (sluice: ServedSluice, node: string, app: string) =>
+  expect
+    .poll(async () => (await (await sluice.fetch(`/api/nodes/${node}/detail`)).json()).pods)
+    .toContainEqual(expect.objectContaining({ ready: true, workload: expect.objectContaining({ name: app }) }));

@@ -2,9 +2,9 @@ import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
 import { Observer } from "@/e2e/support/observer";
 import { NODES } from "@/sandbox/paths";
-import { budget, daemonSet, deployment, nodes } from "@/test/builders";
+import { budget, daemonSet, deployment, HOSTNAME, nodes } from "@/test/builders";
 import { audit } from "./audit";
-import { appsOn, HELD_WEB, isCordoned, liftBudget, on } from "./cluster";
+import { appsOn, HELD_WEB, isCordoned, untilReadyOn, liftBudget, on } from "./cluster";
 import { test, watchForProblems } from "./fixtures";
 import { Dashboard } from "./pages/dashboard";
 
@@ -75,9 +75,7 @@ test("a risk has to be ticked, also one that appears late, and its outage is tim
   await ui.dialog.checkbox("cart").check();
 
   await sandbox.load(deployment("mail", ["a"]));
-  await expect
-    .poll(async () => (await sluice.fetch("/api/nodes/a/detail")).text())
-    .toMatch(/mail[^}]*}[^}]*"ready":true/);
+  await untilReadyOn(sluice, "a", "mail");
   await ui.dialog.submit.click();
   await expect(ui.dialog.checkbox(/mail.*New/)).not.toBeChecked();
   await expect(ui.dialog.checkbox("cart")).toBeChecked();
@@ -182,10 +180,11 @@ test("a claimed node is taken over, and a pod deleted past its budget, only when
   expect(await appsOn(sandbox, "a")).toEqual([]);
 });
 
-test("a roll goes in the order that the person gives, one maintenance at a time", async ({ ui, sandbox, serve }) => {
+test("a roll goes in the order given, and a new risk pauses it until it is ticked", async ({ ui, sandbox, serve }) => {
   await sandbox.load(nodes("a", "b", "c"), deployment("web", ["a", "b"]));
   const observer = await Observer.start(sandbox);
-  await ui.signIn(await serve(on(sandbox)));
+  const sluice = await serve(on(sandbox));
+  await ui.signIn(sluice);
   await ui.nodes.select("a", "b");
   await ui.nodes.selection.getByRole("link", { name: "Plan a roll" }).click();
   await expect(ui.preview.plan).toHaveCount(2);
@@ -194,16 +193,26 @@ test("a roll goes in the order that the person gives, one maintenance at a time"
   await expect(ui.preview.plan).toHaveText([first, last]);
   await ui.preview.startRun();
 
-  for (const [node, other] of [
-    [first, last],
-    [last, first],
-  ] as const) {
+  const onlyInMaintenance = async (node: string, other: string) => {
     await expect(ui.run.step(node)).toContainText("In maintenance");
     expect(await appsOn(sandbox, node)).toEqual([]);
     expect([await isCordoned(sandbox, node), await isCordoned(sandbox, other)]).toEqual([true, false]);
-    if (node === first) await audit(ui.page);
-    await ui.run.act("Maintenance done");
-  }
+  };
+  await onlyInMaintenance(first, last);
+  await sandbox.api.create(deployment("mail", [last], { spec: { nodeSelector: { [HOSTNAME]: last } } }));
+  await untilReadyOn(sluice, last, "mail");
+  await audit(ui.page);
+  await ui.run.act("Maintenance done");
+
+  await expect(ui.run.state).toHaveText("Paused");
+  await expect(ui.page.getByRole("region", { name: "New findings" })).toContainText("mail");
+  await ui.button("Resume…").click();
+  await expect(ui.dialog.submit).toBeDisabled();
+  await ui.dialog.tickAll();
+  await ui.dialog.confirm();
+
+  await onlyInMaintenance(last, first);
+  await ui.run.act("Maintenance done");
   await expect(ui.run.state).toHaveText("Succeeded");
   expect(await isCordoned(sandbox, last)).toBe(false);
   await observer.catchUp();
