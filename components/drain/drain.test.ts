@@ -1,13 +1,18 @@
 import { expect, test } from "vitest";
 import type { RunPatch, RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 import { applyRunPatch } from "./apply-patch";
-import { lanesOf } from "./lanes";
+import { lanesOf, reachOf } from "./lanes";
 import { cordonsAfterCancel, staysCordoned } from "./run-words";
 
 const workload = { uid: "web" };
 
 function spansOf(pod: Partial<RunPod>, outages: RunWorkload["outages"] = []) {
-  const run = { nodes: [{ name: "a" }], pods: [{ node: "a", workload, ...pod }], workloads: [{ workload, outages }] };
+  const run = {
+    options: {},
+    nodes: [{ name: "a" }],
+    pods: [{ node: "a", workload, ...pod }],
+    workloads: [{ workload, outages }],
+  };
   return lanesOf(run as RunView)[0]?.spans.map(({ stage, from, to }) => [stage, from, to]);
 }
 
@@ -35,6 +40,22 @@ test("only a pod that is to be replaced waits for a place", () => {
     2,
     undefined,
   ]);
+});
+
+test("the maintenance between a roll's nodes does not stretch the timeline", () => {
+  const run = {
+    options: { roll: true },
+    nodes: [
+      { name: "a", startedAt: 0 },
+      { name: "b", startedAt: 9000 },
+    ],
+    pods: [
+      { node: "a", workload, evictedAt: 1, goneAt: 20 },
+      { node: "b", workload, evictedAt: 9001 },
+    ],
+    workloads: [],
+  };
+  expect(reachOf(lanesOf(run as unknown as RunView), 9030)).toBe(30);
 });
 
 test("a patch replaces the pods that it carries and keeps the rest", () => {

@@ -13,6 +13,8 @@ export interface Span {
 
 export interface Lane {
   pod: RunPod;
+  /** The time at its left edge. A roll counts from each node's start, or hours of maintenance would dwarf the drains. */
+  origin: number;
   spans: Span[];
 }
 
@@ -32,10 +34,20 @@ function spansOf({ evictedAt, goneAt, replacement, actual }: RunPod, outages: Ru
 }
 
 /** Node by node in the run's order, then by name, so that lanes keep their places as the run goes. */
-export function lanesOf({ pods, workloads, nodes }: RunView): Lane[] {
+export function lanesOf({ pods, workloads, nodes, options, startedAt = 0 }: RunView): Lane[] {
   const outages = new Map(workloads.map(({ workload, outages }) => [workload.uid, outages]));
   const byNode = groupBy(pods, ({ node }) => node);
-  return nodes
-    .flatMap(({ name }) => byNode.get(name)?.sort((a, b) => (qualifiedName(a) < qualifiedName(b) ? -1 : 1)) ?? [])
-    .map((pod) => ({ pod, spans: spansOf(pod, outages.get(pod.workload.uid) ?? []) }));
+  return nodes.flatMap((node) =>
+    (byNode.get(node.name) ?? [])
+      .sort((a, b) => (qualifiedName(a) < qualifiedName(b) ? -1 : 1))
+      .map((pod) => ({
+        pod,
+        origin: options.roll ? (node.startedAt ?? startedAt) : startedAt,
+        spans: spansOf(pod, outages.get(pod.workload.uid) ?? []),
+      })),
+  );
 }
+
+/** How far from its origin the longest lane reaches. */
+export const reachOf = (lanes: Lane[], now: number): number =>
+  lanes.reduce((most, { origin, spans }) => Math.max(most, ...spans.map(({ to = now }) => to - origin)), 0);

@@ -61,7 +61,7 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
           label="Workloads recovered"
           run={run}
           at={run.recoveredAt}
-          meanwhile={short > 0 && `${short} short of replicas`}
+          meanwhile={short > 0 ? `${short} short of replicas` : progress.gone > 0 && !isOver && "none is short now"}
         />
         <Stat
           label={isOver ? "Took" : "Elapsed"}

@@ -8,8 +8,8 @@ export const nodesWords = (names: readonly string[]): string =>
 
 const namesOf = (nodes: RunNode[]): string[] => nodes.map(({ name }) => name);
 
-export const runTitle = ({ options, nodes }: RunSummary): string =>
-  `${options.roll ? "Roll" : "Drain"} ${nodesWords(namesOf(nodes))}`;
+export const runTitle = ({ options, nodes }: RunSummary, words = nodesWords): string =>
+  `${options.roll ? "Roll" : "Drain"} ${words(namesOf(nodes))}`;
 
 /** Short enough for a tab's title. */
 export const runGlance = (run: RunSummary): string =>

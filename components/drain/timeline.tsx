@@ -8,7 +8,7 @@ import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import { useNow } from "@/components/ui/time";
 import type { RunView } from "@/lib/api/runs";
-import { type Lane, lanesOf, type Stage } from "./lanes";
+import { type Lane, lanesOf, reachOf, type Stage } from "./lanes";
 import { podState } from "./pod-state";
 
 const SHORTEST_AXIS_MS = 5000;
@@ -22,31 +22,28 @@ const STAGES: Record<Stage, { label: string; tone: Tone; bar: string; top: strin
 };
 
 interface Axis {
-  /** From a time to a percentage of the width. */
+  /** From milliseconds after a lane's origin to a percentage of the width. */
   x: ScaleLinear<number, number>;
-  /** Milliseconds from the start. */
   ticks: number[];
-  start: number;
   now: number;
 }
 
-function useAxis({ startedAt, createdAt, endedAt, estimatedSeconds }: RunView): Axis {
+function useAxis({ endedAt, estimatedSeconds, options }: RunView, lanes: Lane[]): Axis {
   const now = useNow(endedAt);
-  const start = startedAt ?? endedAt ?? Math.max(createdAt, now);
-  const length = Math.max(SHORTEST_AXIS_MS, (now - start) * 1.04, endedAt === undefined ? estimatedSeconds * 1000 : 0);
+  const expected = endedAt === undefined && !options.roll ? estimatedSeconds * 1000 : 0;
+  const length = Math.max(SHORTEST_AXIS_MS, reachOf(lanes, now) * 1.04, expected);
   // A time scale puts ticks on whole seconds, minutes and hours.
   const ticks = scaleUtc([0, length], [0, 1]).ticks(5).map(Number);
   return {
-    x: scaleLinear([start, start + length], [0, 100]).clamp(true),
+    x: scaleLinear([0, length], [0, 100]).clamp(true),
     ticks: ticks.filter((tick) => tick < length * 0.93),
-    start,
     now,
   };
 }
 
 export function Timeline({ run }: { run: RunView }): ReactNode {
   const lanes = useMemo(() => lanesOf(run), [run]);
-  const axis = useAxis(run);
+  const axis = useAxis(run, lanes);
   const columns: Column<Lane>[] = [
     {
       name: "Pod",
@@ -79,17 +76,18 @@ export function Timeline({ run }: { run: RunView }): ReactNode {
         <li className="flex items-center gap-1.5">
           <span className="bg-good size-2 rounded-full" /> Ready
         </li>
+        {run.options.roll && <li className="ml-auto">Times count from the start of each node's drain</li>}
       </ul>
     </>
   );
 }
 
-function Ticks({ axis: { x, ticks, start } }: { axis: Axis }): ReactNode {
+function Ticks({ axis: { x, ticks } }: { axis: Axis }): ReactNode {
   return (
     <span className="relative h-4 w-full font-normal">
       <span className="sr-only">Timeline</span>
       {ticks.map((tick) => (
-        <span key={tick} aria-hidden className="absolute -translate-x-1/2" style={{ left: `${x(start + tick)}%` }}>
+        <span key={tick} aria-hidden className="absolute -translate-x-1/2" style={{ left: `${x(tick)}%` }}>
           {formatDuration(tick)}
         </span>
       ))}
@@ -97,9 +95,9 @@ function Ticks({ axis: { x, ticks, start } }: { axis: Axis }): ReactNode {
   );
 }
 
-function Track({ lane: { pod, spans }, axis: { x, ticks, start, now } }: { lane: Lane; axis: Axis }): ReactNode {
+function Track({ lane: { pod, origin, spans }, axis: { x, ticks, now } }: { lane: Lane; axis: Axis }): ReactNode {
   const words = spans.map(({ stage, from, to = now }) => `${STAGES[stage].label}: ${formatDuration(to - from)}`);
-  if (pod.detachedAt !== undefined) words.push(`Volumes detached after ${formatDuration(pod.detachedAt - start)}`);
+  if (pod.detachedAt !== undefined) words.push(`Volumes detached after ${formatDuration(pod.detachedAt - origin)}`);
   const description = words.join(". ") || "Not begun";
   const readyAt = pod.replacement?.readyAt;
   return (
@@ -110,7 +108,7 @@ function Track({ lane: { pod, spans }, axis: { x, ticks, start, now } }: { lane:
       className="relative flex w-full items-center self-stretch"
     >
       {ticks.map((tick) => (
-        <span key={tick} className="bg-line/70 absolute inset-y-0 w-px" style={{ left: `${x(start + tick)}%` }} />
+        <span key={tick} className="bg-line/70 absolute inset-y-0 w-px" style={{ left: `${x(tick)}%` }} />
       ))}
       <div className="relative h-7 w-full">
         {spans.map(({ stage, from, to = now }) => (
@@ -118,13 +116,13 @@ function Track({ lane: { pod, spans }, axis: { x, ticks, start, now } }: { lane:
             key={`${stage} ${from}`}
             data-tone={STAGES[stage].tone}
             className={clsx("absolute min-w-0.5 rounded-xs", STAGES[stage].bar, STAGES[stage].top)}
-            style={{ left: `${x(from)}%`, width: `${Math.max(0, x(to) - x(from))}%` }}
+            style={{ left: `${x(from - origin)}%`, width: `${Math.max(0, x(to - origin) - x(from - origin))}%` }}
           />
         ))}
         {readyAt !== undefined && (
           <span
             className="bg-good ring-surface absolute top-2.75 size-2.5 -translate-x-1/2 rounded-full ring-2"
-            style={{ left: `${x(readyAt)}%` }}
+            style={{ left: `${x(readyAt - origin)}%` }}
           />
         )}
       </div>

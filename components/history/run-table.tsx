@@ -8,6 +8,7 @@ import { Line } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import { Ago, Elapsed } from "@/components/ui/time";
+import { listed } from "@/lib/api/common";
 import type { RunSummary } from "@/lib/api/runs";
 
 const RUN: Column<RunSummary>[] = [
@@ -17,7 +18,7 @@ const RUN: Column<RunSummary>[] = [
     cell: (run) => (
       <>
         <Link href={runPath(run.id)} className="block rounded font-medium after:absolute after:inset-0">
-          <Line>{runTitle(run)}</Line>
+          <Line>{runTitle(run, listed)}</Line>
         </Link>
         <Line muted>{[run.by, run.reason].filter(Boolean).join(": ")}</Line>
       </>

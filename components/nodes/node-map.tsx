@@ -72,7 +72,7 @@ function Tile({ node, phases, selection }: Omit<NodeViewProps, "nodes"> & { node
       <Link
         href={previewPath([name])}
         data-tone={drain ? VERDICTS[drain.verdict].tone : "neutral"}
-        className="bg-fill/6 hover:bg-fill/10 relative rounded-b-[7px] border-t px-3 py-2"
+        className="bg-fill/6 hover:bg-fill/10 relative -outline-offset-2 rounded-b-[7px] border-t px-3 py-2"
       >
         <span className="sr-only">Preview draining {name}: </span>
         <VerdictLine drain={drain} />

@@ -58,7 +58,7 @@ export function NodeTable({ nodes, phases, selection }: NodeViewProps): ReactNod
     },
     {
       ...sortable("Node", "name"),
-      className: "flex-3",
+      className: "flex-1",
       cell: (node) => (
         <>
           <Link href={nodePath(node.name)} className="block w-fit max-w-full rounded font-medium hover:underline">
@@ -70,13 +70,13 @@ export function NodeTable({ nodes, phases, selection }: NodeViewProps): ReactNod
     },
     {
       ...sortable("If drained", "verdict"),
-      className: "md:flex-5 max-md:pl-7",
+      className: "md:flex-1 max-md:pl-7",
       wraps: true,
       cell: (node) => <VerdictLine drain={node.drain} />,
     },
     {
       ...sortable("Status", "status"),
-      className: "max-md:max-w-36 md:w-40",
+      className: "max-md:max-w-36 md:w-36",
       cell: (node) => (
         <>
           <Status look={nodeLook(node, phases.get(node.name))} />
@@ -89,7 +89,7 @@ export function NodeTable({ nodes, phases, selection }: NodeViewProps): ReactNod
     load("pods", "w-20 max-xl:hidden"),
     {
       ...sortable("Version", "version"),
-      className: "w-28 max-xl:hidden",
+      className: "w-24 max-xl:hidden",
       cell: (node) => (
         <>
           <Line>{node.kubeletVersion}</Line>

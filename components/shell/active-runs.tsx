@@ -1,3 +1,4 @@
+import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
 import { runPath } from "@/components/api/paths";
 import { useActiveRuns } from "@/components/drain/queries";
@@ -6,8 +7,10 @@ import { runGlance, runTitle } from "@/components/drain/run-words";
 import { Link } from "@/components/ui/link";
 import { StatusIcon } from "@/components/ui/status";
 
+/** The runs that are going on, but for the one whose page this is. */
 export function ActiveRuns(): ReactNode {
-  const [run, ...others] = useActiveRuns();
+  const pathname = usePathname();
+  const [run, ...others] = useActiveRuns().filter(({ id }) => runPath(id) !== pathname);
   if (!run) return null;
   const look = runLook(run);
   return (
