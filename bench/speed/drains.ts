@@ -51,9 +51,9 @@ async function race(sandbox: Sandbox, { work, parts, floorSeconds, speedUp }: Ra
   const own = await secondsOf(() => drain(sandbox));
   return {
     work,
-    sluice: `${duration(own)}, ${times(peer / own)} faster`,
+    sluice: `${duration(own)}, ${times(peer / own)} as fast`,
     peer: `kubectl drain ${duration(peer)}`,
-    target: `${speedUp}× faster; the floor is ${floorSeconds} s`,
+    target: `${speedUp}× as fast; the floor is ${floorSeconds} s`,
     met: peer / own >= speedUp,
   };
 }

@@ -34,16 +34,16 @@ async function* compare(sandbox: Sandbox, size: number): AsyncGenerator<Row> {
   const { first, median } = await previewSeconds(sluice, size).finally(() => sluice.stop());
   yield {
     work: `Launch to ready on ${amount(size)} nodes and ${amount(size * PODS_PER_NODE)} pods`,
-    sluice: `${duration(seconds)}, ${times(listing.seconds / seconds)} faster; ${mebibytes(peakMiB)} peak`,
+    sluice: `${duration(seconds)}, ${times(listing.seconds / seconds)} as fast; ${mebibytes(peakMiB)} peak`,
     peer: `kubectl get pods -A -o json ${duration(listing.seconds)}, ${mebibytes(listing.peakMiB)}`,
-    target: "4× faster, under 500 MiB",
+    target: "4× as fast, under 500 MiB",
     met: listing.seconds / seconds >= 4 && peakMiB < 500,
   };
   yield {
     work: "Preview a 30-pod node there, with the server's dry run",
-    sluice: `${duration(median)}, ${times(trial.seconds / median)} faster (the first: ${duration(first)})`,
+    sluice: `${duration(median)}, ${times(trial.seconds / median)} as fast (the first: ${duration(first)})`,
     peer: `kubectl drain --dry-run=server ${duration(trial.seconds)}`,
-    target: "20× faster",
+    target: "20× as fast",
     met: trial.seconds / median >= 20,
   };
   const cold = await measured(() => runSluice(["preview", node, source]));

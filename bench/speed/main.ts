@@ -1,8 +1,8 @@
-import { availableParallelism, cpus, loadavg, totalmem } from "node:os";
 import { Command, InvalidArgumentError, Option } from "commander";
 import { execa } from "execa";
 import { messageOf } from "@/lib/api/errors";
 import { markdownTable } from "@/lib/api/markdown";
+import { machine } from "../machine";
 import { churn } from "./churn";
 import { drains, idle } from "./drains";
 import { live } from "./live";
@@ -31,8 +31,7 @@ if (process.platform !== "linux") {
 }
 
 await execa("npm", ["run", "--silent", "build"], { stdio: ["ignore", process.stderr, process.stderr] });
-const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${Math.round(totalmem() / 2 ** 30)} GiB`;
-const setting = `${machine}, Node ${process.versions.node}; load average ${loadavg()[0]?.toFixed(1)} at the start.`;
+const setting = machine();
 
 const rows: Row[] = [];
 for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
