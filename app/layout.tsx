@@ -7,12 +7,12 @@ import { Shell } from "@/components/shell/shell";
 import "./globals.css";
 
 export default async function RootLayout({ children }: { children: ReactNode }): Promise<ReactNode> {
-  const nonce = (await headers()).get("x-nonce") ?? undefined;
+  const request = await headers();
   return (
     <html lang="en" suppressHydrationWarning>
       <body>
-        <Providers nonce={nonce}>
-          <Shell>{children}</Shell>
+        <Providers nonce={request.get("x-nonce") ?? undefined}>
+          <Shell isRehearsal={request.get("x-rehearsal") === "true"}>{children}</Shell>
         </Providers>
       </body>
     </html>

@@ -16,7 +16,11 @@ const WAYS_OUT: Record<WayOut, { verb: string; right: "drain" | "delete"; effect
     right: "drain",
     effect: "The run stops waiting for it. If it has not left, it stays on the node.",
   },
-  evict: { verb: "Evict", right: "drain", effect: "It arrived after the drain began, so no preview covered it." },
+  evict: {
+    verb: "Evict",
+    right: "drain",
+    effect: "It leaves now, as far as its budget allows. That can take its workload down.",
+  },
   delete: {
     verb: "Delete",
     right: "delete",
@@ -30,6 +34,8 @@ const WAYS_OUT: Record<WayOut, { verb: string; right: "drain" | "delete"; effect
   },
 };
 
+const UNPLANNED = "It arrived after the drain began, so no preview covered it. ";
+
 export function Blockers({ run }: { run: RunView }): ReactNode {
   const pods = run.pods.filter(({ wait }) => wait?.stuck);
   if (pods.length === 0) return null;
@@ -39,7 +45,7 @@ export function Blockers({ run }: { run: RunView }): ReactNode {
     { name: "Waits for", className: "md:flex-4", wraps: true, cell: ({ wait }) => wait?.message },
     {
       name: "Ways out",
-      className: "flex gap-2 md:w-52 md:justify-end",
+      className: "flex gap-2 md:w-60 md:justify-end",
       wraps: true,
       cell: (pod) => pod.wait?.waysOut.map((way) => <WayOutButton key={way} run={run} pod={pod} way={way} />),
     },
@@ -58,8 +64,8 @@ function WayOutButton({ run, pod, way }: { run: RunView; pod: RunPod; way: WayOu
     <Confirm
       button={{ size: "small", children: `${verb}…`, denied: useDenial(right) }}
       title={`${verb} ${qualifiedName(pod)}?`}
-      description={`${effect} This is done in ${run.context} and recorded under your name.`}
-      submit={{ children: `${verb} the pod`, variant: right === "delete" ? "danger" : "primary" }}
+      description={`${pod.status === "unplanned" ? UNPLANNED : ""}${effect} This is done in ${run.context} and recorded under your name.`}
+      submit={{ children: `${verb} the pod`, variant: way === "skip" ? "primary" : "danger" }}
       action={() => steer(["pods", pod.uid, way])}
     />
   );

@@ -6,7 +6,7 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useStaleness } from "@/components/nodes/queries";
 import { Findings } from "@/components/preview/findings";
-import { RehearsalBadge } from "@/components/shell/context-switcher";
+import { RehearsalBadge } from "@/components/shell/rehearsal-badge";
 import { Page } from "@/components/shell/page";
 import { useSession } from "@/components/shell/use-session";
 import { ErrorState } from "@/components/ui/error-state";

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from "react";
 import { hasCode } from "@/components/api/http";
 import { nodesWords } from "@/components/drain/run-words";
 import { useStaleness } from "@/components/nodes/queries";
-import { RehearsalBadge } from "@/components/shell/context-switcher";
+import { RehearsalBadge } from "@/components/shell/rehearsal-badge";
 import { useSession } from "@/components/shell/use-session";
 import { Button } from "@/components/ui/button";
 import { CheckField } from "@/components/ui/checkbox";

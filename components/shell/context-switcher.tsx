@@ -1,23 +1,14 @@
-import { ChevronsUpDown, FlaskConical } from "lucide-react";
+import { ChevronsUpDown } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { withParams } from "@/components/api/http";
 import { Menu, MenuChoices } from "@/components/ui/menu";
-import { Badge } from "@/components/ui/status";
 import { useClusterName, useSession } from "./use-session";
 
 /** Opens another cluster at its nodes: nothing chosen in one cluster means anything in the next. */
 export function useSwitchContext(): (context: string) => void {
   const router = useRouter();
   return (context) => router.push(withParams("/", { context }));
-}
-
-export function RehearsalBadge(): ReactNode {
-  return (
-    <span className="flex" title="A simulated cluster: nothing real is changed.">
-      <Badge look={{ label: "Rehearsal", tone: "accent", icon: FlaskConical }} />
-    </span>
-  );
 }
 
 export function ContextSwitcher(): ReactNode {
@@ -35,20 +26,17 @@ export function ContextSwitcher(): ReactNode {
     </button>
   );
   return (
-    <>
-      <Menu trigger={trigger}>
-        <MenuChoices
-          value={name}
-          choices={[...new Set([name, ...(session?.contexts ?? [])])].map((value) => ({ value, label: value }))}
-          onChange={switchTo}
-        />
-        {session && (
-          <p className="text-muted -mx-1 mt-1 border-t px-3 pt-2 pb-1 text-xs">
-            {session.user} on {session.server ?? "a simulated cluster"}
-          </p>
-        )}
-      </Menu>
-      {session?.rehearsal && <RehearsalBadge />}
-    </>
+    <Menu trigger={trigger}>
+      <MenuChoices
+        value={name}
+        choices={[...new Set([name, ...(session?.contexts ?? [])])].map((value) => ({ value, label: value }))}
+        onChange={switchTo}
+      />
+      {session && (
+        <p className="text-muted -mx-1 mt-1 border-t px-3 pt-2 pb-1 text-xs">
+          {session.user} on {session.server ?? "a simulated cluster"}
+        </p>
+      )}
+    </Menu>
   );
 }

@@ -6,12 +6,13 @@ import { Link } from "@/components/ui/link";
 import { ActiveRuns } from "./active-runs";
 import { CommandPalette } from "./command-palette";
 import { ContextSwitcher } from "./context-switcher";
+import { RehearsalBadge } from "./rehearsal-badge";
 import { StaleBanner } from "./stale-banner";
 import { ThemeMenu } from "./theme-menu";
 
 const WIDTH = "mx-auto w-full max-w-340 px-4 md:px-6";
 
-export function Shell({ children }: { children: ReactNode }): ReactNode {
+export function Shell({ isRehearsal, children }: { isRehearsal: boolean; children: ReactNode }): ReactNode {
   const inHistory = /^\/(history|drains)/.test(usePathname());
   return (
     <>
@@ -31,6 +32,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             </Link>
             <span aria-hidden className="bg-edge mx-1 h-4 w-px shrink-0 rotate-15" />
             <ContextSwitcher />
+            {isRehearsal && <RehearsalBadge />}
           </div>
           <nav aria-label="Main" className="flex h-10 shrink-0 max-md:-ml-2 md:ml-2 md:h-12">
             <Tab href="/" label="Nodes" isCurrent={!inHistory} />

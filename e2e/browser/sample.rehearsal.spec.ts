@@ -125,7 +125,9 @@ test("a hidden tab gives its connection up, and catches up when it is shown", as
 
 test("what is forbidden, missing or mistyped says so", async ({ ui, serve, expectedErrors }) => {
   expectedErrors.push(/status of 40[04]/);
-  await ui.open(await serve(["--read-only"]), "/preview?nodes=general-a1");
+  const sluice = await serve(["--read-only"]);
+  expect(await (await sluice.fetch("/history")).text()).toContain("Rehearsal</span>");
+  await ui.open(sluice, "/preview?nodes=general-a1");
   await expect(ui.preview.verdict).toHaveText("Safe");
   await ui.preview.start.click({ force: true });
   await expect(ui.page.getByRole("tooltip")).toContainText("read-only");
