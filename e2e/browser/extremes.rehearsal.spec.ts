@@ -1,5 +1,5 @@
 import { expect, type Page } from "@playwright/test";
-import { budget, deployment, node, ZONE } from "@/test/builders";
+import { budget, deployment, HOSTNAME, node, ZONE } from "@/test/builders";
 import { audit } from "./audit";
 import { test } from "./fixtures";
 
@@ -19,7 +19,7 @@ test("markup stays text, and the longest names break no layout", async ({ ui, se
     node(second, { labels }),
     deployment(app, [first], { namespace }),
     budget(app, { minAvailable: 1 }, { namespace }),
-    deployment(MARKUP, [first], { startMs: 600_000, stopMs: 1 }),
+    deployment(MARKUP, [first], { spec: { nodeSelector: { [HOSTNAME]: first } } }),
   );
   const showsMarkupAsText = async () => {
     await expect(ui.main).toContainText(MARKUP);
@@ -38,7 +38,8 @@ test("markup stays text, and the longest names break no layout", async ({ ui, se
   await expect(ui.preview.verdict).toHaveText("Blocked");
   await showsMarkupAsText();
   await ui.preview.startRun(MARKUP + long("r", 400));
-  await expect(ui.run.outages).toBeVisible();
+  const clock = ui.run.outages.getByRole("timer");
+  await expect(clock).not.toHaveText(await clock.innerText());
   await expect(ui.run.blockers).toHaveCount(1);
   await showsMarkupAsText();
 });
