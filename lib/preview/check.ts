@@ -13,6 +13,9 @@ import { chapterOf, tell } from "./story";
 import { runTrial, type Trial } from "./trial";
 import { placementMayVary } from "./variants";
 
+/** All nodes are cordoned at once, but the careful pace does the same harm with fewer in progress, in shorter decisions. */
+const MOST_IN_PROGRESS = 8;
+
 /**
  * The verdict on draining one node, or several at once. Nearly every real node has a pod that needs --force or
  * --delete-emptydir-data, so both count as given, and what they lose is the finding.
@@ -24,7 +27,8 @@ export function* checkNodes(
   options: Options,
   setting: Setting,
 ): Generator<void, CheckEntry> {
-  const atOnce = { ...options, force: true, deleteEmptyDirData: true, roll: false, parallel: nodes.length };
+  const parallel = options.pace === "fast" ? nodes.length : Math.min(nodes.length, MOST_IN_PROGRESS);
+  const atOnce = { ...options, force: true, deleteEmptyDirData: true, roll: false, parallel };
   const question: Question = { state, nodes, options: atOnce, setting };
   const drafts = (yield* withoutRoutine(question)) ?? (yield* draftsOf(question));
   return {
