@@ -226,3 +226,17 @@ test("a pause takes no more pods", async () => {
   await operator.end(id);
   await world.expectDrained("a", operator.events(id));
 });
+
+test("a toleration that was added to a running pod does not help its replacement", async () => {
+  const reserved = { key: "reserved", effect: "NoSchedule" } as const;
+  await world.load(node("a"), node("b", { taints: [reserved] }), statefulSet("db", ["a"]));
+  const path = "/api/v1/namespaces/default/pods/db-0";
+  const { metadata, spec } = await world.sandbox.api.get(path);
+  expect(metadata.generation).toBe(1);
+  await world.sandbox.api.patch(path, {
+    spec: { tolerations: [...spec.tolerations, { ...reserved, operator: "Exists" }] },
+  });
+  const operator = await world.operator();
+  const { pods } = await operator.end(await operator.start(["a"]));
+  expect(pods).toMatchObject([{ predicted: { outcome: "pending" }, actual: { outcome: "pending" } }]);
+});

@@ -1,4 +1,5 @@
 import { podSpec, type Container, type PodAffinity, type PodAffinityTerm, type PodSpec } from "./pod-spec";
+import { parseQuantity } from "./quantity";
 import { labelValue, type Labels, type Requirement, type Selector } from "./selector";
 import type { ClusterState } from "./state";
 import type { Toleration } from "./taints";
@@ -10,6 +11,27 @@ export const beyond = (all: Labels, known: Labels): Labels =>
   Object.fromEntries(Object.entries(all).filter(([key]) => !Object.hasOwn(known, key)));
 
 const identify = ({ key, operator, value, effect }: Toleration): string => [key, operator, value, effect].join();
+
+const isDefault = ({ effect, key }: Toleration): boolean => effect === "NoExecute" && DEFAULT_TOLERATIONS.includes(key);
+
+/**
+ * A running pod can be given tolerations and be resized, and its replacement inherits neither. An autoscaler's webhook
+ * may size the replacement as it did the pod, so of the two requests the larger counts.
+ */
+export function withoutEdits(live: PodSpec, template: PodSpec): PodSpec {
+  const containers = live.containers.map((container) => {
+    const asked = Object.entries(template.containers.find(({ name }) => name === container.name)?.requests ?? {});
+    const larger = asked.filter(
+      ([name, amount]) => parseQuantity(amount) > parseQuantity(container.requests[name] ?? "0"),
+    );
+    return { ...container, requests: { ...container.requests, ...Object.fromEntries(larger) } };
+  });
+  return podSpec({
+    ...live,
+    containers,
+    tolerations: [...template.tolerations, ...live.tolerations.filter(isDefault)],
+  });
+}
 
 /**
  * A template plus what admission evidently added to a live pod. `origin` is the template that the live pod came from.
@@ -31,9 +53,7 @@ export function withAdditions(template: PodSpec, live: PodSpec, origin?: PodSpec
   const injected = live.containers.filter((each) => !namesake(before, each) && !namesake(template, each));
   const containers = [...injected, ...template.containers.map(withDefaults)];
   const isAdded = (toleration: Toleration): boolean =>
-    origin
-      ? !origin.tolerations.map(identify).includes(identify(toleration))
-      : toleration.effect === "NoExecute" && DEFAULT_TOLERATIONS.includes(toleration.key);
+    origin ? !origin.tolerations.map(identify).includes(identify(toleration)) : isDefault(toleration);
 
   return podSpec({
     ...template,

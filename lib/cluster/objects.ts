@@ -60,6 +60,8 @@ export interface Pod extends Meta {
   spec: PodSpec;
   node?: string;
   nominatedNode?: string;
+  /** Its spec was changed after admission, which Kubernetes records from 1.33 on. */
+  edited?: boolean;
   phase: "Pending" | "Running" | "Succeeded" | "Failed" | "Unknown";
   ready: boolean;
   /** When the PodScheduled condition became true. */

@@ -88,3 +88,13 @@ test("nothing replaces a bare pod, or one whose owner is being deleted", () => {
     replacementIn(replicaSet("web", ["a"], { later: { metadata: { deletionTimestamp: "2025-06-02T09:00:00Z" } } })),
   ).toBeUndefined();
 });
+
+test.each([
+  ["50m", 100],
+  ["2", 2000],
+])("a pod that was resized to %s is replaced by one of %i millicores", (cpu, millicores) => {
+  const state = cluster(node("a"), deployment("web", ["a"]));
+  const live = podOf(state, "web");
+  const spec = podSpec({ ...live.spec, containers: [{ ...live.spec.containers[0], requests: { cpu } }] });
+  expect(replacementFor(state, { ...live, spec, edited: true })?.spec.requests.cpu).toBe(millicores);
+});

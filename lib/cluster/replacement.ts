@@ -1,4 +1,4 @@
-import { beyond, withAdditions, withLabelKeys, withPriority } from "./admitted";
+import { beyond, withAdditions, withLabelKeys, withoutEdits, withPriority } from "./admitted";
 import { keyOf, type Pod, type PodTemplate, type StatefulSet } from "./objects";
 import type { PodSpec } from "./pod-spec";
 import { isDaemon, isMirror } from "./pods";
@@ -30,7 +30,7 @@ export function podOf(state: ClusterState, controller: Controller, name: string,
   const { template, origin } = templatesOf(state, controller, name, model);
   const blueprint =
     model && template === origin
-      ? { ...model, spec: withGates(respawned(model), template) }
+      ? { ...model, spec: withGates(unedited(model, template), template) }
       : fromTemplate(template, model, origin, kind === "StatefulSet" ? controller : undefined, name);
   const spec = withPriority(state, blueprint.spec);
   return newPod(name, { ...blueprint, namespace, owner, spec, node: template.nodeName });
@@ -96,6 +96,9 @@ function memberLabels(set: StatefulSet, name: string): Pod["labels"] {
 /** A pod's gates were lifted before it ran; its replacement starts behind them again. */
 const withGates = (spec: PodSpec, { spec: { schedulingGates } }: PodTemplate): PodSpec =>
   schedulingGates.length + spec.schedulingGates.length === 0 ? spec : { ...spec, schedulingGates };
+
+const unedited = (pod: Pod, template: PodTemplate): PodSpec =>
+  pod.edited && !isDaemon(pod) ? withoutEdits(pod.spec, template.spec) : respawned(pod);
 
 /** A daemon pod comes back on its own node or nowhere. */
 function respawned(pod: Pod): PodSpec {

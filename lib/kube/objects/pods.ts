@@ -75,6 +75,7 @@ export const pods = resource({
       spec,
       node,
       nominatedNode: status?.nominatedNodeName || undefined,
+      edited: (metadata.generation ?? 1) > 1 && !metadata.deletionTimestamp,
       phase: status?.phase ?? (assumedServing ? "Running" : "Pending"),
       ready: ready ? ready.status === "True" : assumedServing,
       scheduledAt: scheduled?.status === "True" ? timeOf(scheduled.lastTransitionTime) : undefined,
