@@ -42,7 +42,7 @@ login:
 # Scripts and Prometheus may present the cluster's own bearer tokens.
 kubernetesTokens: true
 
-# Refuses every change, and takes away the service account's rights to make any.
+# Refuses every change. The service account may still cordon and evict, since a preview's dry run takes those rights.
 readOnly: false
 
 rbac:

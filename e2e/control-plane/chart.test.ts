@@ -30,16 +30,17 @@ describe("the templates", () => {
     );
   };
 
-  test("the rights are to read what the cache holds, and each option adds only its own", async () => {
+  test("the rights are those that a preview takes, and each option adds only its own", async () => {
     const reading = RESOURCES.flatMap(({ apiVersion, plural }) =>
       ["list", "watch"].map((verb) => `${verb} ${groupOf(apiVersion)}/${plural}`),
     );
     const least = await rights({ readOnly: true });
     const reviews = ["create authorization.k8s.io/subjectaccessreviews", "create authentication.k8s.io/tokenreviews"];
-    expect(least.toSorted()).toEqual([...reading, ...reviews].toSorted());
+    const dryRun = ["patch /nodes", "create /pods/eviction"];
+    expect(least.toSorted()).toEqual([...reading, ...reviews, ...dryRun].toSorted());
     const usual = await rights();
     const beyond = (some: string[], base: string[]): string[] => some.filter((right) => !base.includes(right));
-    expect(beyond(usual, least)).toEqual(["patch /nodes", "create /pods/eviction", "get /pods", "create /events"]);
+    expect(beyond(usual, least)).toEqual(["get /pods", "create /events"]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
   });

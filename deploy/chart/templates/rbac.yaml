@@ -38,10 +38,11 @@ rules:
   {{- if .Values.kubernetesTokens }}
   - { apiGroups: [authentication.k8s.io], resources: [tokenreviews], verbs: [create] }
   {{- end }}
-  {{- if not .Values.readOnly }}
-  # A drain. A pod is looked up before its eviction is repeated, in case its name has passed to another.
+  # A drain, and so also a preview's dry run of it.
   - { apiGroups: [""], resources: [nodes], verbs: [patch] }
   - { apiGroups: [""], resources: [pods/eviction], verbs: [create] }
+  {{- if not .Values.readOnly }}
+  # A pod is looked up before its eviction is repeated, in case its name has passed to another.
   - { apiGroups: [""], resources: [pods], verbs: [get] }
   {{- end }}
   {{- if .Values.rbac.surge }}
