@@ -28,7 +28,10 @@ export function paceHold(moment: Moment, pod: PodProgress, live: Pod, chosen: re
   const others = (pods: PodProgress[] = []): PodProgress[] => pods.filter((other) => other !== pod);
   const [out, underway] = [others(shortfall?.out), others(shortfall?.underway)];
   const moving = underway.length + chosen.length > 0;
-  const since = Math.max(run.nodes.get(pod.node)?.phaseAt ?? 0, ...out.map((other) => other.evictedAt ?? 0));
+  const since = Math.max(
+    run.nodes.get(pod.node)?.phaseAt ?? 0,
+    ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
+  );
   const hold = (message: string, stuck: boolean): Hold => ({
     message,
     stuck,
