@@ -4,7 +4,7 @@ import type { Moment } from "./moment";
 import { currentBatch, type NodeProgress } from "./run";
 
 /** A drain's nodes stay cordoned to its end, a roll's until their maintenance is over. */
-export const shouldBeHeld = ({ run }: Moment, { phase }: NodeProgress): boolean =>
+const shouldBeHeld = ({ run }: Moment, { phase }: NodeProgress): boolean =>
   phase === "waiting" ||
   phase === "draining" ||
   phase === "maintenance" ||
