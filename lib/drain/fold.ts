@@ -90,7 +90,8 @@ export function apply(run: Run, event: RunEvent): void {
 }
 
 function foresee(run: Run, { pods, workloads }: Forecast, nodes: readonly string[] = []): void {
-  const forecast = (run.forecast ??= { pods: new Map(), workloads: new Map() });
+  run.forecast ??= { pods: new Map(), workloads: new Map() };
+  const { forecast } = run;
   for (const [uid, pod] of forecast.pods) if (nodes.includes(pod.node) && !run.pods.has(uid)) forecast.pods.delete(uid);
   for (const pod of pods) forecast.pods.set(pod.uid, pod);
   for (const impact of workloads) forecast.workloads.set(impact.workload.uid, impact);
