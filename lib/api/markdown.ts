@@ -10,7 +10,7 @@ export const markdownText = (text: string): string =>
     .trim()
     .replace(/[\\`*_[\]<>|~&#$]|^[-+=]|(?<=^\d+)[.)](?!\S)|:(?=\S)|(?<=www)\./gi, "\\$&")
     // Mentions and addresses are found after escapes are resolved, so only a character in between stops them.
-    .replace(/(?<![a-z\d])@/gi, "@\u2060");
+    .replaceAll("@", "@\u2060");
 
 /** Cells are text, and are escaped here. */
 export function markdownTable(head: readonly string[], rows: readonly (readonly (string | number)[])[]): string {

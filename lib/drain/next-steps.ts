@@ -24,6 +24,9 @@ export interface Decision {
   wakeAt: number;
 }
 
+/** Keeps one decision short. The rest follow before any pod is taken. */
+const PLANS_AT_ONCE = 10;
+
 type Stage = (moment: Moment) => Happening[];
 
 const OBSERVING: Stage[] = [trackWorkloads, observe];
@@ -114,7 +117,7 @@ function cordonNodes(moment: Moment): Happening[] {
 function planNodes(moment: Moment): Happening[] {
   const unplanned = waiting(moment).filter((node) => node.held && !node.pods);
   if (unplanned.length === 0 || uncordonedNodes(moment).length > 0 || toReview(moment).length > 0) return [];
-  return unplanned.map((node) => planPods(moment, node));
+  return unplanned.slice(0, PLANS_AT_ONCE).map((node) => planPods(moment, node));
 }
 
 function startNodes(moment: Moment): Happening[] {
