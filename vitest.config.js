@@ -1,20 +1,21 @@
 import { defineConfig } from "vitest/config";
 
-// Suites that start a control plane run one file at a time: each is four busy processes.
-const serial = { fileParallelism: false, testTimeout: 120_000, hookTimeout: 300_000 };
+const slow = { testTimeout: 120_000, hookTimeout: 300_000 };
 
 export default defineConfig({
   resolve: { alias: { "@": import.meta.dirname } },
   test: {
     // No test may find the developer's own cluster.
     env: { KUBECONFIG: "/dev/null", KUBERNETES_SERVICE_HOST: "" },
+    // A control plane is four busy processes, but its tests mostly wait.
+    maxWorkers: 2,
     projects: [
       {
         extends: true,
         test: { name: "unit", include: ["{lib,components,sandbox,test}/**/*.test.ts"], testTimeout: 60_000 },
       },
-      { extends: true, test: { name: "built", include: ["e2e/built/**/*.test.ts"], ...serial } },
-      { extends: true, test: { name: "control-plane", include: ["e2e/control-plane/**/*.test.ts"], ...serial } },
+      { extends: true, test: { name: "built", include: ["e2e/built/**/*.test.ts"], ...slow } },
+      { extends: true, test: { name: "control-plane", include: ["e2e/control-plane/**/*.test.ts"], ...slow } },
     ],
   },
 });

@@ -93,5 +93,5 @@ describe.each<[string, OptionsInput, number]>([
       fc.property(storm, (conditions) => expectTrueEnd(weather(options, preview, conditions), options)),
       { seed: 1, numRuns, endOnFailure: true },
     );
-  });
+  }, 300_000);
 });

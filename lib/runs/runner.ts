@@ -76,11 +76,8 @@ export class Runner {
     } catch (error) {
       this.restUntil = Date.now() + RETRY_MS;
       this.wakeAt(this.restUntil);
-      const problem = `No step is taken, since none could be recorded. ${messageOf(error)}`;
-      if (problem !== log.problem) this.setup.onError(error);
-      this.report(
-        isSluiceError(error) ? problem : `No step is taken, because of a fault in Sluice: ${messageOf(error)}`,
-      );
+      const why = isSluiceError(error) ? "since none could be recorded" : "because of a fault in Sluice";
+      this.report(`No step is taken, ${why}. ${messageOf(error)}`);
     }
   }
 
@@ -88,6 +85,7 @@ export class Runner {
     const { log } = this.setup;
     if (log.problem === problem) return;
     log.problem = problem;
+    if (problem) this.setup.onError(problem);
     log.journal.emit("change");
   }
 

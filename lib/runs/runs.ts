@@ -3,6 +3,7 @@ import { hasEnded, type RunSummary } from "@/lib/api/runs";
 import type { Happening } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
 import type { Cluster } from "./cluster";
+import { storageError } from "./database";
 import { Journal, type Entry, type RunRecord } from "./journal";
 import { HEARTBEAT_MS } from "./owner";
 import { RunLog } from "./run-log";
@@ -113,7 +114,7 @@ export class Runs {
     try {
       this.journal.heartbeat(leaving);
     } catch (error) {
-      this.hooks.onError(error);
+      this.hooks.onError(storageError(this.journal.path, error));
     }
   }
 }

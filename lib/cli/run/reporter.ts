@@ -34,8 +34,8 @@ export class Reporter {
     const { last } = this;
     this.last = run;
     if (!last) this.say([runTitle(run), ...acceptedLines(run)]);
-    // No event can say that the journal is not being written, or that the run has lost its process.
-    else if (last.lastEventId === run.lastEventId && last.message !== run.message) {
+    // No event can say that the run has lost its process.
+    else if (last.attended && !run.attended && !run.endedAt) {
       this.hideProgress();
       warn(run.message);
     }
