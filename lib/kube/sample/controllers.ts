@@ -32,8 +32,13 @@ function podOf(owner: Manifest, name: string, node: string, patch?: Json): Manif
 }
 
 /** Sorted, so that the order of the pods' names is the order of their nodes in the list. */
-const generatedNames = ({ metadata }: Manifest, count: number): string[] =>
-  Array.from({ length: count }, (_, index) => `${metadata.name}-${nameHash(`${metadata.uid}/${index}`, 5)}`).sort();
+function generatedNames({ metadata }: Manifest, count: number): string[] {
+  // Among thousands of workloads, five characters do collide.
+  const names = new Set<string>();
+  for (let index = 0; names.size < count; index++)
+    names.add(`${metadata.name}-${nameHash(`${metadata.uid}/${index}`, 5)}`);
+  return [...names].sort();
+}
 
 function replicas(workload: Manifest, owner = workload, names?: readonly string[]): Manifest[] {
   const nodes = startNodes(workload);
