@@ -56,21 +56,25 @@ function claimsToTake(runs: Runs, nodes: readonly Node[], takeOver: boolean): st
 }
 
 /** A person accepts findings, not a button. */
-function requireAcceptance(preview: Preview, accept: readonly string[]): void {
+function requireAcceptance(preview: Preview, isAccepted: (id: string) => boolean): void {
   const alarms = alarmsOf(preview);
   const needsOption = alarms.find(({ acceptable }) => !acceptable);
   if (needsOption)
     throw new SluiceError("unaccepted", `Nothing was changed. ${needsOption.message} ${needsOption.remedy}`, {
       preview,
     });
-  const unseen = alarms.filter(({ id }) => !accept.includes(id));
+  const unseen = alarms.filter(({ id }) => !isAccepted(id));
   if (unseen.length === 0) return;
   const message = `Nothing was changed: the preview has ${count(unseen.length, "finding")} to accept first. ${unseen[0]?.title}`;
   throw new SluiceError("unaccepted", message, { preview });
 }
 
-/** Previews again, and starts the run if nothing in that preview is news to the caller. */
-export async function startRun(scope: Scope, request: DrainRequest): Promise<{ id: string }> {
+/** Previews again, and starts the run if nothing in that preview is news to the caller. `acceptsAll` is `--yes`. */
+export async function startRun(
+  scope: Scope,
+  request: DrainRequest,
+  { acceptsAll = false } = {},
+): Promise<{ id: string }> {
   const { sluice, caller } = scope;
   const { options, reason, schedule, takeOver } = request;
   checkSchedule(schedule, Date.now());
@@ -83,7 +87,7 @@ export async function startRun(scope: Scope, request: DrainRequest): Promise<{ i
 
   const [preview, by] = await Promise.all([predict(sluice, cluster, request, {}), nameOf(scope)]);
   await authorizeDrain(scope, preview.nodes, preview.pods, options);
-  requireAcceptance(preview, request.accept);
+  requireAcceptance(preview, (id) => acceptsAll || request.accept.includes(id));
 
   const uids = new Map(nodes.map(({ name, uid }) => [name, uid]));
   const plan: Plan = {

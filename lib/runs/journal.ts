@@ -6,7 +6,7 @@ import { openDatabase, storageError, transaction, valueOf, type Db } from "./dat
 import { isAlive, newOwner } from "./owner";
 
 /** How often the journal looks for what other processes have written. It costs one read of shared memory. */
-const LOOK_MS = 250;
+const LOOK_MS = 500;
 
 export type Entry = RunEvent & { id: number; text: string };
 

@@ -64,13 +64,13 @@ export class Runner {
 
   private tick(): void {
     const { log } = this.setup;
-    const began = Date.now();
+    const [began, lastId] = [Date.now(), log.lastId];
     this.timerAt = Infinity;
     try {
       let next = this.decideOnce();
       while (next === undefined && Date.now() - began < SLICE_MS) next = this.decideOnce();
       // On a busy cluster, resting keeps a large run that only waits from using a core.
-      this.restUntil = Date.now() + Math.min(4 * (Date.now() - began), 100);
+      this.restUntil = log.lastId > lastId ? 0 : Date.now() + Math.min(4 * (Date.now() - began), 100);
       this.wakeAt(next ?? 0);
       this.report(undefined);
     } catch (error) {

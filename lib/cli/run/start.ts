@@ -4,7 +4,6 @@ import { isSluiceError } from "@/lib/api/errors";
 import type { Finding, Preview } from "@/lib/api/preview";
 import type { DrainRequest } from "@/lib/api/runs";
 import type { Scope } from "@/lib/operations/caller";
-import { previewDrain } from "@/lib/operations/previews";
 import { startRun } from "@/lib/operations/start-run";
 import { clusterOf } from "../command";
 import { tell } from "../terminal/output";
@@ -21,25 +20,22 @@ export async function startAccepted(
   yes: boolean,
   stop: AbortSignal,
 ): Promise<string> {
-  const { nodes, options } = request;
-  // Starting previews anyway. With --yes, the simulation alone mostly spares a second dry run of every pod.
-  const accept = yes ? idsOf((await previewDrain(scope, { nodes, options }, { serverCheck: false })).findings) : [];
+  const accept: string[] = [];
   for (;;) {
     if (stop.aborted) throw refused("Interrupted");
     try {
-      return (await during("Previewing", () => startRun(scope, { ...request, accept }))).id;
+      return (await during("Previewing", () => startRun(scope, { ...request, accept }, { acceptsAll: yes }))).id;
     } catch (error) {
       if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
       const preview = error.details.preview as Preview;
-      await agreeTo(preview, clusterOf(scope), yes, stop);
+      await agreeTo(preview, clusterOf(scope), stop);
       accept.push(...idsOf(preview.findings));
     }
   }
 }
 
-async function agreeTo(preview: Preview, cluster: string, yes: boolean, stop: AbortSignal): Promise<void> {
+async function agreeTo(preview: Preview, cluster: string, stop: AbortSignal): Promise<void> {
   const needed = preview.findings.filter(({ acceptable }) => !acceptable);
-  if (yes && !needed.length) return;
   tell([...previewLines(preview, cluster), ""]);
   if (needed.length) {
     const flags = new Set(needed.flatMap(({ option }) => (option ? FLAGS[option] : [])));
