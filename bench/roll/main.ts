@@ -42,9 +42,14 @@ async function kubectlLoop(sandbox: Sandbox, between: () => Promise<void>): Prom
 }
 
 /** The clock stops when every pod is Ready again, whenever the tool says that it is done. */
-async function measure(sandbox: Sandbox, roll: (observer: Observer) => Promise<void>): Promise<Result> {
+async function measure(
+  sandbox: Sandbox,
+  roll: (observer: Observer) => Promise<void>,
+  before?: () => Promise<void>,
+): Promise<Result> {
   await sandbox.reset();
   await sandbox.load(FLEET);
+  await before?.();
   const observer = await Observer.start(sandbox);
   const began = performance.now();
   await roll(observer);
@@ -66,12 +71,14 @@ try {
   let announced: string[] = [];
   const plain = await measure(sandbox, () => kubectlLoop(sandbox, async () => {}));
   const waiting = await measure(sandbox, (observer) => kubectlLoop(sandbox, () => allReady(observer)));
-  const sluice = await measure(sandbox, async () => {
+  const preview = async (): Promise<void> => {
     const { stdout } = await runSluice(["preview", "--roll", ...flags, "-o", "json"]);
     const { workloads } = previewSchema.parse(JSON.parse(String(stdout)));
     announced = workloads.filter(({ readyLowest }) => readyLowest === 0).map(({ workload }) => workload.name);
-    await succeed(runSluice(["roll", ...flags, "--yes", "--exec", `sleep ${MAINTENANCE_SECONDS}`]));
-  });
+  };
+  const roll = (): Promise<void> =>
+    succeed(runSluice(["roll", ...flags, "--yes", "--exec", `sleep ${MAINTENANCE_SECONDS}`]));
+  const sluice = await measure(sandbox, roll, preview);
 
   const results = { "kubectl loop": plain, "kubectl loop, waiting for Ready": waiting, "sluice roll --surge": sluice };
   const rows = Object.entries(results).map(([how, { atZero, outageSeconds, movedTwice, seconds }]) => [

@@ -24,7 +24,7 @@ export function turnOf({ state, run }: Moment, pod: Pod): Turn {
 
 /** Whether a pod may still need DNS, webhooks and system services to be recreated. One that is stuck holds nobody up. */
 export function isOnItsWay(moment: Moment, pod: PodProgress): boolean {
-  if (isLeftAlone(pod) || pod.wait?.stuck) return false;
+  if (isLeftAlone(pod) || pod.wait?.stuck || pod.replacement?.node) return false;
   if (pod.evictedAt === undefined) return isAwaited(pod);
-  return pod.replaceable && !pod.replacement?.node && !setbackOf(moment, pod);
+  return pod.replaceable && !setbackOf(moment, pod);
 }

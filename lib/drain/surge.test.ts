@@ -60,3 +60,9 @@ test("a time-out that pauses a roll undoes the surge too, and a retry surges aga
   trial.record(...actOn(a, "retry", "operator"), { type: "resumed", by: "operator" }).go(60);
   expect([a.phase, trial.lowest.get("api")]).toEqual(["maintenance", 1]);
 });
+
+test("a pod that goes last waits for a surge's new pod to have a node, and no longer", () => {
+  const dns = deployment("dns", ["a", "b"], { labels: { "k8s-app": "kube-dns" } });
+  const { removed } = new Trial(cluster(nodes("a", "b"), api(), dns), ["a"], { surge: true }).go();
+  expect(removed.map(({ pod }) => pod.labels.app)).toEqual(["dns", "api"]);
+});
