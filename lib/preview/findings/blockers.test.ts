@@ -90,7 +90,8 @@ describe("the dry run", () => {
 
   test.each(["uncertain", "throttled", "no-dry-run"] as const)("says what it did not check: %s", (cause) => {
     const result = preview(state, {}, refusing(state, "web", { cause, message: "no luck" }));
-    expect(outcomes(result)).toEqual(["moves"]);
+    expect([result.verdict, outcomes(result)]).toEqual(["risky", ["moves"]]);
+    expect(result.summary).toContain("admission was not checked");
     expect(finding(result, "dry-run-inconclusive").message).toMatch(/eviction of 1 pod.*no luck/);
   });
 

@@ -53,6 +53,7 @@ export const CODES = {
   "device-claim": unpredictable,
   "cannot-list": doing("may not list", "kind"),
   "missing-storage": unpredictable,
+  "dry-run-inconclusive": () => "admission was not checked",
   "operator-may-lift": undefined,
   "service-without-endpoints": undefined,
   "own-pod": undefined,
@@ -60,7 +61,6 @@ export const CODES = {
   surge: undefined,
   "scratch-cleared": undefined,
   "time-limit": undefined,
-  "dry-run-inconclusive": undefined,
   "not-checked": undefined,
   "not-in-snapshot": undefined,
 } satisfies Record<string, Headline | undefined>;

@@ -40,7 +40,8 @@ export function dryRunInconclusive({ nodes, moves, setting: { refusals } }: Stor
     ];
     return {
       code: "dry-run-inconclusive",
-      severity: "info",
+      // What went unchecked may be the very thing that refuses, so this is never called safe.
+      severity: "risk",
       cause: refusal.cause,
       title: `Admission and rights were not checked for ${listed(unchecked)}.`,
       detail: `The dry run gave no verdict: ${sentence(refusal.message)}`,
