@@ -143,7 +143,9 @@ test("a webhook that refuses with 500 while its operator moves the pod is quoted
 
 test("no step is taken while the API server restarts, and the drain goes on afterwards", async () => {
   await world.load(SHOP);
-  world.proxy.on(EVICTION, { after: () => world.sandbox.restartApiServer(), times: 1 });
+  // No replacement is being created meanwhile: a controller that loses that reply makes two, and deletes one.
+  let restarted: Promise<void> | undefined;
+  world.proxy.on(EVICTION, { before: () => (restarted ??= world.sandbox.restartApiServer()) });
   const operator = await drainShop();
   const types = operator.events(operator.id).map(({ type }) => type);
   expect(types).toContain("cluster-lost");
