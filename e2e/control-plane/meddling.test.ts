@@ -108,8 +108,9 @@ test("many blocked pods do not keep a free one waiting", async () => {
   );
   world.proxy.on(({ line }) => EVICTION.test(line) && line.includes("/db-"), { before: () => new Promise(() => {}) });
   const operator = await world.operator();
-  await operator.until(await operator.start(["a"], { pace: "fast" }), ({ progress }) => progress.replaced === 1);
-  expect(world.proxy.matching(EVICTION)[0].line).toContain("/web-");
+  const id = await operator.start(["a"], { pace: "fast" });
+  await operator.until(id, ({ progress }) => progress.replaced === 1);
+  expect(operator.events(id).find(({ text }) => text.startsWith("Asking to evict"))?.text).toContain("/web-");
 });
 
 test("a terminating namespace's pods are left to its controller", async () => {
@@ -215,7 +216,7 @@ test("a roll reboots each node in turn, pauses on a new risk, and lets a queued 
 });
 
 test("a pause takes no more pods", async () => {
-  await world.load(nodes("a", "b"), deployment("pair", ["a", "a"], { startMs: 1000 }));
+  await world.load(nodes("a", "b"), deployment("pair", ["a", "a"], { startMs: 3000 }));
   const operator = await world.operator();
   const id = await operator.start(["a"]);
   await operator.until(id, ({ pods }) => pods.some(({ evictedAt }) => evictedAt));
