@@ -19,6 +19,10 @@ export const isMirror = (pod: Pod): boolean => ANNOTATIONS.mirror in pod.annotat
 /** kubectl spares only Kubernetes' own DaemonSets. */
 export const isDaemon = (pod: Pod): boolean => pod.owner?.kind === "DaemonSet" && pod.owner.apiVersion === "apps/v1";
 
+/** Whether a pod keeps its node from being confirmed empty. `staying` are the UIDs that the run knows of and leaves. */
+export const isLeftover = (pod: Pod, staying: readonly string[]): boolean =>
+  !isFinished(pod) && !isDaemon(pod) && !isMirror(pod) && !staying.includes(pod.uid);
+
 /** Finished pods included. */
 export const podsOn = (state: ClusterState, node: string): readonly Pod[] => state.find("Pod", where.node(node));
 

@@ -3,7 +3,7 @@ import { count, listed } from "@/lib/api/common";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import type { Pod } from "@/lib/cluster/objects";
-import { isDaemon, isFinished, isMirror } from "@/lib/cluster/pods";
+import { isLeftover } from "@/lib/cluster/pods";
 import type { Connection } from "./connection";
 import { listPages } from "./list";
 import { convert } from "./objects/convert";
@@ -86,7 +86,7 @@ async function confirmEmpty(
   const left: string[] = [];
   for await (const { items } of listPages(connection, pods, { fieldSelector: `spec.nodeName=${node}`, signal })) {
     for (const pod of items.map((raw) => convert(pods, raw) as Pod)) {
-      if (!isFinished(pod) && !isDaemon(pod) && !isMirror(pod) && !staying.includes(pod.uid)) left.push(pod.key);
+      if (isLeftover(pod, staying)) left.push(pod.key);
     }
   }
   if (left.length === 0) return { outcome: "done" };

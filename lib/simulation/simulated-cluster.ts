@@ -2,7 +2,7 @@ import type { Refusal, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { judgeEviction } from "@/lib/cluster/budgets";
 import type { Pod } from "@/lib/cluster/objects";
-import { isDaemon, isFinished, isMirror, livePod, podsOn } from "@/lib/cluster/pods";
+import { isLeftover, livePod, podsOn } from "@/lib/cluster/pods";
 import type { Change, ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT } from "@/lib/cluster/taints";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
@@ -125,9 +125,7 @@ export class SimulatedCluster {
       case "restore":
         return this.restart(step);
       case "confirm-empty": {
-        const left = podsOn(this.state, step.node).filter(
-          (pod) => !isFinished(pod) && !isDaemon(pod) && !isMirror(pod) && !step.staying.includes(pod.uid),
-        );
+        const left = podsOn(this.state, step.node).filter((pod) => isLeftover(pod, step.staying));
         return left.length === 0 ? DONE : refused({ cause: "conflict", message: `${step.node} still holds pods.` });
       }
     }
