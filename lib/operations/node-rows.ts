@@ -69,8 +69,12 @@ export class NodeRows {
     return row;
   }
 
-  reply(): NodesReply {
+  wantVerdicts(): void {
     this.verdicts.want();
+  }
+
+  reply(): NodesReply {
+    this.wantVerdicts();
     const { stale, reason, syncedAt } = this.cluster.health;
     const nodes = nodesByName(this.cluster.state).map((node) => this.row(node));
     const checked = { done: nodes.filter(({ drain }) => drain).length, total: nodes.length };

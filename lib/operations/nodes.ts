@@ -26,7 +26,7 @@ export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
       `There is no node "${name}" in ${cluster.context}: check the name and the context.`,
     );
   const rows = NodeRows.of(scope.sluice, cluster);
-  rows.reply();
+  rows.wantVerdicts();
   return {
     ...rows.row(node),
     createdAt: node.createdAt,
