@@ -2,9 +2,11 @@ import type { PlannedPod, RunEvent } from "./events";
 import type { PodProgress, Run } from "./run";
 
 export function addPod(run: Run, planned: PlannedPod, unplanned: boolean): PodProgress {
-  const pod: PodProgress = { ...planned, unplanned, tracked: false, maybeEvicted: false, notAwaited: false };
+  const pod: PodProgress = { unplanned, tracked: false, maybeEvicted: false, notAwaited: false, ...planned };
   run.pods.set(pod.uid, pod);
   run.nodes.get(pod.node)?.pods?.push(pod);
+  const { uid } = pod.workload;
+  run.untracked.set(uid, (run.untracked.get(uid) ?? new Set<PodProgress>()).add(pod));
   return pod;
 }
 
@@ -103,8 +105,10 @@ function track(run: Run, { workload, ready, known }: Extract<RunEvent, { type: "
     Object.assign(progress, { expected: ready, pods: [] });
   }
   for (const uid of known) progress.known.add(uid);
-  for (const pod of run.open) {
-    if (pod.tracked || pod.workload.uid !== workload.uid || (pod.unplanned && pod.wayOut !== "evict")) continue;
+  const untracked = run.untracked.get(workload.uid) ?? new Set();
+  for (const pod of untracked) {
+    if (!run.open.has(pod) || (pod.unplanned && pod.wayOut !== "evict")) continue;
+    untracked.delete(pod);
     pod.tracked = true;
     progress.pods.push(pod);
   }

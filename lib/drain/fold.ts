@@ -28,6 +28,7 @@ export function newRun(plan: Plan, at: number): Run {
     batches,
     pods: new Map(),
     open: new Set(),
+    untracked: new Map(),
     surging: new Set(),
     workloads: new Map(),
     attempts: new Map(),
@@ -80,7 +81,7 @@ export function apply(run: Run, event: RunEvent): void {
     case "requested":
       return applyRequest(run, event);
     case "answered":
-      return applyAnswer(run, event.step, { ...event.result, at: event.at });
+      return applyAnswer(run, event.step, { at: event.at, ...event.result });
     case "workload-tracked":
     case "workload-ready":
       return applyToWorkload(run, event);

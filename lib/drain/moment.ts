@@ -1,5 +1,4 @@
 import type { Refusal } from "@/lib/api/steps";
-import { memo } from "@/lib/cluster/memo";
 import type { ClusterState } from "@/lib/cluster/state";
 import type { Attempt, Run } from "./run";
 
@@ -10,13 +9,15 @@ export interface Moment {
   now: number;
   /** Whether the time has come. If not, the decision is made again when it does. */
   reached(time: number): boolean;
+  /** What `perMoment` has worked out, by function and subject. */
+  known: Map<unknown, Map<unknown, unknown>>;
 }
 
 /** Works something out once for each decision, however many of a workload's pods ask for it. */
 export function perMoment<A, R>(compute: (moment: Moment, about: A) => R): (moment: Moment, about: A) => R {
-  const resultsOf = memo<Moment, Map<A, R>>(() => new Map());
   return (moment, about) => {
-    const results = resultsOf(moment);
+    let results = moment.known.get(compute);
+    if (!results) moment.known.set(compute, (results = new Map()));
     if (!results.has(about)) results.set(about, compute(moment, about));
     return results.get(about) as R;
   };

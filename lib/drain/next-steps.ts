@@ -79,7 +79,7 @@ function decide(state: ClusterState, run: Run, now: number, stages: Stage[]): De
     if (time > now) wakeAt = Math.min(wakeAt, time);
     return time <= now;
   };
-  const moment: Moment = { state, run, now, reached };
+  const moment: Moment = { state, run, now, reached, known: new Map() };
   for (const stage of stages) {
     const events = stage(moment);
     if (events.length > 0) return { events, review: [], wakeAt };

@@ -113,6 +113,8 @@ export interface Run {
   pods: Map<string, PodProgress>;
   /** The pods that are being followed. It keeps the cost of a decision apart from the size of the run. */
   open: Set<PodProgress>;
+  /** By workload UID: the pods that its progress does not count yet. */
+  untracked: Map<string, Set<PodProgress>>;
   surging: Set<PodProgress>;
   workloads: Map<string, WorkloadProgress>;
   attempts: Map<string, Attempt>;
