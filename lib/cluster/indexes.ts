@@ -2,17 +2,18 @@ import type { ClusterObject, Pod } from "./objects";
 import type { PodAffinityTerm, PodSpec } from "./pod-spec";
 import type { Labels, Requirement, Selector } from "./selector";
 
-/** The names under which `ClusterState.find` knows objects. */
+/** The names under which `ClusterState.find` knows objects. All but an owner's hold a space, which no UID does. */
 export const where = {
   namespace: (namespace: string): string => `ns ${namespace}`,
-  owner: (uid: string): string => `owner ${uid}`,
+  /** The hottest look-up of a simulation, so it builds no string. */
+  owner: (uid: string): string => uid,
   /** Pods and volume attachments. */
   node: (name: string): string => `node ${name}`,
   label: (namespace: string, key: string, value: string): string => `label ${namespace} ${key}=${value}`,
   claim: (namespace: string, name: string): string => `claim ${namespace}/${name}`,
-  unscheduled: "unscheduled",
+  unscheduled: "no node",
   /** Unscheduled pods that have preempted for a node. */
-  nominated: "nominated",
+  nominated: "is nominated",
   /** Pods that are terminating, or have a node and are yet to start. */
   inTransit: "in transit",
 } as const;

@@ -4,6 +4,37 @@ import type { Budget, ObjectOf, Pod, Service } from "./objects";
 import { matches, type Selector } from "./selector";
 import type { ClusterState } from "./state";
 
+/** A changed copy. Naming each field gives all pods one hidden class, where V8 would make a new one for each spread. */
+export function podWith(pod: Pod, changes: Partial<Pod> = {}): Pod {
+  const copy = {
+    kind: pod.kind,
+    key: pod.key,
+    uid: pod.uid,
+    namespace: pod.namespace,
+    name: pod.name,
+    labels: pod.labels,
+    annotations: pod.annotations,
+    createdAt: pod.createdAt,
+    deletedAt: pod.deletedAt,
+    owner: pod.owner,
+    spec: pod.spec,
+    node: pod.node,
+    nominatedNode: pod.nominatedNode,
+    edited: pod.edited,
+    phase: pod.phase,
+    ready: pod.ready,
+    scheduledAt: pod.scheduledAt,
+    readyAt: pod.readyAt,
+    startedAt: pod.startedAt,
+    restarts: pod.restarts,
+    unschedulable: pod.unschedulable,
+    trouble: pod.trouble,
+    occupies: pod.occupies,
+    finalizers: pod.finalizers,
+  } satisfies Record<keyof Pod, unknown>;
+  return Object.assign(copy, changes);
+}
+
 export const isFinished = (pod: Pod): boolean => pod.phase === "Succeeded" || pod.phase === "Failed";
 
 export const isTerminating = (pod: Pod): boolean => pod.deletedAt !== undefined;

@@ -28,12 +28,18 @@ export function podOf(state: ClusterState, controller: Controller, name: string,
   const { kind, namespace, uid } = controller;
   const owner = { apiVersion: API_VERSIONS[kind] ?? "apps/v1", kind, name: controller.name, uid };
   const { template, origin } = templatesOf(state, controller, name, model);
-  const blueprint =
+  const { labels, annotations, spec } =
     model && template === origin
-      ? { ...model, spec: withGates(unedited(model, template), template) }
+      ? { labels: model.labels, annotations: model.annotations, spec: withGates(unedited(model, template), template) }
       : fromTemplate(template, model, origin, kind === "StatefulSet" ? controller : undefined, name);
-  const spec = withPriority(state, blueprint.spec);
-  return newPod(name, { ...blueprint, namespace, owner, spec, node: template.nodeName });
+  return newPod(name, {
+    namespace,
+    owner,
+    labels,
+    annotations,
+    spec: withPriority(state, spec),
+    node: template.nodeName,
+  });
 }
 
 const API_VERSIONS: Partial<Record<Controller["kind"], string>> = { Job: "batch/v1", ReplicationController: "v1" };

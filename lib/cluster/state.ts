@@ -17,6 +17,7 @@ export class ClusterState {
   schedulers: readonly string[];
   private readonly tables = new Map<Kind, Table<ClusterObject>>();
   private readonly listeners = new Set<(change: Change) => void>();
+  private readonly companions = new Map<unknown, unknown>();
 
   constructor(base?: ClusterState) {
     this.gaps = new Map(base?.gaps);
@@ -49,6 +50,13 @@ export class ClusterState {
   subscribe(listener: (change: Change) => void): () => void {
     this.listeners.add(listener);
     return () => this.listeners.delete(listener);
+  }
+
+  /** What `make` gives for this state, made once. In a WeakMap it would keep a fork alive until a full collection. */
+  companion<T>(make: (state: ClusterState) => T): T {
+    let made = this.companions.get(make) as T | undefined;
+    if (made === undefined) this.companions.set(make, (made = make(this)));
+    return made;
   }
 
   /** A copy to write to, good for as long as this state does not change: to the next `await`. */

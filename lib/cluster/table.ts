@@ -1,8 +1,8 @@
 const NONE: readonly never[] = [];
 
 interface Entry<T> {
-  /** In a fork, only its own rows. */
-  members: Set<T>;
+  /** In a fork, only its own rows, and absent while nothing under the name differs from the base. */
+  members?: Set<T>;
   list?: readonly T[];
 }
 
@@ -13,7 +13,6 @@ interface Entry<T> {
 export class Table<T extends { key: string }> {
   /** In a fork, `undefined` hides the base's object. */
   private readonly rows = new Map<string, T | undefined>();
-  /** In a fork, a name is present once anything under it differs from the base. */
   private readonly index = new Map<string, Entry<T>>();
   private readonly heldForks = new Set<Table<T>>();
   private everything?: readonly T[];
@@ -24,7 +23,8 @@ export class Table<T extends { key: string }> {
   ) {}
 
   get(key: string): T | undefined {
-    return this.rows.get(key) ?? (this.rows.has(key) ? undefined : this.base?.get(key));
+    if (this.rows.size === 0) return this.base?.get(key);
+    return this.rows.get(key) ?? (this.base && !this.rows.has(key) ? this.base.get(key) : undefined);
   }
 
   /** Like `find`, it returns the same array until its content changes. */
@@ -33,10 +33,14 @@ export class Table<T extends { key: string }> {
     return (this.everything ??= this.merge(this.base?.all(), this.rows.values()));
   }
 
+  /** A fork remembers the answer, since a simulation asks for the same few lists over and over. */
   find(name: string): readonly T[] {
     const entry = this.index.get(name);
-    if (!entry) return this.base?.find(name) ?? NONE;
-    return (entry.list ??= this.merge(this.base?.find(name), entry.members));
+    if (entry) return this.listOf(name, entry);
+    if (!this.base) return NONE;
+    const list = this.base.lookUp(name);
+    this.index.set(name, { members: undefined, list });
+    return list;
   }
 
   /** Stores the row, or with `undefined` removes it. */
@@ -77,9 +81,18 @@ export class Table<T extends { key: string }> {
 
   private touch(name: string): Set<T> {
     let entry = this.index.get(name);
-    if (!entry) this.index.set(name, (entry = { members: new Set(), list: undefined }));
+    if (!entry) this.index.set(name, (entry = { members: undefined, list: undefined }));
     entry.list = undefined;
-    return entry.members;
+    return (entry.members ??= new Set());
+  }
+
+  private lookUp(name: string): readonly T[] {
+    const entry = this.index.get(name);
+    return entry ? this.listOf(name, entry) : (this.base?.lookUp(name) ?? NONE);
+  }
+
+  private listOf(name: string, entry: Entry<T>): readonly T[] {
+    return (entry.list ??= this.merge(this.base?.lookUp(name), entry.members ?? NONE));
   }
 
   private merge(inherited: readonly T[] = NONE, own: Iterable<T | undefined>): T[] {

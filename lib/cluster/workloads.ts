@@ -1,6 +1,5 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { where } from "./indexes";
-import { memo } from "./memo";
 import { keyOf, type Meta, type ObjectOf, type OwnerRef, type Pod } from "./objects";
 import type { ClusterState } from "./state";
 
@@ -34,7 +33,7 @@ export function controllerOf(
 export function workloadOf(state: ClusterState, pod: Pod): WorkloadRef {
   const controller = controllerOf(state, pod);
   const top = (controller?.kind === "ReplicaSet" ? controller.owner : undefined) ?? pod.owner;
-  const { apiVersion, kind, name, uid } = top ?? { ...pod, apiVersion: "v1" };
+  const { apiVersion, kind, name, uid } = top ?? { apiVersion: "v1", kind: pod.kind, name: pod.name, uid: pod.uid };
   return { apiVersion, kind, namespace: pod.namespace, name, uid };
 }
 
@@ -50,12 +49,10 @@ export function podsOfWorkload(state: ClusterState, workload: WorkloadRef): read
     const pod = state.get("Pod", workloadName(workload));
     return pod?.uid === workload.uid ? [pod] : [];
   }
-  const own = state.find("Pod", ownedBy(workload));
-  const sets = state.find("ReplicaSet", ownedBy(workload));
-  if (sets.length === 0) return own;
-  const lists = sets.map((set) => state.find("Pod", ownedBy(set)));
-  return lists.length === 1 && own.length === 0 ? (lists[0] ?? own) : own.concat(...lists);
+  let pods = state.find("Pod", where.owner(workload.uid));
+  for (const set of state.find("ReplicaSet", where.owner(workload.uid))) {
+    const replicas = state.find("Pod", where.owner(set.uid));
+    if (replicas.length > 0) pods = pods.length === 0 ? replicas : pods.concat(replicas);
+  }
+  return pods;
 }
-
-/** Kept, since a string is hashed only once and this is the hottest look-up of a simulation. */
-const ownedBy = memo(({ uid }: { uid: string }) => where.owner(uid));

@@ -6,7 +6,8 @@ import { refusalOf } from "@/lib/drain/moment";
 import { attemptAt } from "@/lib/drain/run";
 import { selectPods, type Selection } from "@/lib/drain/selection";
 import { explain, type Explanation } from "@/lib/scheduler/explain";
-import { doubtsAbout } from "./doubts";
+import type { Timing } from "@/lib/simulation/timing";
+import { doubtsAbout, gapsThatMatter } from "./doubts";
 import { Lives } from "./lives";
 import type { Block, Fate, Move } from "./moves";
 import { cordonRefusal, standingRefusal, type Question } from "./setting";
@@ -20,6 +21,7 @@ export class Fates {
   constructor(
     private readonly question: Question,
     private readonly simulation: Simulation,
+    private readonly timing: Timing,
   ) {
     this.lives = new Lives(simulation.cluster.trace);
   }
@@ -49,6 +51,8 @@ export class Fates {
       fate,
       lacks: selection.stays ? [] : selection.needs.filter((need) => !question.options[need]),
       doubts: selection.stays ? [] : doubtsAbout(question, pod),
+      gaps: selection.stays ? [] : gapsThatMatter(question, pod),
+      startMs: selection.stays ? 0 : this.timing.startMs(pod),
       taken: !selection.stays && life.deleted !== undefined,
       surged: surge !== undefined && !surge.abandoned,
       successor: life.successor && lives.lastOf(pod).uid,

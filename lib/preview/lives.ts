@@ -10,7 +10,8 @@ export class Lives {
 
   constructor(trace: readonly TraceEvent[]) {
     for (const event of trace) {
-      Object.assign(this.of(event.pod), { [event.type]: event });
+      const life: Partial<Record<TraceEvent["type"], TraceEvent>> = this.of(event.pod);
+      life[event.type] = event;
       if (event.type === "created" && event.replaces) this.of(event.replaces).successor = event.pod;
     }
   }

@@ -2,21 +2,20 @@ import type { Load } from "@/lib/api/common";
 import type { NodeLoad } from "@/lib/api/preview";
 import { nodesByName, requestedOn, zoneOf } from "@/lib/cluster/nodes";
 import type { Resources } from "@/lib/cluster/pod-spec";
-import { podsOn } from "@/lib/cluster/pods";
-import type { ClusterState } from "@/lib/cluster/state";
+import type { Played } from "./roll";
 import type { Question } from "./setting";
 
 const MOST_LISTED = 200;
 
 const loadOf = ({ cpu = 0, memory = 0, pods = 0 }: Resources): Load => ({ cpu, memory, pods });
 
-export function* loadsOf({ state, nodes }: Question, after: ClusterState): Generator<void, NodeLoad[]> {
+export function* loadsOf({ state, nodes }: Question, { after, touched }: Played): Generator<void, NodeLoad[]> {
   const all = nodesByName(state);
   const drained = new Set(nodes);
   const loads: NodeLoad[] = [];
   for (const node of all) {
     const { name } = node;
-    if (all.length > MOST_LISTED && !drained.has(name) && podsOn(state, name) === podsOn(after, name)) continue;
+    if (all.length > MOST_LISTED && !drained.has(name) && !touched.has(name)) continue;
     loads.push({
       node: name,
       zone: zoneOf(node) ?? null,

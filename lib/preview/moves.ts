@@ -1,6 +1,6 @@
 import type { Outcome, WorkloadRef } from "@/lib/api/common";
 import type { Refusal } from "@/lib/api/steps";
-import type { Budget, BudgetStatus, Pod } from "@/lib/cluster/objects";
+import type { Budget, BudgetStatus, Kind, Pod } from "@/lib/cluster/objects";
 import { isActive } from "@/lib/cluster/pods";
 import type { Need, Selection } from "@/lib/drain/selection";
 import type { Explanation } from "@/lib/scheduler/explain";
@@ -37,6 +37,10 @@ export interface Move<F extends Fate = Fate> {
   /** Options that it needs and that were not given. The fate is the one that it would meet with them. */
   lacks: Need[];
   doubts: Doubt[];
+  /** The kinds that are not known, and that could change what becomes of it. */
+  gaps: Kind[];
+  /** How long its workload's pods take to be Ready. */
+  startMs: number;
   /** It is stopped, though it may never be confirmed gone. */
   taken: boolean;
   surged: boolean;

@@ -20,7 +20,8 @@ export function* previewWork(state: ClusterState, request: PreviewRequest, setti
   if (missing.length > 0)
     throw new SluiceError("invalid", `The cluster has no node called ${listed(missing)}: check the name.`);
 
-  const { chapters, after, bearableParallel } = yield* options.roll ? playRoll(question) : playDrain(question);
+  const played = yield* options.roll ? playRoll(question) : playDrain(question);
+  const { chapters, bearableParallel } = played;
   const story = yield* tell(question, chapters);
   const journeys = journeysOf(story);
   const pods = yield* mapped(journeys, (journey) => previewPodOf(story, journey));
@@ -34,7 +35,7 @@ export function* previewWork(state: ClusterState, request: PreviewRequest, setti
     pods,
     findings: yield* mapped(story.drafts, (draft) => findingOf(question, draft)),
     workloads: yield* mapped(story.impacts, (impact) => workloadImpactOf(question, impact)),
-    loads: yield* loadsOf(question, after),
+    loads: yield* loadsOf(question, played),
     estimatedSeconds: secondsOf(story.durationMs),
     roll: options.roll ? { steps: yield* mapped(chapters, stepOf), movedTwice, bearableParallel } : undefined,
   };
@@ -42,7 +43,8 @@ export function* previewWork(state: ClusterState, request: PreviewRequest, setti
 
 function* playDrain(question: Question): Generator<void, Played> {
   const stage = yield* runStage(question);
-  return { chapters: [chapterOf(stage)], after: stage.worst.after, bearableParallel: question.nodes.length };
+  const { after, touched } = stage.worst;
+  return { chapters: [chapterOf(stage)], after, touched, bearableParallel: question.nodes.length };
 }
 
 function* mapped<T, R>(items: readonly T[], convert: (item: T) => R): Generator<void, R[]> {

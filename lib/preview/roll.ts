@@ -13,6 +13,7 @@ import type { Trial } from "./trial";
 export interface Played {
   chapters: Chapter[];
   after: ClusterState;
+  touched: ReadonlySet<string>;
   bearableParallel: number;
 }
 
@@ -24,6 +25,7 @@ export function* playRoll(question: Question): Generator<void, Played> {
   const { options, setting } = question;
   const state = question.state.fork();
   const chapters: Chapter[] = [];
+  const touched = new Set<string>();
   let [remaining, now, size, bearableParallel] = [question.nodes, setting.now, options.parallel, 1];
   while (remaining.length > 0) {
     const next: Question = { state, nodes: remaining, options, setting: { ...setting, now } };
@@ -34,21 +36,24 @@ export function* playRoll(question: Question): Generator<void, Played> {
     }
     const stage = yield* largestSafeBatch(next, ranking, size);
     chapters.push(chapterOf(stage));
-    carryOver(stage.worst, state);
+    yield* carryOver(stage.worst, state);
+    for (const node of stage.worst.touched) touched.add(node);
+    setting.onProgress?.(question.nodes.length - remaining.length + stage.nodes.length, question.nodes.length);
     remaining = ranking.nodes.filter((node) => !stage.nodes.includes(node));
     now = stage.worst.endedAt + 1000;
     size = Math.min(options.parallel, 2 * stage.nodes.length);
   }
-  return { chapters, after: state, bearableParallel };
+  return { chapters, after: state, touched, bearableParallel };
 }
 
-function carryOver({ after, written }: Trial, state: ClusterState): void {
+function* carryOver({ after, written }: Trial, state: ClusterState): Generator<void> {
   const ends = written.map(({ kind, key }) => ({ kind, key, was: state.get(kind, key), is: after.get(kind, key) }));
   for (const { kind, key, was, is } of ends) {
     // A node that is back as it was is left alone, so that what is known of the nodes as a whole stays good.
     if (was?.kind === "Node" && is?.kind === "Node" && was.unschedulable === is.unschedulable) continue;
     if (is) state.put(is);
     else state.remove(kind, key);
+    yield;
   }
 }
 

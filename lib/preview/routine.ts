@@ -20,11 +20,11 @@ import type { Question } from "./setting";
 const MOST_SEARCHED = 300;
 
 /** Replicas are alike, so what holds for one is kept for the others until the cluster changes. */
-const answersFor = memo((state: ClusterState) => {
+function newAnswers(state: ClusterState): Map<string, boolean> {
   const answers = new Map<string, boolean>();
   state.subscribe(() => answers.clear());
   return answers;
-});
+}
 
 /**
  * Of the pods that leave one node, those whose move can do no harm in any order: each is the only one there of a healthy
@@ -32,7 +32,7 @@ const answersFor = memo((state: ClusterState) => {
  */
 export function routinePods(question: Question, node: Node, leaving: readonly Pod[]): Pod[] {
   const { state, options, setting } = question;
-  const answers = answersFor(state);
+  const answers = state.companion(newAnswers);
   // Rounded up, so that nodes of a like size share their answers.
   const choice = 8 * Math.ceil((leaving.length + 2) / 8);
   return groups(leaving, (pod) => pod.owner?.uid ?? pod.uid).flatMap(([pod, ...siblings]) => {
@@ -95,12 +95,12 @@ function hasChoice(state: ClusterState, pod: Pod, choice: number): boolean {
   if (claims.length + inlineDisks.length + podAffinity.required.length > 0 || tolerates(tolerations, CORDON_TAINT))
     return false;
 
-  const { names } = surveyOf(state).layout();
+  const survey = surveyOf(state);
   // A spread stops counting a pod as soon as it terminates.
   const view = spread.some(({ required }) => required) ? without(state, [pod]) : state;
-  const [survey, fit] = [surveyOf(view), new Fit(view, next)];
+  const fit = new Fit(view, next);
   let found = 0;
-  for (const name of names.slice(0, MOST_SEARCHED)) {
+  for (const name of survey.layout().names.slice(0, MOST_SEARCHED)) {
     const site = survey.site(name);
     if (site && !fit.firstRejection(site) && ++found === choice) return true;
   }

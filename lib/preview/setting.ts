@@ -10,6 +10,8 @@ export interface Setting {
   /** The key of Sluice's own pod. */
   ownPod?: string;
   serverCheck?: Preview["serverCheck"];
+  /** Hears how many of a roll's nodes are planned. */
+  onProgress?(done: number, total: number): void;
   /** What the API server's dry run refused: cordons by node name, evictions by pod UID. */
   refusals?: { nodes: ReadonlyMap<string, Refusal>; pods: ReadonlyMap<string, Refusal> };
 }

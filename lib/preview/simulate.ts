@@ -77,7 +77,7 @@ export class Simulation {
 
   private record(happenings: readonly Happening[]): void {
     for (const happening of happenings) {
-      apply(this.run, { ...happening, at: this.cluster.now });
+      apply(this.run, Object.assign(happening, { at: this.cluster.now }));
       if (happening.type === "node-phase") {
         this.changedAt = this.cluster.now;
         this.beganAt.set(happening.node, this.elapsed);

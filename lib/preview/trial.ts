@@ -35,6 +35,7 @@ export interface Trial extends Question {
   impacts: Map<string, Impact>;
   silences: Silence[];
   trace: readonly TraceEvent[];
+  lives: Lives;
   /** Without maintenance and idle waits. */
   durationMs: number;
   longestNodeMs: number;
@@ -42,6 +43,8 @@ export interface Trial extends Question {
   /** The cluster at the end, and one version of each object that was written to. */
   after: ClusterState;
   written: readonly ClusterObject[];
+  /** The nodes whose pods have changed. */
+  touched: ReadonlySet<string>;
 }
 
 const A_DAY = 24 * 3600;
@@ -94,9 +97,11 @@ export function* runTrial(question: Question, { seed, stopMs, turnOf }: Variant 
   const simulation = new Simulation(cluster, planOf(question), turnOf);
   const shifts = recordShifts(after, () => simulation.elapsed);
   const written = new Map<string, ClusterObject>();
+  const touched = new Set<string>();
   after.subscribe((change) => {
     const object = change.after ?? change.before;
     if (object) written.set(`${object.kind} ${object.key}`, object);
+    if (object?.kind === "Pod" && object.node) touched.add(object.node);
   });
 
   yield* simulation.proceed();
@@ -104,7 +109,7 @@ export function* runTrial(question: Question, { seed, stopMs, turnOf }: Variant 
   yield* simulation.settle();
   // The careful pace ends when the replacements are Ready. A roll has waited for that already.
   if (question.options.pace === "careful" && !question.options.roll) durationMs = simulation.elapsed;
-  const moves = yield* new Fates(question, simulation).read();
+  const moves = yield* new Fates(question, simulation, timing).read();
   const shiftsWhileAway = shifts.length;
   if (question.options.roll) {
     const returnsAt = simulation.elapsed;
@@ -129,11 +134,13 @@ export function* runTrial(question: Question, { seed, stopMs, turnOf }: Variant 
     impacts,
     silences: yield* silencesOf(question.state, shifts),
     trace,
+    lives,
     durationMs,
     longestNodeMs: simulation.longestNodeMs,
     endedAt,
     after,
     written: [...written.values()],
+    touched,
   };
 }
 

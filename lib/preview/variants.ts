@@ -1,7 +1,6 @@
 import type { Pod } from "@/lib/cluster/objects";
 import { isActive } from "@/lib/cluster/pods";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
-import { Lives } from "./lives";
 import { interrupted } from "./moves";
 import type { Trial } from "./trial";
 
@@ -46,8 +45,7 @@ export function variantsAfter(first: Trial): Variant[] {
 }
 
 /** The worst order is likely the one in which others take the room before the choosiest and largest pods ask. */
-function hardestLast({ moves, trace }: Trial, resource: "cpu" | "memory"): Variant["turnOf"] {
-  const lives = new Lives(trace);
+function hardestLast({ moves, lives }: Trial, resource: "cpu" | "memory"): Variant["turnOf"] {
   const turns = new Map(
     moves.map(({ pod }) => {
       const choice = lives.of(lives.lastOf(pod)).placed?.feasible ?? 0;

@@ -62,7 +62,9 @@ class Survey {
   }
 }
 
-export const surveyOf = memo((state: ClusterState) => new Survey(state));
+const newSurvey = (state: ClusterState): Survey => new Survey(state);
+
+export const surveyOf = (state: ClusterState): Survey => state.companion(newSurvey);
 
 /** The node that a pod occupies. The scheduler does not see finished pods. */
 export const hostOf = (state: ClusterState, pod: Pod): Node | undefined =>

@@ -1,6 +1,6 @@
 import { where } from "@/lib/cluster/indexes";
 import { byKey, type Node, type Pod } from "@/lib/cluster/objects";
-import { isActive, isFinished, isTerminating, livePod } from "@/lib/cluster/pods";
+import { isActive, isFinished, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
 import { revisionOf } from "@/lib/cluster/stateful-sets";
 import { claimsOf, holdersOf, volumeOf } from "@/lib/cluster/volumes";
 import { hasLeftNode, lastingFinalizers, type Actor, type World } from "./world";
@@ -50,13 +50,12 @@ export class Kubelets implements Actor {
       if (!live || !isActive(live)) return;
       if (isSilent(this.nodeOf(live))) return this.world.record({ type: "never-ready", pod: live, why: "dead-node" });
       const ready = this.isSound(live);
-      const running: Pod = {
-        ...live,
+      const running = podWith(live, {
         phase: "Running",
         startedAt: since,
         ready,
         readyAt: ready ? clock.now : undefined,
-      };
+      });
       state.put(running);
       this.world.record(
         ready ? { type: "ready", pod: running } : { type: "never-ready", pod: running, why: "template-unready" },
@@ -75,7 +74,7 @@ export class Kubelets implements Actor {
       if (isUnattended) {
         this.world.record({ type: "never-terminates", pod: live, why: { reason: "dead-node", node: node.name } });
       } else if (finalizers.length > 0) {
-        if (!isFinished(live)) state.put({ ...live, phase: "Failed", ready: false });
+        if (!isFinished(live)) state.put(podWith(live, { phase: "Failed", ready: false }));
         this.world.record({ type: "never-terminates", pod: live, why: { reason: "finalizers", finalizers } });
       } else this.world.removePod(live);
     });

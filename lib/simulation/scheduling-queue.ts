@@ -1,6 +1,6 @@
 import { where } from "@/lib/cluster/indexes";
 import type { Node, Pod } from "@/lib/cluster/objects";
-import { isActive, isTerminating } from "@/lib/cluster/pods";
+import { isActive, isTerminating, podWith } from "@/lib/cluster/pods";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { byChance } from "@/lib/scheduler/draw";
 import { schedulerMessage } from "@/lib/scheduler/explain";
@@ -122,14 +122,14 @@ export class SchedulingQueue implements Actor {
     const decision = schedule(state, pod, seed);
     if (decision.outcome === "placed") {
       const { node, feasible, tied } = decision;
-      const bound: Pod = { ...pod, node, scheduledAt: clock.now, nominatedNode: undefined, unschedulable: undefined };
+      const bound = podWith(pod, { node, scheduledAt: clock.now, nominatedNode: undefined, unschedulable: undefined });
       state.put(bound);
       this.world.record({ type: "placed", pod: bound, node, feasible, tied });
       return EFFORT_OF_A_POD;
     }
     const preemption = (this.preemptions.get(pod.uid) ?? 0) < MOST_PREEMPTIONS ? decision.preemption : undefined;
     const nominatedNode = preemption?.node ?? (awaitsVictims(state, pod) ? pod.nominatedNode : undefined);
-    const waiting: Pod = { ...pod, nominatedNode, unschedulable: schedulerMessage(decision.rejections) };
+    const waiting = podWith(pod, { nominatedNode, unschedulable: schedulerMessage(decision.rejections) });
     state.put(waiting);
     this.parked.add(waiting);
     if (pod.unschedulable === undefined) this.world.record({ type: "unschedulable", pod: waiting });
@@ -145,7 +145,7 @@ export class SchedulingQueue implements Actor {
     for (const victim of living) this.world.deletePod(victim, "preempted");
     for (const other of state.find("Pod", where.nominated)) {
       if (other.nominatedNode !== node || other.spec.priority >= pod.spec.priority) continue;
-      state.put({ ...other, nominatedNode: undefined });
+      state.put(podWith(other, { nominatedNode: undefined }));
       this.enqueue([other]);
     }
   }

@@ -1,5 +1,5 @@
 import type { Node, Pod } from "@/lib/cluster/objects";
-import { isFinished } from "@/lib/cluster/pods";
+import { isFinished, podWith } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { draw } from "@/lib/scheduler/draw";
 import type { Clock } from "./clock";
@@ -28,7 +28,7 @@ export class World {
   ) {}
 
   record(happening: Happening): void {
-    this.trace.push({ ...happening, at: this.clock.now });
+    this.trace.push(Object.assign(happening, { at: this.clock.now }));
   }
 
   /** A UID or resource version. `origin` keeps it apart from those of an earlier simulation of the same state. */
@@ -56,7 +56,7 @@ export class World {
       this.causes.set(pod.uid, cause);
       this.record({ type: "deleted", pod, cause });
     }
-    if (deletedAt < (pod.deletedAt ?? Infinity)) this.state.put({ ...pod, deletedAt });
+    if (deletedAt < (pod.deletedAt ?? Infinity)) this.state.put(podWith(pod, { deletedAt }));
     if (grace === 0 && lastingFinalizers(pod).length === 0) this.removePod(pod);
   }
 

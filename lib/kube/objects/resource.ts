@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { keyOf, type ClusterObject, type Kind, type Meta, type ObjectOf } from "@/lib/cluster/objects";
+import { podWith } from "@/lib/cluster/pods";
 import { annotations, flag, integer, labels, optional, text, texts, timeOf, timestamp } from "./fields";
 import { shared } from "./share";
 
@@ -62,7 +63,11 @@ export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition
     convert(raw) {
       const object = parse(raw);
       const namespace = scope === "namespace" ? object.metadata.namespace || "default" : "";
-      return Object.assign(toMeta(kind, namespace, object.metadata), model(object)) as unknown as ClusterObject;
+      const converted = Object.assign(
+        toMeta(kind, namespace, object.metadata),
+        model(object),
+      ) as unknown as ClusterObject;
+      return converted.kind === "Pod" ? podWith(converted) : converted;
     },
   };
 }

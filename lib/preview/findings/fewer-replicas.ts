@@ -1,5 +1,5 @@
 import { workloadName } from "@/lib/cluster/workloads";
-import { Lives } from "../lives";
+import type { Lives } from "../lives";
 import { interrupted, type Move } from "../moves";
 import type { Trial } from "../trial";
 import { byWorkload, type Draft } from "./draft";
@@ -30,7 +30,7 @@ function causeOf(lives: Lives, moves: readonly Move[]): keyof typeof CAUSES {
 }
 
 /** A workload that ends with fewer Ready replicas for a reason that no other finding gives. */
-export function fewerReplicas({ moves, impacts, trace, bystanders }: Trial): Draft[] {
+export function fewerReplicas({ moves, impacts, lives, bystanders }: Trial): Draft[] {
   return byWorkload(interrupted(moves)).flatMap((about): Draft[] => {
     const [{ workload }] = about;
     const impact = impacts.get(workload.uid);
@@ -40,7 +40,7 @@ export function fewerReplicas({ moves, impacts, trace, bystanders }: Trial): Dra
         fate.outcome === "gone" ? fate.why?.reason === "no-owner" : fate.outcome === "pending" && !untilNodeReturns,
       ) || bystanders.some((bystander) => bystander.workload.uid === workload.uid);
     if (explained) return [];
-    const cause = causeOf(new Lives(trace), about);
+    const cause = causeOf(lives, about);
     const [detail, remedy] = CAUSES[cause];
     const title = `${workloadName(workload)} does not come back in full.`;
     return [

@@ -1,7 +1,7 @@
 import { listed } from "@/lib/api/common";
 import type { Kind } from "@/lib/cluster/objects";
 import { builtInKind } from "@/lib/cluster/workloads";
-import { gapsThatMatter } from "../doubts";
+
 import { distinct } from "../group";
 import { interrupted } from "../moves";
 import type { Story } from "../story";
@@ -15,7 +15,7 @@ export function gaps(story: Story): Draft[] {
   const { state } = story;
   const moves = interrupted(story.moves);
   if (moves.length === 0) return [];
-  const kinds = distinct([...moves.flatMap(({ pod }) => gapsThatMatter(story, pod)), ...SIDE_KINDS]).sort();
+  const kinds = distinct([...new Set(moves.flatMap((move) => move.gaps)), ...SIDE_KINDS]).sort();
   const doubted = new Set(
     moves.flatMap(({ doubts }) => doubts.flatMap((doubt) => ("name" in doubt ? doubt.name : []))),
   );

@@ -1,12 +1,12 @@
 import { roughly } from "@/lib/api/markdown";
-import { estimatedTiming } from "@/lib/simulation/timing";
+
 import { withFate } from "../moves";
 import type { Story } from "../story";
 import type { Draft } from "./draft";
 import { roughDuration, workloadsNamed } from "./words";
 
 /** The simulation runs without time limits, since its times are estimates. This says where one looks too short. */
-export function timeLimit({ state, options, moves, longestNodeMs }: Story): Draft[] {
+export function timeLimit({ options, moves, longestNodeMs }: Story): Draft[] {
   const { timeoutSeconds, recoveryTimeoutSeconds, pace, roll } = options;
   const drafts: Draft[] = [];
   if (timeoutSeconds && longestNodeMs > timeoutSeconds * 1000) {
@@ -20,15 +20,15 @@ export function timeLimit({ state, options, moves, longestNodeMs }: Story): Draf
       about: [],
     });
   }
-  const { startMs } = estimatedTiming(state);
-  const slow = withFate(moves, "moves").filter(({ pod }) => startMs(pod) > recoveryTimeoutSeconds * 1000);
+
+  const slow = withFate(moves, "moves").filter(({ startMs }) => startMs > recoveryTimeoutSeconds * 1000);
   if (slow[0] && (pace === "careful" || roll)) {
     drafts.push({
       code: "time-limit",
       severity: "info",
       cause: "recovery-timeout",
       title: `The recovery timeout of ${roughly(recoveryTimeoutSeconds)} may be too short for ${workloadsNamed(slow)}.`,
-      detail: `A pod takes ${roughDuration(startMs(slow[0].pod))} to become Ready, and the run would stop waiting before that.`,
+      detail: `A pod takes ${roughDuration(slow[0].startMs)} to become Ready, and the run would stop waiting before that.`,
       remedy: "Raise --recovery-timeout.",
       about: slow,
     });

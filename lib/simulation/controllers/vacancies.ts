@@ -1,6 +1,6 @@
 import { isNamespaceTerminating } from "@/lib/cluster/namespaces";
 import type { Pod } from "@/lib/cluster/objects";
-import { isActive, livePod } from "@/lib/cluster/pods";
+import { isActive, livePod, podWith } from "@/lib/cluster/pods";
 import type { Admission } from "../admission";
 import type { Ending, Obstacle } from "../trace";
 import type { World } from "../world";
@@ -43,12 +43,11 @@ export class Vacancies {
       return this.withhold(replaces, obstacle);
     }
     const uid = this.world.unique(replaces?.uid ?? draft.key);
-    const pod: Pod = {
-      ...draft,
+    const pod = podWith(draft, {
       uid,
       createdAt: clock.now,
       scheduledAt: draft.node === undefined ? undefined : clock.now,
-    };
+    });
     if (replaces) {
       this.open.delete(replaces.uid);
       this.successors.set(replaces.uid, pod);
