@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
-import { text } from "node:stream/consumers";
+import { buffer, text } from "node:stream/consumers";
 import type { Json, Manifest } from "@/lib/kube/sample/manifest";
 import { collectionOf, pathOf } from "./paths";
 import { Watch, type Listener } from "./watch";
@@ -42,6 +42,12 @@ export class Api {
 
   get<T = Manifest>(target: Target): Promise<T> {
     return this.send("GET", pathTo(target));
+  }
+
+  /** The object in the encoding that the API server stores. */
+  async protobuf(target: Target): Promise<Buffer> {
+    const headers = { accept: "application/vnd.kubernetes.protobuf" };
+    return buffer(await this.open("GET", pathTo(target), { agent: this.agent, headers }));
   }
 
   async list(path: string): Promise<Manifest[]> {
@@ -101,11 +107,12 @@ export class Api {
   private async open(
     method: string,
     path: string,
-    options: { agent: Agent | false; signal?: AbortSignal },
+    options: { agent: Agent | false; signal?: AbortSignal; headers?: Record<string, string> },
     body?: { type: string; content: string },
   ): Promise<IncomingMessage> {
     const { url, ca, token } = this.credentials;
     const headers = {
+      ...options.headers,
       authorization: `Bearer ${token}`,
       ...(body && { "content-type": body.type, "content-length": Buffer.byteLength(body.content) }),
     };

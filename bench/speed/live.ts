@@ -5,13 +5,14 @@ import { findTool } from "@/sandbox/tools";
 import { fleet, nodeName, PODS_PER_NODE } from "./fleet";
 import { amount, duration, measured, mebibytes, times, type Row, type Sizes } from "./measure";
 import { launch, previewSeconds } from "./served";
-import { storeInSandbox } from "./store";
+import { rewriteAsProtobuf, storeInSandbox } from "./store";
 
 /** A real API server that holds the fleet, with no controller to change it. */
 export async function startFleet(size: number): Promise<Sandbox> {
   const sandbox = await startSandbox({ controllers: false });
   try {
     await storeInSandbox(sandbox, fleet(size));
+    await rewriteAsProtobuf(sandbox, fleet(size));
     // It comes back with its caches filled, so the first client pays no more than the second.
     await sandbox.restartApiServer();
     await sandbox.api.get("/api/v1/pods?limit=1");

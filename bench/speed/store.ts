@@ -22,11 +22,10 @@ export async function storeInFile(path: string, objects: Iterable<Manifest>): Pr
 const OPERATIONS_PER_TRANSACTION = 128;
 const ETCD_FOLDERS: Readonly<Record<string, string>> = { Node: "minions", Service: "services/specs" };
 
-function putOf(object: Manifest): object {
-  const { kind, metadata } = object;
+function putOf({ kind, metadata }: Manifest, value: Buffer): object {
   const folder = ETCD_FOLDERS[kind] ?? `${kind.toLowerCase()}s`;
   const key = ["/registry", folder, metadata.namespace, metadata.name].filter(Boolean).join("/");
-  return { requestPut: { key: btoa(key), value: btoa(JSON.stringify(object)) } };
+  return { requestPut: { key: btoa(key), value: value.toString("base64") } };
 }
 
 function commit(sandbox: Sandbox, success: object[]): Promise<void> {
@@ -40,11 +39,26 @@ function commit(sandbox: Sandbox, success: object[]): Promise<void> {
   });
 }
 
+function* transactionsOf(objects: Iterable<Manifest>): Generator<Manifest[]> {
+  const batch: Manifest[] = [];
+  for (const object of objects) if (batch.push(object) === OPERATIONS_PER_TRANSACTION) yield batch.splice(0);
+  yield batch;
+}
+
 /** Writes straight into the sandbox's etcd: through the API server, 30,000 running pods take minutes to create. */
 export async function storeInSandbox(sandbox: Sandbox, objects: Iterable<Manifest>): Promise<void> {
-  const puts: object[] = [];
-  for (const object of objects) {
-    if (puts.push(putOf(object)) === OPERATIONS_PER_TRANSACTION) await commit(sandbox, puts.splice(0));
-  }
-  await commit(sandbox, puts);
+  for (const batch of transactionsOf(objects))
+    await commit(
+      sandbox,
+      batch.map((object) => putOf(object, Buffer.from(JSON.stringify(object)))),
+    );
+}
+
+/** A real cluster's etcd holds protobuf, which the API server reads much faster than JSON. */
+export async function rewriteAsProtobuf(sandbox: Sandbox, stored: Iterable<Manifest>): Promise<void> {
+  for (const batch of transactionsOf(stored))
+    await commit(
+      sandbox,
+      await Promise.all(batch.map(async (object) => putOf(object, await sandbox.api.protobuf(object)))),
+    );
 }
