@@ -22,6 +22,7 @@ import { usePreview } from "./queries";
 import { StartButton } from "./start-dialog";
 import { useRequest } from "./use-request";
 import { VerdictCard } from "./verdict";
+import { planningWords } from "./words";
 
 export function PreviewPage(): ReactNode {
   const [{ nodes }] = useRequest();
@@ -49,7 +50,7 @@ function NodesPreview(): ReactNode {
   const cluster = useClusterName();
   const session = useSession();
   const context = session?.rehearsal ? undefined : session?.context;
-  const { preview, stage, error, refresh } = state;
+  const { preview, stage, progress, error, refresh } = state;
   const { nodes, options } = request;
   const actions = (
     <>
@@ -84,7 +85,7 @@ function NodesPreview(): ReactNode {
         ) : error ? (
           <ErrorState error={error} onRetry={refresh} />
         ) : (
-          <Loading label="Simulating the drain" />
+          <Loading label={progress ? planningWords(progress) : "Simulating the drain"} />
         )}
         <div className="grid grid-cols-1 content-start gap-7">
           <OptionsPanel bearable={preview?.roll?.bearableParallel} />

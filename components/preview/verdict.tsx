@@ -7,6 +7,7 @@ import { StatusIcon } from "@/components/ui/status";
 import { Ago } from "@/components/ui/time";
 import type { Preview } from "@/lib/api/preview";
 import type { PreviewState } from "./queries";
+import { planningWords } from "./words";
 
 const WAITING = { tone: "neutral", icon: LoaderCircle, spins: true } as const;
 
@@ -32,7 +33,7 @@ interface Props extends PreviewState {
 }
 
 export function VerdictCard({ action, ...state }: Props): ReactNode {
-  const { preview, stage, madeAt, refresh } = state;
+  const { preview, stage, progress, madeAt, refresh } = state;
   const [look, sentence] = answerOf(preview, stage);
   return (
     <section aria-label="Verdict" data-tone={look.tone} className="card border-fill/35 overflow-clip">
@@ -53,6 +54,7 @@ export function VerdictCard({ action, ...state }: Props): ReactNode {
         <p className="mr-auto flex items-center gap-1.5">
           <ServerCheck {...state} />
         </p>
+        {progress && <p>{planningWords(progress)}…</p>}
         {stage !== "outdated" && (
           <p>
             Made <Ago time={madeAt} />

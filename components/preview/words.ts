@@ -1,6 +1,7 @@
 import { Info } from "lucide-react";
 import { type Look, VERDICTS } from "@/components/ui/look";
-import type { Finding } from "@/lib/api/preview";
+import { count } from "@/lib/api/common";
+import type { Finding, PlanProgress } from "@/lib/api/preview";
 
 export const SEVERITIES: Record<Finding["severity"], Look> = {
   blocker: { ...VERDICTS.blocked, label: "Blocker" },
@@ -26,3 +27,6 @@ export function missingOption(findings: Finding[]): string | undefined {
   if (!finding) return undefined;
   return finding.option ? `This needs the option "${REMEDY_OPTIONS[finding.option]}".` : finding.remedy;
 }
+
+export const planningWords = ({ done, total }: PlanProgress): string =>
+  `Planning the roll: ${done} of ${count(total, "node")}`;

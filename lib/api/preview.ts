@@ -5,6 +5,10 @@ import { nodeNamesSchema, optionsSchema } from "./options";
 export const previewRequestSchema = z.strictObject({ nodes: nodeNamesSchema, options: optionsSchema.prefault({}) });
 export type PreviewRequest = z.infer<typeof previewRequestSchema>;
 
+/** How many of a roll's nodes are planned. */
+export const planProgressSchema = z.object({ done: z.number(), total: z.number() });
+export type PlanProgress = z.infer<typeof planProgressSchema>;
+
 export const findingSchema = z.object({
   id: z.string().describe("The same across previews while the cause, severity and workloads are."),
   code: z.string(),

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Load } from "@/lib/api/common";
 import type { NodeRow, NodesReply } from "@/lib/api/nodes";
@@ -11,6 +12,14 @@ import type { Sluice } from "./sluice";
 import { Verdicts } from "./verdicts";
 
 const STATUS = { True: "Ready", False: "NotReady", Unknown: "Unknown" } as const;
+
+const BATCH_MS = 250;
+
+/** The page at one moment, ready to be compared with another. */
+export interface NodesFrame {
+  reply: NodesReply;
+  byName: ReadonlyMap<string, NodeRow>;
+}
 
 const loadOf = ({ cpu = 0, memory = 0, pods = 0 }: Resources): Load => ({ cpu, memory, pods });
 
@@ -39,6 +48,8 @@ export class NodeRows {
   private static readonly byCluster = new WeakMap<Cluster, NodeRows>();
   private readonly verdicts: Verdicts;
   private readonly built = new WeakMap<Node, { pods: readonly Pod[]; drain: NodeRow["drain"]; row: NodeRow }>();
+
+  private coming?: Promise<NodesFrame>;
 
   private constructor(
     sluice: Sluice,
@@ -79,5 +90,18 @@ export class NodeRows {
     const nodes = nodesByName(this.cluster.state).map((node) => this.row(node));
     const checked = { done: nodes.filter(({ drain }) => drain).length, total: nodes.length };
     return { stale, staleReason: reason, syncedAt, checked, zones: this.verdicts.zones, nodes };
+  }
+
+  frame(): NodesFrame {
+    const reply = this.reply();
+    return { reply, byName: new Map(reply.nodes.map((row) => [row.name, row])) };
+  }
+
+  /** Gathers changes for a moment. It is made once, however many ask meanwhile. */
+  nextFrame(): Promise<NodesFrame> {
+    return (this.coming ??= sleep(BATCH_MS).then(() => {
+      this.coming = undefined;
+      return this.frame();
+    }));
   }
 }

@@ -1,12 +1,12 @@
 import { SluiceError } from "@/lib/api/errors";
-import type { NodeDetail, NodeRow, NodesPatch, NodesReply } from "@/lib/api/nodes";
+import type { NodeDetail, NodesPatch, NodesReply } from "@/lib/api/nodes";
 import { nodesByName, poolOf, zoneOf } from "@/lib/cluster/nodes";
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import { isDaemon, isMirror, isServing, isTerminating, podsOn } from "@/lib/cluster/pods";
 import { matches, parseSelector } from "@/lib/cluster/selector";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { Scope } from "./caller";
-import { NodeRows } from "./node-rows";
+import { NodeRows, type NodesFrame } from "./node-rows";
 import { readCluster, requireCurrent } from "./reading";
 import { authorizeReading } from "./rights";
 import { changes } from "./waiting";
@@ -80,19 +80,19 @@ export async function selectNodes(
 export async function watchNodes(scope: Scope, signal: AbortSignal): Promise<AsyncIterable<NodesPatch>> {
   const rows = NodeRows.of(scope.sluice, await readCluster(scope));
   return (async function* () {
-    let sent: Map<string, NodeRow> | undefined;
+    let sent: NodesFrame | undefined;
     let sentHead: string | undefined;
-    for await (const _ of changes(rows.subscribe, signal, { restMs: 250, idleMs: 10_000 })) {
+    for await (const _ of changes(rows.subscribe, signal, { restMs: 0, idleMs: 10_000 })) {
+      const frame = sent ? await rows.nextFrame() : rows.frame();
       await authorizeReading(scope);
-      const { nodes, ...head } = rows.reply();
-      const current = new Map(nodes.map((row) => [row.name, row]));
-      const changed = nodes.filter((row) => sent?.get(row.name) !== row);
-      const removed = [...(sent?.keys() ?? [])].filter((name) => !current.has(name));
+      const { nodes, ...head } = frame.reply;
+      const changed = nodes.filter((row) => sent?.byName.get(row.name) !== row);
+      const removed = sent?.reply.nodes.filter(({ name }) => !frame.byName.has(name)).map(({ name }) => name) ?? [];
       // The page needs the data's age only to within ten seconds, until it is stale.
       const gist = JSON.stringify({ ...head, syncedAt: Math.floor(head.syncedAt / 10_000) });
       if (changed.length + removed.length > 0 || gist !== sentHead)
         yield { ...head, reset: !sent, nodes: changed, removed };
-      [sent, sentHead] = [current, gist];
+      [sent, sentHead] = [frame, gist];
     }
   })();
 }

@@ -1,20 +1,23 @@
 import type { Options } from "@/lib/api/options";
-import type { Check, Preview, PreviewRequest } from "@/lib/api/preview";
+import type { Check, PlanProgress, Preview, PreviewRequest } from "@/lib/api/preview";
 import { nodesByName } from "@/lib/cluster/nodes";
 import type { ClusterState } from "@/lib/cluster/state";
 import { selectPods } from "@/lib/drain/selection";
 import type { Connection } from "@/lib/kube/connection";
 import { dryRun, type Refusals } from "@/lib/kube/dry-run";
 import { previewWork } from "@/lib/preview/preview";
+import type { Setting } from "@/lib/preview/setting";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Scope } from "./caller";
 import { readCluster, requireCurrent, requireNodes } from "./reading";
+import { authorizeReading } from "./rights";
 import type { Sluice } from "./sluice";
 import { checkAll } from "./verdicts";
 import { inSlices } from "./waiting";
 
 interface Asking {
   serverCheck?: boolean;
+  onProgress?: Setting["onProgress"];
   signal?: AbortSignal;
 }
 
@@ -35,7 +38,7 @@ export async function predict(
   sluice: Sluice,
   cluster: Cluster,
   asked: PreviewRequest,
-  { serverCheck = true, signal }: Asking,
+  { serverCheck = true, onProgress, signal }: Asking,
 ): Promise<Preview> {
   const began = performance.now();
   const { connection, state } = await requireCurrent(cluster);
@@ -45,7 +48,7 @@ export async function predict(
     const { ownerLabel, ownPod } = sluice.settings;
     const checked = connection ? (serverCheck ? "done" : "not-asked") : "no-server";
     return inSlices(
-      previewWork(copy, request, { now: Date.now(), ownerLabel, ownPod, refusals, serverCheck: checked }),
+      previewWork(copy, request, { now: Date.now(), ownerLabel, ownPod, refusals, serverCheck: checked, onProgress }),
       signal,
     );
   });
@@ -55,6 +58,23 @@ export async function predict(
 
 export const previewDrain = async (scope: Scope, request: PreviewRequest, asking: Asking = {}): Promise<Preview> =>
   predict(scope.sluice, await readCluster(scope), request, asking);
+
+/** A preview whose progress can be asked for meanwhile, under a name that the caller has made up. */
+export async function previewUnder(
+  scope: Scope,
+  request: PreviewRequest,
+  { track, ...asking }: Asking & { track?: string },
+): Promise<Preview> {
+  if (!track) return previewDrain(scope, request, asking);
+  const { planning } = scope.sluice;
+  const onProgress = (done: number, total: number): void => void planning.set(track, { done, total });
+  return previewDrain(scope, request, { ...asking, onProgress }).finally(() => planning.delete(track));
+}
+
+export async function progressUnder(scope: Scope, track: string): Promise<{ progress: PlanProgress | null }> {
+  await authorizeReading(scope);
+  return { progress: scope.sluice.planning.get(track) ?? null };
+}
 
 interface Checking {
   nodes?: string[];

@@ -2,8 +2,8 @@ import { EventEmitter } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
-
 import { messageOf } from "@/lib/api/errors";
+import type { PlanProgress } from "@/lib/api/preview";
 import type { RunEventView } from "@/lib/api/runs";
 import type { Run } from "@/lib/drain/run";
 import type { Connection } from "@/lib/kube/connection";
@@ -30,6 +30,8 @@ export interface Settings extends ClusterSettings {
 /** What lives as long as the process: the clusters, the journal and the runs in progress. */
 export class Sluice {
   readonly activity = new EventEmitter<{ event: [run: string, event: RunEventView]; preview: [seconds: number] }>();
+  /** The rolls that are being planned, by the name that their caller tracks them under. */
+  readonly planning = new Map<string, PlanProgress>();
   private readonly closing = new AbortController();
   private readonly announcing = new Set<Promise<void>>();
   private readonly notifier?: Notifier;

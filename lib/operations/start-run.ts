@@ -9,6 +9,7 @@ import type { Plan } from "@/lib/drain/events";
 import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
 import { isOver } from "@/lib/drain/run";
 import { checkSchedule } from "@/lib/drain/schedule";
+import type { Setting } from "@/lib/preview/setting";
 import type { Cluster } from "@/lib/runs/cluster";
 import { RunLog } from "@/lib/runs/run-log";
 import type { Runs } from "@/lib/runs/runs";
@@ -73,7 +74,7 @@ function requireAcceptance(preview: Preview, isAccepted: (id: string) => boolean
 export async function startRun(
   scope: Scope,
   request: DrainRequest,
-  { acceptsAll = false } = {},
+  { acceptsAll = false, onProgress }: { acceptsAll?: boolean } & Pick<Setting, "onProgress"> = {},
 ): Promise<{ id: string }> {
   const { sluice, caller } = scope;
   const { options, reason, schedule, takeOver } = request;
@@ -85,7 +86,7 @@ export async function startRun(
   refuseOverlap(runs, cluster, nodes, takeOver);
   const takesOver = claimsToTake(runs, nodes, takeOver);
 
-  const [preview, by] = await Promise.all([predict(sluice, cluster, request, {}), nameOf(scope)]);
+  const [preview, by] = await Promise.all([predict(sluice, cluster, request, { onProgress }), nameOf(scope)]);
   await authorizeDrain(scope, preview.nodes, preview.pods, options);
   requireAcceptance(preview, (id) => acceptsAll || request.accept.includes(id));
 

@@ -62,7 +62,8 @@ export function placementMayVary({ trace }: Trial, rivals = 0): boolean {
   const enough = Math.min(placements.length + rivals, AMPLE_CHOICE);
   return (
     placements.some(({ pod, feasible }) => feasible < enough || tolerates(pod.spec.tolerations, CORDON_TAINT)) ||
-    trace.some(({ type }) => type === "unschedulable" || type === "preempts" || type === "replacement-withheld")
+    trace.some((event) => event.type === "unschedulable" && !event.hopeless) ||
+    trace.some(({ type }) => type === "preempts" || type === "replacement-withheld")
   );
 }
 

@@ -1,3 +1,4 @@
+import { memo } from "@/lib/cluster/memo";
 import { poolOf, zoneOf } from "@/lib/cluster/nodes";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -28,20 +29,24 @@ export interface Explanation {
 export function explain(state: ClusterState, pod: Pod, avoid?: ReadonlySet<string>): Explanation {
   const fit = new Fit(state, pod);
   const survey = surveyOf(state);
-  const sites = survey.layout().names.flatMap((name) => survey.site(name) ?? []);
-  const nodes = sites.map(({ node }) => node);
-  const verdicts = sites.map((site) => ({
-    node: site.node,
-    rejections: avoid?.has(site.node.name) ? [{ reason: "cordoned" } as const] : fit.allRejections(site),
-  }));
-  const [nearest] = verdicts
-    .filter(({ rejections: [first] }) => first && first.reason !== "cordoned")
-    .map((verdict) => ({ ...verdict, distance: sum(verdict.rejections.map((one) => distance(one, pod))) }))
-    .sort((a, b) => a.distance - b.distance);
+  const nodes: Node[] = [];
+  const firsts: Rejection[] = [];
+  let nearest: { node: Node; rejections: Rejection[]; far: number } | undefined;
+  for (const name of survey.layout().names) {
+    const site = survey.site(name);
+    if (!site) continue;
+    nodes.push(site.node);
+    const rejections: Rejection[] = avoid?.has(name) ? [{ reason: "cordoned" }] : fit.allRejections(site);
+    const [first] = rejections;
+    if (first) firsts.push(first);
+    if (!first || first.reason === "cordoned") continue;
+    const far = rejections.reduce((total, one) => total + distance(one, pod), 0);
+    if (far < (nearest?.far ?? Infinity)) nearest = { node: site.node, rejections, far };
+  }
   const like = newNodeFor(state, pod, nodes);
   return {
     nodes: nodes.length,
-    reasons: tally(verdicts.flatMap(({ rejections }) => rejections.slice(0, 1))),
+    reasons: tally(firsts),
     cure: nearest && { node: nearest.node.name, zone: zoneOf(nearest.node), rejections: nearest.rejections },
     newNode: like && { like: like.name, zone: zoneOf(like) },
   };
@@ -72,11 +77,15 @@ function distance(rejection: Rejection, { spec: { requests } }: Pod): number {
   return Math.min(99, sum(Object.entries(rejection.lacking).map(([name, amount]) => amount / (requests[name] ?? 1))));
 }
 
+const sortOf = memo((node: Node) => {
+  const { cpu, memory } = node.allocatable;
+  return [zoneOf(node), poolOf(node), cpu, memory, ...ownTaints(node).map(({ key }) => key)].join();
+});
+
 function newNodeFor(state: ClusterState, pod: Pod, nodes: readonly Node[]): Node | undefined {
   const sorts = new Map<string, Node>();
   for (const node of nodes) {
-    const { cpu, memory } = node.allocatable;
-    const sort = [zoneOf(node), poolOf(node), cpu, memory, ...ownTaints(node).map(({ key }) => key)].join();
+    const sort = sortOf(node);
     if (!sorts.has(sort) && wantsNode(pod, node)) sorts.set(sort, node);
   }
   const grown = state.fork();

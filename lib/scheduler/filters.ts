@@ -58,7 +58,12 @@ export class Fit {
 
   allRejections(site: Site): Rejection[] {
     const expected = this.withNominees(site);
-    return this.checks.map((check) => check(expected)).filter((rejection) => rejection !== undefined);
+    const rejections: Rejection[] = [];
+    for (const check of this.checks) {
+      const rejection = check(expected);
+      if (rejection) rejections.push(rejection);
+    }
+    return rejections;
   }
 
   /** Room that a pod of equal or higher priority has preempted for is kept for it. */

@@ -24,6 +24,19 @@ export type Rejection =
   /** `theirs`: the rule is the other pod's. */
   | { reason: "pod-anti-affinity"; topologyKey: string; pod: string; theirs: boolean };
 
+const LASTING: ReadonlySet<Rejection["reason"]> = new Set([
+  "gated",
+  "cordoned",
+  "taint",
+  "node-affinity",
+  "claim-unusable",
+  "volume-elsewhere",
+  "topology-label-missing",
+]);
+
+/** It holds wherever other pods go. */
+export const isLasting = ({ reason }: Rejection): boolean => LASTING.has(reason);
+
 /** What is wrong with a node, to follow a count of nodes. Nodes that fail alike share a phrase. */
 export function phrases(rejection: Rejection): string[] {
   if (rejection.reason !== "no-room") return [phrase(rejection)];

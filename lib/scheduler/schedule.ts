@@ -4,13 +4,14 @@ import { byChance, draw } from "./draw";
 import { Fit } from "./filters";
 import type { Site } from "./plugin";
 import { awaitsVictims, isCurable, preempt, type Preemption } from "./preemption";
-import type { Rejection } from "./rejection";
+import { isLasting, type Rejection } from "./rejection";
 import { bestNodes } from "./scores";
 import { surveyOf } from "./survey";
 
 export type Decision =
   | { outcome: "placed"; node: string; feasible: number; tied: boolean }
-  | { outcome: "unschedulable"; rejections: readonly Rejection[]; preemption?: Preemption };
+  /** `hopeless`: no node would take it, wherever other pods went. */
+  | { outcome: "unschedulable"; rejections: readonly Rejection[]; hopeless: boolean; preemption?: Preemption };
 
 /** Beyond this many nodes the real scheduler scores a sample from a start that nobody can know, so a small one will do. */
 const FULLY_SEARCHED = 100;
@@ -30,6 +31,7 @@ export function schedule(state: ClusterState, pod: Pod, seed = 0, among?: readon
   const feasible: Site[] = [];
   const rejections: Rejection[] = [];
   const crowded: Site[] = [];
+  const contested: Site[] = [];
   for (let step = 0; step < names.length && !(sampled && feasible.length === SAMPLE); step++) {
     const site = survey.site(names[(start + step) % names.length] ?? "");
     if (!site) continue;
@@ -37,12 +39,14 @@ export function schedule(state: ClusterState, pod: Pod, seed = 0, among?: readon
     if (rejection) rejections.push(rejection);
     else feasible.push(site);
     if (rejection && isCurable(rejection)) crowded.push(site);
+    if (rejection && !isLasting(rejection)) contested.push(site);
   }
 
   const [best, equal] = bestNodes(state, pod, feasible).toSorted(byChance(seed, pod.key));
   if (best) return { outcome: "placed", node: best.name, feasible: feasible.length, tied: equal !== undefined };
   const preemption = awaitsVictims(state, pod) ? undefined : preempt(state, pod, fit, crowded, seed);
-  return { outcome: "unschedulable", rejections, preemption };
+  const hopeless = contested.every((site) => fit.allRejections(site).some(isLasting));
+  return { outcome: "unschedulable", rejections, hopeless, preemption };
 }
 
 /** Whether some node outside `avoid` would take the pod as things stand, without preemption. */

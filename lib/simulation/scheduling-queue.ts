@@ -132,7 +132,8 @@ export class SchedulingQueue implements Actor {
     const waiting = podWith(pod, { nominatedNode, unschedulable: schedulerMessage(decision.rejections) });
     state.put(waiting);
     this.parked.add(waiting);
-    if (pod.unschedulable === undefined) this.world.record({ type: "unschedulable", pod: waiting });
+    if (pod.unschedulable === undefined)
+      this.world.record({ type: "unschedulable", pod: waiting, hopeless: decision.hopeless });
     if (preemption) this.preempt(waiting, preemption);
     return EFFORT_OF_A_POD + decision.rejections.length;
   }

@@ -45,7 +45,7 @@ export type Happening = { pod: Pod } & (
   /** In a large cluster `feasible` stops at the size of the sample. A pod whose template names a node has 1. */
   | { type: "placed"; node: string; feasible: number; tied: boolean }
   /** Recorded the first time only. */
-  | { type: "unschedulable" }
+  | { type: "unschedulable"; hopeless: boolean }
   | { type: "preempts"; node: string; victims: readonly Pod[]; tied: boolean }
   | { type: "ready" }
   | { type: "never-ready"; why: "dead-node" | "template-unready" }

@@ -9,7 +9,7 @@ import { drainOptions, optionsFrom, rollOptions, type DrainFlags } from "../flag
 import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
 import { outputOption, toggle, type OutputFlags } from "../flags/values";
 import { print, printDocument, printJson } from "../terminal/output";
-import { during } from "../terminal/status-line";
+import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
 export type PreviewFlags = ClusterFlags & NodeFlags & DrainFlags & OutputFlags;
@@ -35,7 +35,10 @@ export async function runPreview(words: string[], flags: PreviewFlags): Promise<
     const input = { nodes: await chosenNodes(scope, choice), options: optionsFrom(flags) };
     const request = parse(previewRequestSchema, input, "The command");
     const preview = await during("Previewing", () =>
-      previewDrain(scope, request, { serverCheck: flags.dryRun !== "client" }),
+      previewDrain(scope, request, {
+        serverCheck: flags.dryRun !== "client",
+        onProgress: progressOf("Planning the roll"),
+      }),
     );
     if (flags.output === "json") printJson(preview);
     else if (flags.output === "markdown") printDocument(previewMarkdown(preview, clusterOf(scope)));

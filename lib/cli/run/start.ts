@@ -8,7 +8,7 @@ import { startRun } from "@/lib/operations/start-run";
 import { clusterOf } from "../command";
 import { tell } from "../terminal/output";
 import { refused, requireConsent } from "../terminal/prompt";
-import { during } from "../terminal/status-line";
+import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
 export const idsOf = (findings: Finding[]): string[] => findings.map(({ id }) => id);
@@ -21,10 +21,11 @@ export async function startAccepted(
   stop: AbortSignal,
 ): Promise<string> {
   const accept: string[] = [];
+  const manner = { acceptsAll: yes, onProgress: progressOf("Planning the roll") };
   for (;;) {
     if (stop.aborted) throw refused("Interrupted");
     try {
-      return (await during("Previewing", () => startRun(scope, { ...request, accept }, { acceptsAll: yes }))).id;
+      return (await during("Previewing", () => startRun(scope, { ...request, accept }, manner))).id;
     } catch (error) {
       if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
       const preview = error.details.preview as Preview;

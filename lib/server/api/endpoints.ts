@@ -6,7 +6,7 @@ import {
   nodesReplySchema,
   sessionSchema,
 } from "@/lib/api/nodes";
-import { previewRequestSchema, previewSchema } from "@/lib/api/preview";
+import { planProgressSchema, previewRequestSchema, previewSchema } from "@/lib/api/preview";
 import {
   drainRequestSchema,
   nodeActionSchema,
@@ -36,6 +36,11 @@ export interface Endpoint {
 }
 
 const text = z.string().optional();
+const track = z
+  .string()
+  .min(1)
+  .max(64)
+  .describe("A random name, under which the progress of planning a roll can be asked for.");
 
 export const PATH_PARAMETERS = {
   name: z.string().describe("A node's name."),
@@ -71,9 +76,17 @@ export const ENDPOINTS = {
   "POST /api/previews": {
     summary: "Say what a drain would do, changing nothing",
     previews: true,
-    query: { serverCheck: z.stringbool().optional().describe("With false, the API server's dry run is left out.") },
+    query: {
+      serverCheck: z.stringbool().optional().describe("With false, the API server's dry run is left out."),
+      track: track.optional(),
+    },
     body: previewRequestSchema,
     reply: previewSchema,
+  },
+  "GET /api/previews/progress": {
+    summary: "How many of a roll's nodes are planned, while its preview is being made",
+    query: { track },
+    reply: z.object({ progress: planProgressSchema.nullable() }),
   },
 
   "POST /api/drains": {

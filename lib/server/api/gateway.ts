@@ -11,6 +11,7 @@ import { querySchemaOf, type EndpointKey } from "./endpoints";
 import { errorReply, noSuchRoute } from "./error-reply";
 import { eventStream } from "./event-stream";
 import { lastEventIdSchema, queryOf, readJson } from "./input";
+import { longReply } from "./long-reply";
 import type { Match } from "./match";
 import type { Handler } from "./route";
 import { services, type Services } from "./services";
@@ -84,6 +85,7 @@ export class Gateway {
     const result = await run().finally(release);
 
     if (endpoint.media) return result as Response;
+    if (endpoint.previews) return longReply(result, endpoint.status);
     if (!endpoint.events) return Response.json(endpoint.reply ? result : { ok: true }, { status: endpoint.status });
     return eventStream(result as AsyncIterable<object>, (error) => {
       if (!signal.aborted) this.log.warn({ err: error, route: endpoint.key }, "stream failed");
