@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { setFlagsFromString } from "node:v8";
 import { SluiceError } from "@/lib/api/errors";
 import { Sluice } from "@/lib/operations/sluice";
 import { randomSecret } from "@/lib/server/guards/credentials";
@@ -22,6 +23,8 @@ export interface ServeFlags extends ClusterFlags, Omit<TeamSettings, "proxySecre
 }
 
 export async function runServer(flags: ServeFlags): Promise<void> {
+  // On a large machine V8 lets garbage grow to several times what is alive, and a busy cluster makes it without end.
+  setFlagsFromString("--heap-growing-percent=50");
   const { host, port, readOnly = false, dev = false } = flags;
   const allowedHosts = allowedHostsFrom(flags);
   const team = { ...flags, proxySecret: process.env.SLUICE_PROXY_SECRET };

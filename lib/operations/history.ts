@@ -93,11 +93,13 @@ export async function runEvents(
 
 /** The run's state and then what changes in it, to its end. */
 export async function watchRun(asked: Scope, id: string, signal: AbortSignal): Promise<AsyncIterable<RunPatch>> {
-  const { scope } = await findRun(asked, id);
+  const { scope, record: found } = await findRun(asked, id);
   const { runs } = scope.sluice;
+  // Each frame costs the server and the page a pass over all pods.
+  const restMs = 100 + (runs.log(found).run.forecast?.pods.size ?? 0) / 10;
   return (async function* () {
     let sent: Frame | undefined;
-    for await (const record of follow(scope, id, signal, 100)) {
+    for await (const record of follow(scope, id, signal, restMs)) {
       const frame = frameOf(runs.log(record), record);
       if (frame.version === sent?.version) continue;
       yield patchBetween(sent, frame);

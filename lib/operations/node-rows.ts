@@ -10,6 +10,7 @@ import { noteOf } from "@/lib/drain/claims";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Sluice } from "./sluice";
 import { Verdicts } from "./verdicts";
+import { inSlices } from "./waiting";
 
 const STATUS = { True: "Ready", False: "NotReady", Unknown: "Unknown" } as const;
 
@@ -92,7 +93,8 @@ export class NodeRows {
     return { stale, staleReason: reason, syncedAt, checked, zones: this.verdicts.zones, nodes };
   }
 
-  frame(): NodesFrame {
+  async frame(): Promise<NodesFrame> {
+    await inSlices(this.refresh());
     const reply = this.reply();
     return { reply, byName: new Map(reply.nodes.map((row) => [row.name, row])) };
   }
@@ -103,5 +105,12 @@ export class NodeRows {
       this.coming = undefined;
       return this.frame();
     }));
+  }
+
+  private *refresh(): Generator<void> {
+    for (const node of this.cluster.state.all("Node")) {
+      this.row(node);
+      yield;
+    }
   }
 }

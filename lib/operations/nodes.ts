@@ -83,7 +83,7 @@ export async function watchNodes(scope: Scope, signal: AbortSignal): Promise<Asy
     let sent: NodesFrame | undefined;
     let sentHead: string | undefined;
     for await (const _ of changes(rows.subscribe, signal, { restMs: 0, idleMs: 10_000 })) {
-      const frame = sent ? await rows.nextFrame() : rows.frame();
+      const frame = await (sent ? rows.nextFrame() : rows.frame());
       await authorizeReading(scope);
       const { nodes, ...head } = frame.reply;
       const changed = nodes.filter((row) => sent?.byName.get(row.name) !== row);

@@ -3,7 +3,6 @@ import { isSluiceError } from "@/lib/api/errors";
 import type { Happening } from "@/lib/drain/events";
 import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
 import type { Cluster } from "@/lib/runs/cluster";
-
 import type { RunnerSetup } from "@/lib/runs/runner";
 import type { Caller } from "./caller";
 import { predict } from "./previews";

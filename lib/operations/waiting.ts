@@ -58,8 +58,8 @@ export async function* changes(
   }
 }
 
-/** The longest that a computation keeps requests and running drains waiting. */
-const SLICE_MS = 15;
+/** A request takes several turns of the event loop, and waits for a slice in each. */
+const SLICE_MS = 3;
 
 /** Runs pure work that yields now and then, letting the event loop turn in between. */
 export async function inSlices<T>(work: Generator<void, T>, signal?: AbortSignal): Promise<T> {

@@ -23,7 +23,9 @@ export function* previewWork(state: ClusterState, request: PreviewRequest, setti
   const played = yield* options.roll ? playRoll(question) : playDrain(question);
   const { chapters, bearableParallel } = played;
   const story = yield* tell(question, chapters);
+  yield;
   const journeys = journeysOf(story);
+  yield;
   const pods = yield* mapped(journeys, (journey) => previewPodOf(story, journey));
   const movedTwice = journeys.filter((journey) => journey.filter(({ taken }) => taken).length > 1).length;
   return {

@@ -113,7 +113,7 @@ export function viewOf(log: RunLog, record: RunRecord): RunView {
       readyBefore,
       ready,
       readyLowest,
-      outages: structuredClone(outages),
+      outages: outages.map((outage) => ({ ...outage })),
       predictedLowest: run.forecast?.workloads.get(workload.uid)?.readyLowest,
     })),
   };

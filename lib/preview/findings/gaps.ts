@@ -1,8 +1,6 @@
 import { listed } from "@/lib/api/common";
 import type { Kind } from "@/lib/cluster/objects";
 import { builtInKind } from "@/lib/cluster/workloads";
-
-import { distinct } from "../group";
 import { interrupted } from "../moves";
 import type { Story } from "../story";
 import type { Draft } from "./draft";
@@ -13,13 +11,15 @@ const SIDE_KINDS: readonly Kind[] = ["Service", "ValidatingWebhookConfiguration"
 /** Kinds that are not known, where that could matter though no pod's fate is called unknown for it. */
 export function gaps(story: Story): Draft[] {
   const { state } = story;
-  const moves = interrupted(story.moves);
+  const moves = state.gaps.size > 0 ? interrupted(story.moves) : [];
   if (moves.length === 0) return [];
-  const kinds = distinct([...new Set(moves.flatMap((move) => move.gaps)), ...SIDE_KINDS]).sort();
+  const kinds = new Set(SIDE_KINDS);
+  for (const move of moves) for (const kind of move.gaps) kinds.add(kind);
   const doubted = new Set(
     moves.flatMap(({ doubts }) => doubts.flatMap((doubt) => ("name" in doubt ? doubt.name : []))),
   );
-  const undoubted = (gap: string): Kind[] => kinds.filter((kind) => state.gaps.get(kind) === gap && !doubted.has(kind));
+  const undoubted = (gap: string): Kind[] =>
+    [...kinds].filter((kind) => state.gaps.get(kind) === gap && !doubted.has(kind)).sort();
   const [absent, forbidden] = [undoubted("absent"), undoubted("forbidden")];
   const ownerless = moves.some(({ pod }) => absent.some((kind) => pod.owner && builtInKind(pod.owner) === kind));
   const drafts: Draft[] = [];

@@ -1,5 +1,4 @@
 import { roughly } from "@/lib/api/markdown";
-
 import { withFate } from "../moves";
 import type { Story } from "../story";
 import type { Draft } from "./draft";
