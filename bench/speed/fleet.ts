@@ -38,7 +38,7 @@ const budgetStatus = (replicas: number): Json => ({
   expectedPods: replicas,
 });
 
-export function workload(index: number, on: readonly string[]): Manifest[] {
+export function workload(index: number, on: readonly string[], fitsNowhere = false): Manifest[] {
   const app = `app-${index}`;
   const where = { namespace: `team-${index % NAMESPACES}` };
   const options = {
@@ -46,7 +46,7 @@ export function workload(index: number, on: readonly string[]): Manifest[] {
     cpu: `${50 + ((index * 37) % 551)}m`,
     memory: `${128 + ((index * 53) % 1901)}Mi`,
     labels: { "app.kubernetes.io/part-of": where.namespace, "app.kubernetes.io/version": `1.${index % 40}.0` },
-    spec: PLACEMENTS[index % PLACEMENTS.length]?.(app),
+    spec: { ...PLACEMENTS[index % PLACEMENTS.length]?.(app), ...(fitsNowhere && { nodeSelector: { pool: "gone" } }) },
     container: containerOf(app),
   };
   const parts = [deployment(app, on, options), service(app, { ...where, patch: { spec: { clusterIP: "None" } } })];
@@ -59,7 +59,7 @@ export function workload(index: number, on: readonly string[]): Manifest[] {
  * A running cluster in three zones. Each node holds one daemon pod and 29 pods of different Deployments, whose
  * requests differ. Four in five have anti-affinity, topology spread or both, and four in seven have a budget.
  */
-export function* fleet(size: number): Generator<Manifest> {
+export function* fleet(size: number, stranded = false): Generator<Manifest> {
   const nodes = Array.from({ length: size }, (_, index) =>
     node(nodeName(index), { cpu: 16, memory: "64Gi", zone: ZONES[index % 3], labels: { pool: `pool-${index % 10}` } }),
   );
@@ -75,6 +75,7 @@ export function* fleet(size: number): Generator<Manifest> {
     yield* workload(
       index,
       Array.from({ length: replicas }, () => nodeName(placed++ % size)),
+      stranded && index % 97 === 0,
     );
   }
 }

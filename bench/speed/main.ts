@@ -22,6 +22,7 @@ const { only, ...sizes } = new Command("npm run bench --")
   .option("--live-nodes <count>", "nodes in the API server, for live and churn", atLeast(30), 1000)
   .option("--snapshot-nodes <count>", "nodes in the large snapshot", atLeast(300), 5000)
   .option("--churn-seconds <count>", "how long pods come and go", atLeast(4), 120)
+  .option("--stranded", "in the snapshots, one workload in 97 fits no node")
   .parse()
   .opts<Sizes & { only?: string[] }>();
 

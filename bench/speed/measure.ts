@@ -14,6 +14,7 @@ export interface Sizes {
   liveNodes: number;
   snapshotNodes: number;
   churnSeconds: number;
+  stranded?: boolean;
 }
 
 export type Benchmark = (sizes: Sizes) => AsyncGenerator<Row>;

@@ -1,4 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { once } from "node:events";
+import { Worker } from "node:worker_threads";
 import { serveSluice, type ServedSluice } from "@/e2e/support/sluice";
 import type { OptionsInput } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
@@ -26,18 +27,22 @@ export async function launch(source: string): Promise<Launched> {
   return { sluice, seconds, peakMiB: memoryOf(sluice.process.pid, "VmHWM") };
 }
 
+export async function post<T>(sluice: ServedSluice, path: string, body: object, signal?: AbortSignal): Promise<T> {
+  const headers = { "content-type": "application/json" };
+  const reply = await sluice.fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+  if (!reply.ok) throw new Error(`${path} answered ${reply.status}: ${(await reply.text()).slice(0, 500)}`);
+  return (await reply.json()) as T;
+}
+
 export async function preview(
   sluice: ServedSluice,
   nodes: string[],
   options?: OptionsInput,
   signal?: AbortSignal,
-): Promise<void> {
-  const body = JSON.stringify({ nodes, options });
-  const headers = { "content-type": "application/json" };
-  const reply = await sluice.fetch("/api/previews", { method: "POST", headers, body, signal });
-  if (!reply.ok) throw new Error(`The preview failed: ${await reply.text()}`);
-  const answer = (await reply.json()) as Preview;
+): Promise<Preview> {
+  const answer = await post<Preview>(sluice, "/api/previews", { nodes, options }, signal);
   if (answer.pods.length < nodes.length * PODS_PER_NODE) throw new Error("The preview left pods out.");
+  return answer;
 }
 
 /** Each is of another node, so none can be answered from memory. */
@@ -50,18 +55,34 @@ export async function previewSeconds(sluice: ServedSluice, size: number): Promis
   return { first: seconds[0] ?? NaN, median: median(seconds) };
 }
 
-/** Times `work`, and the slowest of the probes that are sent one after another meanwhile. */
-export async function withStall(
-  sluice: ServedSluice,
-  work: () => Promise<unknown>,
-): Promise<{ seconds: number; stall: number }> {
-  let isWorking = true;
-  let stall = 0;
-  async function ping(): Promise<void> {
-    for (; isWorking; await sleep(PING_MS)) {
-      stall = Math.max(stall, (await timed(async () => (await sluice.fetch("/api/healthz")).text())).seconds);
+/** A thread of its own, so that what the benchmark does meanwhile is not taken for a stall of Sluice's. */
+const PROBE = `
+  const { parentPort, workerData: url } = require("node:worker_threads");
+  const { setTimeout: sleep } = require("node:timers/promises");
+  const ask = async () => (await fetch(url)).text();
+  ask().then(async () => {
+    for (parentPort.postMessage(0); ; await sleep(${PING_MS})) {
+      const began = performance.now();
+      await ask();
+      parentPort.postMessage((performance.now() - began) / 1000);
     }
+  });`;
+
+/** Times `work`, and the slowest of the probes that are sent one after another meanwhile. */
+export async function withStall<T>(
+  sluice: ServedSluice,
+  work: () => Promise<T>,
+): Promise<{ seconds: number; result: T; stall: number }> {
+  const probe = new Worker(PROBE, { eval: true, execArgv: [], workerData: `${sluice.url}/api/healthz` });
+  let stall = 0;
+  probe.on("message", (seconds: number) => (stall = Math.max(stall, seconds)));
+  try {
+    await once(probe, "message");
+    const timing = await timed(work);
+    // The probe that is under way may be the slowest.
+    await once(probe, "message");
+    return { ...timing, stall };
+  } finally {
+    await probe.terminate();
   }
-  const [{ seconds }] = await Promise.all([timed(work).finally(() => (isWorking = false)), ping()]);
-  return { seconds, stall };
 }

@@ -5,12 +5,14 @@ import { createInterface } from "node:readline";
 import { temporaryFolder, type ServedSluice } from "@/e2e/support/sluice";
 import { fleet, nodeName, PODS_PER_NODE } from "./fleet";
 import { amount, duration, mebibytes, memoryOf, times, type Row, type Sizes } from "./measure";
+import { pages } from "./pages";
 import { launch, preview, previewSeconds, withStall, type Launched } from "./served";
 import { storeInFile } from "./store";
 import { awaitVerdicts } from "./streams";
 
 const GROWTH = 10;
-const CUT_OFF_SECONDS = 90;
+const CUT_OFF_SECONDS = 180;
+const SECONDS = 10;
 const LONGEST_STALL_SECONDS = 0.1;
 
 /** The yardstick: `JSON.parse` on each object, without the time to read the file. */
@@ -26,10 +28,10 @@ async function parseSeconds(path: string): Promise<number> {
   return total / 1000;
 }
 
-async function serveFleet(size: number): Promise<Launched & { megabytes: number; parse: number }> {
+async function serveFleet(size: number, stranded: boolean): Promise<Launched & { megabytes: number; parse: number }> {
   const path = join(temporaryFolder(), "fleet.json");
   try {
-    await storeInFile(path, fleet(size));
+    await storeInFile(path, fleet(size, stranded));
     const megabytes = Math.round((await stat(path)).size / 1e6);
     return { megabytes, parse: await parseSeconds(path), ...(await launch(`--snapshot=${path}`)) };
   } finally {
@@ -41,7 +43,7 @@ async function serveFleet(size: number): Promise<Launched & { megabytes: number;
 async function longWork(
   sluice: ServedSluice,
   work: string,
-  run: (signal: AbortSignal) => Promise<void>,
+  run: (signal: AbortSignal) => Promise<unknown>,
   progress = (): string => "not finished",
 ): Promise<Row> {
   const signal = AbortSignal.timeout(CUT_OFF_SECONDS * 1000);
@@ -53,17 +55,17 @@ async function longWork(
   return {
     work,
     sluice: `${signal.aborted ? `${progress()} after ` : ""}${duration(seconds)}; longest stall ${duration(stall)}`,
-    target: "under a minute, no stall over 100 ms",
-    met: seconds < 60 && stall <= LONGEST_STALL_SECONDS,
+    target: `under ${SECONDS} s, no stall over 100 ms`,
+    met: seconds < SECONDS && stall <= LONGEST_STALL_SECONDS,
   };
 }
 
-export async function* snapshots({ snapshotNodes: size }: Sizes): AsyncGenerator<Row> {
+export async function* snapshots({ snapshotNodes: size, stranded = false }: Sizes): AsyncGenerator<Row> {
   const smallSize = Math.ceil(size / GROWTH);
-  const small = await serveFleet(smallSize);
+  const small = await serveFleet(smallSize, stranded);
   const smallPreview = await previewSeconds(small.sluice, smallSize).finally(() => small.sluice.stop());
 
-  const { sluice, seconds, megabytes, parse } = await serveFleet(size);
+  const { sluice, seconds, megabytes, parse } = await serveFleet(size, stranded);
   try {
     const { first, median } = await previewSeconds(sluice, size);
     const peak = memoryOf(sluice.process.pid, "VmHWM");
@@ -91,7 +93,7 @@ export async function* snapshots({ snapshotNodes: size }: Sizes): AsyncGenerator
     yield await longWork(sluice, `Plan a roll of ${smallSize} nodes there`, (signal) =>
       preview(sluice, pool, { roll: true }, signal),
     );
-    // Last, because the server keeps working on verdicts after the page has closed.
+    // After the plan, because the server keeps working on verdicts after the page has closed.
     const judged = new Set<string>();
     yield await longWork(
       sluice,
@@ -99,6 +101,7 @@ export async function* snapshots({ snapshotNodes: size }: Sizes): AsyncGenerator
       (signal) => awaitVerdicts(sluice, size, judged, signal),
       () => `${amount(judged.size)} done`,
     );
+    yield* pages(sluice, size, pool);
   } finally {
     await sluice.stop();
   }
