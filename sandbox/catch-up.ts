@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { budget } from "@/lib/kube/sample/build-objects";
+import { budget, refusingPolicy } from "@/lib/kube/sample/build-objects";
 import { pod, UNSCHEDULED } from "@/lib/kube/sample/build-workloads";
-import { conditionOf } from "@/lib/kube/sample/manifest";
-import type { Api } from "./api";
+import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
+import { ignoring, type Api } from "./api";
+import { collectionOf } from "./paths";
 import { until } from "./until";
 
 export const PROBE_NAMESPACE = "kube-public";
@@ -21,4 +22,21 @@ export async function catchUp(api: Api): Promise<void> {
   await until("the scheduler", async () => conditionOf(await api.get(probe), "PodScheduled"));
   await until("the controllers", async () => (await api.get(counter)).status?.expectedPods === 1);
   await Promise.all([api.delete(probe), api.delete(counter)]);
+}
+
+/**
+ * Returns once admission has seen these objects come or go. It reloads its policies only once a second, and all
+ * together, so it is enough that one more is in force.
+ */
+export async function catchUpAdmission(api: Api, changed: readonly Manifest[]): Promise<void> {
+  if (!changed.some(({ kind }) => kind.startsWith("ValidatingAdmissionPolicy"))) return;
+  const name = `probe-${randomUUID()}`;
+  const policy = refusingPolicy(name, "configmaps", "a probe", `request.name != "${name}"`);
+  const probe = { apiVersion: "v1", kind: "ConfigMap", metadata: { name, namespace: PROBE_NAMESPACE } };
+  await Promise.all(policy.map((part) => api.create(part)));
+  await until(
+    "admission",
+    async () => !(await api.create(probe, `${collectionOf(probe)}?dryRun=All`).catch(ignoring(422))),
+  );
+  await Promise.all(policy.map((part) => api.delete(part)));
 }

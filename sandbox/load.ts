@@ -3,7 +3,7 @@ import { missingNamespaces } from "@/lib/kube/sample/materialize";
 import { laterPatch, SCRIPT, scripted, sickReplicas, startNodes } from "@/lib/kube/sample/script";
 import { nodeConditions } from "@/lib/kube/sample/statuses";
 import { ignoring, type Api } from "./api";
-import { catchUp } from "./catch-up";
+import { catchUp, catchUpAdmission } from "./catch-up";
 import type { Kubelets } from "./kubelets";
 import { NODES, pathOf, PODS } from "./paths";
 import { hasStarted, isServing, ownerOf } from "./pods";
@@ -54,6 +54,7 @@ export async function load(api: Api, kubelets: Kubelets, manifests: readonly Man
 
     await each(stage("gate"), (gate) => api.create(gate));
     await each(all, (object) => until(pathOf(object), () => isInForce(api, object)));
+    await catchUpAdmission(api, all);
   } finally {
     kubelets.hurried = false;
     pods.stop();

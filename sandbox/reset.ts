@@ -2,6 +2,7 @@ import type { Manifest } from "@/lib/kube/sample/manifest";
 import { SCRIPT } from "@/lib/kube/sample/script";
 import { nodeConditions } from "@/lib/kube/sample/statuses";
 import { ignoring, type Api } from "./api";
+import { catchUpAdmission } from "./catch-up";
 import { NODES, pathOf } from "./paths";
 import { until } from "./until";
 
@@ -41,15 +42,17 @@ const isBuiltIn = ({ kind, metadata: { name } }: Manifest): boolean =>
 /** Removes whatever bears on a drain. Namespaces, accounts, rights and events stay. */
 export async function reset(api: Api, hasControllers: boolean): Promise<void> {
   if (hasControllers) await Promise.all((await api.list(NODES)).map((node) => revive(api, node)));
+  const removed: Manifest[] = [];
   await until("an empty cluster", async () => {
-    let removed = 0;
+    const before = removed.length;
     for (const wave of WAVES) {
       const objects = (await Promise.all(wave.map((path) => api.list(path)))).flat().filter((each) => !isBuiltIn(each));
       await Promise.all(objects.map((object) => remove(api, object).catch(ignoring(404))));
-      removed += objects.length;
+      removed.push(...objects);
     }
-    return removed === 0;
+    return removed.length === before;
   });
+  await catchUpAdmission(api, removed);
 }
 
 async function remove(api: Api, object: Manifest): Promise<void> {

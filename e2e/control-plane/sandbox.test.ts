@@ -8,7 +8,7 @@ import { NODES, PODS } from "@/sandbox/paths";
 import { appOf, isServing } from "@/sandbox/pods";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
-import { deployment, node, nodes, NOW } from "@/test/builders";
+import { deployment, evictionPolicy, node, nodes, NOW } from "@/test/builders";
 
 let sandbox: Sandbox;
 beforeAll(async () => void (sandbox = await startSandbox()));
@@ -33,6 +33,15 @@ test("a dead node does not affect a namesake after a reset", async () => {
   await sandbox.reset();
   await sandbox.load(nodes("a", "b"), deployment("web", ["a"]));
   expect(layout(await sandbox.api.list(PODS))).toEqual(["web on a: Running true 0"]);
+});
+
+test("a policy is in force once it is loaded, and no longer after a reset", async () => {
+  const eviction = { apiVersion: "policy/v1", kind: "Eviction", metadata: { name: "absent" } };
+  const evict = () => sandbox.api.create(eviction, "/api/v1/namespaces/default/pods/absent/eviction");
+  await sandbox.load(evictionPolicy("freeze", "frozen"));
+  await expect(evict()).rejects.toThrow("frozen");
+  await sandbox.reset();
+  await expect(evict()).rejects.toMatchObject({ status: 404 });
 });
 
 test("a rebooted node is Ready again with a new boot ID", async () => {

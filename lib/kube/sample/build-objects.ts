@@ -117,12 +117,12 @@ export function webhook(app: string, resources = ["pods"], fields: Json & { name
   return object(["admissionregistration.k8s.io/v1", "ValidatingWebhookConfiguration"], app, { webhooks: [entry] });
 }
 
-/** An admission policy that refuses the evictions for which the CEL expression `allowed` is false. */
-export const evictionPolicy = (name: string, message: string, allowed = "false"): Manifest[] => [
+/** An admission policy that refuses to create the core resource when the CEL expression `allowed` is false. */
+export const refusingPolicy = (name: string, resource: string, message: string, allowed: string): Manifest[] => [
   object(["admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"], name, {
     spec: {
       matchConstraints: {
-        resourceRules: [{ apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: ["pods/eviction"] }],
+        resourceRules: [{ apiGroups: [""], apiVersions: ["v1"], operations: ["CREATE"], resources: [resource] }],
       },
       validations: [{ expression: allowed, message }],
     },
@@ -131,3 +131,6 @@ export const evictionPolicy = (name: string, message: string, allowed = "false")
     spec: { policyName: name, validationActions: ["Deny"] },
   }),
 ];
+
+export const evictionPolicy = (name: string, message: string, allowed = "false"): Manifest[] =>
+  refusingPolicy(name, "pods/eviction", message, allowed);
