@@ -27,7 +27,7 @@ export class SimulatedDrain extends SimulatedCluster {
       meanwhile?.();
       const next = this.nextAt();
       if (next === undefined) return this;
-      this.advanceTo(next);
+      Array.from(this.advancing(next));
     }
     throw new Error("The simulation does not come to rest.");
   }

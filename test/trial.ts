@@ -151,7 +151,9 @@ export class Trial {
 
   private advanceTo(limit: number): void {
     this.pending.sort((a, b) => a.at - b.at);
-    this.cluster.advanceTo(Math.min(limit, this.pending[0]?.at ?? Infinity, this.cluster.nextAt() ?? Infinity));
+    Array.from(
+      this.cluster.advancing(Math.min(limit, this.pending[0]?.at ?? Infinity, this.cluster.nextAt() ?? Infinity)),
+    );
     this.pending.sort((a, b) => a.at - b.at);
     if (this.pending[0]?.at <= this.cluster.now) this.pending.shift()!.act();
   }

@@ -49,7 +49,6 @@ export class NodeRows {
   private static readonly byCluster = new WeakMap<Cluster, NodeRows>();
   private readonly verdicts: Verdicts;
   private readonly built = new WeakMap<Node, { pods: readonly Pod[]; drain: NodeRow["drain"]; row: NodeRow }>();
-
   private coming?: Promise<NodesFrame>;
 
   private constructor(

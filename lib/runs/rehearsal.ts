@@ -1,11 +1,16 @@
 import { randomUUID } from "node:crypto";
+import type { Step, StepResult } from "@/lib/api/steps";
 import type { ClusterState } from "@/lib/cluster/state";
+import { breathe } from "@/lib/kube/breathe";
+import { refusalFor } from "@/lib/kube/refusals";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming, type Timing } from "@/lib/simulation/timing";
 import type { Cluster } from "./cluster";
 
 const LONGEST_START_MS = 6000;
 const LONGEST_STOP_MS = 2000;
+/** The simulation falls behind the clock rather than keep the process to itself for longer. */
+const SLICE_MS = 10;
 
 /** The preview's estimates, cut short: nobody wants to rehearse a whole grace period. */
 function rehearsalTiming(state: ClusterState): Timing {
@@ -20,13 +25,25 @@ function rehearsalTiming(state: ClusterState): Timing {
 export function openRehearsal(context: string, state: ClusterState): Cluster {
   let simulation: SimulatedCluster | undefined;
   let timer: NodeJS.Timeout | undefined;
+  let lastSent: Promise<unknown> = Promise.resolve();
 
   const keepTime = (cluster: SimulatedCluster): void => {
-    cluster.advanceTo(Math.max(cluster.now, Date.now()));
+    const sliceEnd = performance.now() + SLICE_MS;
+    for (const _ of cluster.advancing(Date.now())) if (performance.now() > sliceEnd) break;
     clearTimeout(timer);
     const next = cluster.nextAt();
     if (next !== undefined) timer = setTimeout(keepTime, Math.min(next - Date.now(), 60_000), cluster);
   };
+
+  async function carryOut(step: Step, signal: AbortSignal): Promise<StepResult> {
+    await breathe();
+    if (signal.aborted) return { outcome: "refused", ...refusalFor(signal.reason) };
+    simulation ??= new SimulatedCluster(state, { now: Date.now(), timing: rehearsalTiming(state) });
+    keepTime(simulation);
+    const result = simulation.send(step);
+    keepTime(simulation);
+    return result;
+  }
 
   return {
     context,
@@ -36,13 +53,8 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
       return { stale: false, reason: null, syncedAt: Date.now() };
     },
     subscribe: (listener) => state.subscribe(listener),
-    async send(step) {
-      simulation ??= new SimulatedCluster(state, { now: Date.now(), timing: rehearsalTiming(state) });
-      keepTime(simulation);
-      const result = simulation.send(step);
-      keepTime(simulation);
-      return result;
-    },
+    // One after the other, so that thousands of steps at once do not hold up the server.
+    send: (step, signal) => (lastSent = lastSent.then(() => carryOut(step, signal))),
     resync() {},
     close: () => clearTimeout(timer),
   };

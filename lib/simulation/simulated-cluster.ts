@@ -83,10 +83,6 @@ export class SimulatedCluster {
     return this.world.clock.nextAt();
   }
 
-  advanceTo(time: number): void {
-    Array.from(this.advancing(time));
-  }
-
   /** Advances in short slices of work, so that a caller can stay responsive while a whole zone is drained. */
   *advancing(time: number): Generator<void> {
     const { clock } = this.world;
