@@ -1,4 +1,4 @@
-import { expect, type Page } from "@playwright/test";
+import { expect, type Page, type Route } from "@playwright/test";
 import { budget, deployment, HOSTNAME, node, ZONE } from "@/test/builders";
 import { audit } from "./audit";
 import { test } from "./fixtures";
@@ -77,4 +77,22 @@ test("5,000 nodes and a drain of 3,000 pods draw only the rows in view", async (
   await expect(ui.page.getByRole("table", { name: "Timeline" })).toHaveAttribute("aria-rowcount", "3001");
   await isBoundedAndEndsWith(ui.run.lanes, "app-99-");
   expect(await ui.run.blockers.count()).toBeLessThan(MOST_ROWS);
+});
+
+test("a roll that takes long to plan shows how far the planning is", async ({ ui, serveSnapshot }) => {
+  const sluice = await serveSnapshot(node("a"), node("b"), node("c"));
+  const trackOf = (route: Route) => new URL(route.request().url()).searchParams.get("track");
+  let held: Route | undefined;
+  await ui.page.route("**/api/previews?*", (route) => void (held = route));
+  await ui.page.route("**/api/previews/progress?*", (route) =>
+    held && trackOf(held) === trackOf(route)
+      ? route.fulfill({ json: { progress: { done: 2, total: 3 } } })
+      : route.continue(),
+  );
+
+  await ui.open(sluice, "/preview?nodes=a,b,c&roll=true");
+  await expect(ui.main).toContainText("Planning the roll: 2 of 3 nodes");
+  await held!.continue();
+  await expect(ui.preview.verdict).toHaveText("Safe");
+  await expect(ui.main).not.toContainText("Planning the roll");
 });

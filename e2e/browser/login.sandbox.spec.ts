@@ -142,7 +142,8 @@ test("a login without rights shows nothing of the cluster", async ({ browser }) 
   for (const [template, methods] of Object.entries<object>(paths).filter(([path]) => !open.test(path))) {
     const path = template.replace(/{(action|wayOut)}/, "skip").replace(/{\w+}/g, "b");
     for (const method of Object.keys(methods)) {
-      const reply = await api.fetch(path, { method, data: method === "post" ? bodies[path] : undefined });
+      const params = path === "/api/previews/progress" ? { track: "any" } : undefined;
+      const reply = await api.fetch(path, { method, params, data: method === "post" ? bodies[path] : undefined });
       expect([method, path, reply.status()]).toEqual([method, path, 403]);
     }
   }

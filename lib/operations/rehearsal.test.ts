@@ -4,15 +4,18 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
 import { Operator } from "@/e2e/support/operator";
 import { temporaryFolder } from "@/e2e/support/sluice";
+import { previewRequestSchema } from "@/lib/api/preview";
 import { drainRequestSchema } from "@/lib/api/runs";
 import { until } from "@/sandbox/until";
 import { budget, deployment, node, nodes, pod, snapshotOf } from "@/test/builders";
 import { cordonNode, uncordonNode } from "./cordon";
 import { exportRun, listRuns, runEvents } from "./history";
 import { listNodes, selectNodes, watchNodes } from "./nodes";
+import { previewUnder, progressUnder } from "./previews";
 import type { Settings } from "./sluice";
 import { startRun } from "./start-run";
 import { actOnNode, cancelRun } from "./steer";
@@ -117,6 +120,22 @@ test("after its first message the nodes stream carries only what changed", async
     await cordonNode(operator.scope, "b");
   }
   expect(patches).toEqual([["a", "b", "c"], ["b"]]);
+});
+
+test("a roll's progress can be asked for while it is planned, under its name alone", async () => {
+  const names = Array.from({ length: 60 }, (_, index) => `node-${index}`);
+  const { scope } = await rehearse([nodes(...names), deployment("web", names)]);
+  const request = previewRequestSchema.parse({ nodes: names, options: { roll: true } });
+  let isPlanned = false;
+  const planning = previewUnder(scope, request, { track: "mine" }).finally(() => (isPlanned = true));
+  const seen = [];
+  for (; !isPlanned; await nextTurn()) {
+    seen.push((await progressUnder(scope, "mine")).progress);
+    expect(await progressUnder(scope, "other")).toEqual({ progress: null });
+  }
+  expect(seen.some((progress) => progress?.total === 60 && progress.done < 60)).toBe(true);
+  expect((await planning).nodes).toHaveLength(60);
+  expect(await progressUnder(scope, "mine")).toEqual({ progress: null });
 });
 
 test("a version picks nodes by whole parts", async () => {

@@ -68,6 +68,13 @@ test("only nodes that are safe together are away together", () => {
   expect(steps(preview(state, { roll: true, nodes: all, parallel: 4, order: "given" }))).toEqual(["a", "b,c", "d"]);
 });
 
+test("planning reports the nodes that are done after each batch", () => {
+  const reports = [];
+  const onProgress = (done, total) => reports.push(`${done}/${total}`);
+  preview(cluster(abc), { ...roll, parallel: 2 }, { onProgress });
+  expect(reports).toEqual(["2/3", "3/3"]);
+});
+
 test("a harm has the same id in the whole roll and in the preview of its batch", () => {
   const state = cluster(abc, deployment("api", ["b"]), deployment("cache", ["a", "b"], { emptyDir: "/data" }));
   const options = { roll: true, deleteEmptyDirData: true };

@@ -170,6 +170,17 @@ describe("preemption", () => {
   });
 });
 
+const TAINTED = { taints: [{ key: "gpu", effect: "NoSchedule" }] };
+
+test.each<[string, Part, PodOptions, boolean]>([
+  ["every node is cordoned or tainted", [node("a", { unschedulable: true }), node("b", TAINTED)], {}, true],
+  ["the full node is tainted too", [node("b", TAINTED), B_IS_BUSY], { cpu: 3 }, true],
+  ["one node only lacks room", [node("a", TAINTED), node("b"), B_IS_BUSY], { cpu: 3 }, false],
+  ["a neighbour is in the way", [node("b"), B_IS_BUSY], { spec: apart("busy") }, false],
+])("a pod is hopeless only if no move of others would help: %s", (_fact, parts, options, hopeless) => {
+  expect(decide(parts, options)).toMatchObject({ outcome: "unschedulable", hopeless });
+});
+
 test("fitsSomewhere leaves out the nodes to avoid, and never preempts", () => {
   const state = cluster(AB, pod("low", "b", { cpu: 4 }), pod("new", UNSCHEDULED, { spec: { priority: 9 } }));
   expect(fitsSomewhere(state, podOf(state, "new"))).toBe(true);
