@@ -32,8 +32,8 @@ const RACES: Race[] = [
   },
 ];
 
-/** Long enough to hold two renewals of the short watches and several repeats of the eviction. */
-const WAIT_SECONDS = 30;
+/** Long enough to hold a renewal of every watch and several repeats of the eviction. */
+const WAIT_SECONDS = 60;
 
 const drain = (sandbox: Sandbox): ReturnType<typeof runSluice> =>
   runSluice(["drain", "a", "--pace=fast", "--yes", `--kubeconfig=${sandbox.kubeconfig}`]);

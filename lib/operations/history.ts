@@ -7,7 +7,7 @@ import { viewOf } from "@/lib/runs/view";
 import type { Scope } from "./caller";
 import { contextOf } from "./recover";
 import { authorizeReading } from "./rights";
-import { changes, type Source } from "./waiting";
+import { changes, type Rhythm, type Source } from "./waiting";
 
 const EVENTS_PER_READ = 500;
 
@@ -59,9 +59,14 @@ export async function exportRun(scope: Scope, id: string, format: "json" | "mark
 }
 
 /** Turns whenever the run may have changed, for as long as the caller may read it. */
-async function* follow(scope: Scope, id: string, signal: AbortSignal, restMs: number): AsyncGenerator<RunRecord> {
+async function* follow(
+  scope: Scope,
+  id: string,
+  signal: AbortSignal,
+  rhythm: Omit<Rhythm, "idleMs">,
+): AsyncGenerator<RunRecord> {
   const { runs, closed } = scope.sluice;
-  for await (const _ of changes(writesTo(runs.journal), signal, { restMs, idleMs: HEARTBEAT_MS })) {
+  for await (const _ of changes(writesTo(runs.journal), signal, { ...rhythm, idleMs: HEARTBEAT_MS })) {
     await authorizeReading(scope);
     if (closed.aborted) return;
     yield runs.record(id);
@@ -79,7 +84,7 @@ export async function runEvents(
   const { runs, closed } = scope.sluice;
   return (async function* () {
     let last = after;
-    for await (const { state } of follow(scope, id, signal, 10)) {
+    for await (const { state } of follow(scope, id, signal, { restMs: 10 })) {
       for (let more = true; more && !closed.aborted;) {
         const page = runs.journal.entries(id, last, EVENTS_PER_READ);
         yield* page;
@@ -95,11 +100,13 @@ export async function runEvents(
 export async function watchRun(asked: Scope, id: string, signal: AbortSignal): Promise<AsyncIterable<RunPatch>> {
   const { scope, record: found } = await findRun(asked, id);
   const { runs } = scope.sluice;
+  const log = runs.log(found);
   // Each frame costs the server and the page a pass over all pods.
-  const restMs = 100 + (runs.log(found).run.forecast?.pods.size ?? 0) / 10;
+  const restMs = 100 + (log.run.forecast?.pods.size ?? 0) / 10;
+  const isFinal = (): boolean => hasEnded(log.run.state);
   return (async function* () {
     let sent: Frame | undefined;
-    for await (const record of follow(scope, id, signal, restMs)) {
+    for await (const record of follow(scope, id, signal, { restMs, isFinal })) {
       const frame = frameOf(runs.log(record), record);
       if (frame.version === sent?.version) continue;
       yield patchBetween(sent, frame);

@@ -19,14 +19,21 @@ export function until(source: Source, holds: () => boolean, signal: AbortSignal)
   });
 }
 
+export interface Rhythm {
+  restMs: number;
+  idleMs: number;
+  isFinal?(): boolean;
+}
+
 /**
  * Yields at once, and then after each change, at most once every `restMs`. Changes that come while the reader is
- * busy count as one, so a slow reader costs no memory. It also yields after `idleMs` without any.
+ * busy count as one, so a slow reader costs no memory. It also yields after `idleMs` without any, and
+ * without a rest once `isFinal`.
  */
 export async function* changes(
   source: Source,
   signal: AbortSignal,
-  { restMs, idleMs }: { restMs: number; idleMs: number },
+  { restMs, idleMs, isFinal }: Rhythm,
 ): AsyncGenerator<void> {
   let changed = false;
   let wake = (): void => {};
@@ -49,7 +56,7 @@ export async function* changes(
     while (!signal.aborted) {
       changed = false;
       yield;
-      await pause(restMs, () => signal.aborted);
+      await pause(restMs, () => signal.aborted || (changed && isFinal?.() === true));
       await pause(idleMs, () => changed);
     }
   } finally {

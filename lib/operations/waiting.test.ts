@@ -1,0 +1,23 @@
+import { EventEmitter } from "node:events";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { changes } from "./waiting";
+
+test("a change waits for the end of the rest, unless it is the final one", async () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const emitter = new EventEmitter();
+  const source = (listener) => (emitter.on("change", listener), () => emitter.off("change", listener));
+  let isFinal = false;
+  const turns = changes(source, new AbortController().signal, { restMs: 100, idleMs: 1000, isFinal: () => isFinal });
+  await turns.next();
+
+  const onTurn = vi.fn();
+  void turns.next().then(onTurn);
+  emitter.emit("change");
+  await vi.advanceTimersByTimeAsync(50);
+  expect(onTurn).not.toHaveBeenCalled();
+  isFinal = true;
+  emitter.emit("change");
+  await vi.advanceTimersByTimeAsync(0);
+  expect(onTurn).toHaveBeenCalled();
+});
