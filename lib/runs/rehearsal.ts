@@ -54,7 +54,11 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
     },
     subscribe: (listener) => state.subscribe(listener),
     // One after the other, so that thousands of steps at once do not hold up the server.
-    send: (step, signal) => (lastSent = lastSent.then(() => carryOut(step, signal))),
+    send(step, signal) {
+      const result = lastSent.then(() => carryOut(step, signal));
+      lastSent = result;
+      return result;
+    },
     resync() {},
     close: () => clearTimeout(timer),
   };
