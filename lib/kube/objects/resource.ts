@@ -5,7 +5,7 @@ import { annotations, flag, integer, labels, optional, text, texts, timeOf, time
 import { shared } from "./share";
 
 /** Compiling a schema doubles its speed, and costs about as much as parsing this many objects. */
-const WORTH_COMPILING = 1000;
+const WORTH_COMPILING = 200;
 
 const name = text.refine((value) => value !== "", "expected a name");
 
