@@ -52,9 +52,10 @@ async function longWork(
       if (!signal.aborted) throw error;
     }),
   );
+  const peak = memoryOf(sluice.process.pid, "VmHWM");
   return {
     work,
-    sluice: `${signal.aborted ? `${progress()} after ` : ""}${duration(seconds)}; longest stall ${duration(stall)}`,
+    sluice: `${signal.aborted ? `${progress()} after ` : ""}${duration(seconds)}; longest stall ${duration(stall)}; ${mebibytes(peak)} peak`,
     target: `under ${SECONDS} s, no stall over 100 ms`,
     met: seconds < SECONDS && stall <= LONGEST_STALL_SECONDS,
   };
