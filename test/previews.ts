@@ -6,10 +6,7 @@ import { checkNodes } from "@/lib/preview/check";
 import { previewWork } from "@/lib/preview/preview";
 import type { Setting } from "@/lib/preview/setting";
 import { NOW, podsOf } from "./builders";
-
-function finish<T>(work: Generator<void, T>): T {
-  for (let step = work.next(); ; step = work.next()) if (step.done) return step.value;
-}
+import { finish } from "./finish";
 
 /** Of node `a`, unless `nodes` says otherwise. */
 export function preview(

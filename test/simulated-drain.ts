@@ -5,6 +5,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { SimulatedCluster, type SimulationSettings } from "@/lib/simulation/simulated-cluster";
 import type { TraceEvent } from "@/lib/simulation/trace";
 import { NOW } from "./builders";
+import { finish } from "./finish";
 
 /** A simulated cluster that is driven by hand, as kubectl would drive it, with no drain policy in between. */
 export class SimulatedDrain extends SimulatedCluster {
@@ -27,7 +28,7 @@ export class SimulatedDrain extends SimulatedCluster {
       meanwhile?.();
       const next = this.nextAt();
       if (next === undefined) return this;
-      Array.from(this.advancing(next));
+      finish(this.advancing(next));
     }
     throw new Error("The simulation does not come to rest.");
   }

@@ -16,6 +16,7 @@ import { dueAt } from "@/lib/drain/schedule";
 import { previewWork } from "@/lib/preview/preview";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { NOW } from "./builders";
+import { finish } from "./finish";
 
 export type Fault = "lose-request" | "lose-reply" | "throttle" | StepResult | undefined;
 
@@ -32,8 +33,7 @@ export interface Conditions {
 }
 
 export function previewOf(state: ClusterState, nodes: string[], options: OptionsInput, now = NOW): Preview {
-  const work = previewWork(state, { nodes, options: optionsSchema.parse(options) }, { now });
-  for (let step = work.next(); ; step = work.next()) if (step.done) return step.value;
+  return finish(previewWork(state, { nodes, options: optionsSchema.parse(options) }, { now }));
 }
 
 const UNCERTAIN: StepResult = { outcome: "refused", cause: "uncertain", message: "socket hang up" };
@@ -151,9 +151,7 @@ export class Trial {
 
   private advanceTo(limit: number): void {
     this.pending.sort((a, b) => a.at - b.at);
-    Array.from(
-      this.cluster.advancing(Math.min(limit, this.pending[0]?.at ?? Infinity, this.cluster.nextAt() ?? Infinity)),
-    );
+    finish(this.cluster.advancing(Math.min(limit, this.pending[0]?.at ?? Infinity, this.cluster.nextAt() ?? Infinity)));
     this.pending.sort((a, b) => a.at - b.at);
     if (this.pending[0]?.at <= this.cluster.now) this.pending.shift()!.act();
   }
