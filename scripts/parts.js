@@ -1,9 +1,16 @@
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { writeLicences } from "./licences.js";
 import { root, runOrExit } from "./run.js";
 
-const SHARED_SOURCES = ["package.json", "package-lock.json", "tsconfig.json", "scripts/parts.js"];
+const SHARED_SOURCES = [
+  "package.json",
+  "package-lock.json",
+  "tsconfig.json",
+  "scripts/parts.js",
+  "scripts/licences.js",
+];
 
 const PARTS = {
   cli: { sources: ["lib"], output: "dist/cli/main.js", build: buildCli },
@@ -55,15 +62,18 @@ function filesIn(path) {
     .flatMap((name) => filesIn(join(path, name)));
 }
 
-/** Half of zod is its messages in other languages, which a bundler cannot tell are unused. */
-const withoutZodLocales = {
-  name: "without-zod-locales",
-  setup: (build) => build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({ contents: "export {};" })),
+/**
+ * What a bundler cannot tell is unused: zod's messages in other languages, which are half of it, and the Kubernetes
+ * client's own transport.
+ */
+const UNUSED = /zod.v4.locales.index\.js$|client-node.dist.gen.http.isomorphic-fetch\.js$/;
+const withoutUnused = {
+  name: "without-unused",
+  setup: (build) => build.onLoad({ filter: UNUSED }, () => ({ contents: "export {};" })),
 };
 
 async function buildCli() {
   const { build } = await import("esbuild");
-  const { dependencies } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   rmSync(join(root, "dist", "cli"), { recursive: true, force: true });
   await build({
     absWorkingDir: root,
@@ -74,15 +84,17 @@ async function buildCli() {
     format: "esm",
     platform: "node",
     target: "node20",
-    external: Object.keys(dependencies),
+    // These find their own files at run time.
+    external: ["libsql", "next"],
     // Less to parse at every start. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
-    plugins: [withoutZodLocales],
+    plugins: [withoutUnused],
     lineLimit: 200,
     // Bundled CommonJS packages require Node's own modules.
     banner: { js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);' },
   }).catch(() => process.exit(1));
+  writeLicences("dist/cli/THIRD-PARTY-LICENSES.txt");
 }
 
 function buildDashboard() {

@@ -9,11 +9,11 @@ import { Slots } from "./http/slots";
 import { Transport, type Reader } from "./http/transport";
 
 export interface Request {
-  method?: "GET" | "POST" | "PATCH" | "DELETE";
+  method?: string;
   path: string;
   query?: Record<string, string | number | undefined>;
-  /** Sent as JSON; with PATCH, as a merge patch. */
-  body?: object;
+  /** JSON; with PATCH, a merge patch. */
+  body?: string;
   signal?: AbortSignal;
   /** For the answer to begin, counted from when the request is sent. */
   timeoutMs?: number;
@@ -82,8 +82,7 @@ export class Connection {
   }
 
   private send(request: Request, { authorization, cert, key }: Credential, signal: AbortSignal): Promise<Reply> {
-    const { method = "GET", timeoutMs = TIMEOUT_MS, read } = request;
-    const body = request.body && JSON.stringify(request.body);
+    const { method = "GET", timeoutMs = TIMEOUT_MS, body, read } = request;
     const headers = {
       ...this.target.headers,
       accept: "application/json",

@@ -3,9 +3,9 @@ import type { Connection } from "./connection";
 import { withController } from "./http/abort";
 import { Slots } from "./http/slots";
 import { refusalFor } from "./refusals";
-import { nodeAddress, removePod, resultOf } from "./requests";
+import { patchNode, removePod } from "./requests";
 
-export interface Trial {
+export interface DryRunRequest {
   nodes: readonly string[];
   pods: readonly PodRef[];
   disableEviction?: boolean;
@@ -26,7 +26,7 @@ const TIMEOUT_MS = 12_000;
 const TOTAL_SECONDS = 60;
 
 /** Asks the API server, once each and changing nothing, whether it would cordon these nodes and remove these pods. */
-export function dryRun(connection: Connection, trial: Trial, abort?: AbortSignal): Promise<Refusals> {
+export function dryRun(connection: Connection, request: DryRunRequest, abort?: AbortSignal): Promise<Refusals> {
   return withController([abort], async (controller) => {
     const limits = { signal: controller.signal, timeoutMs: TIMEOUT_MS };
     const slots = new Slots(IN_FLIGHT, SLOT_LEASE_MS);
@@ -43,18 +43,14 @@ export function dryRun(connection: Connection, trial: Trial, abort?: AbortSignal
       }
     }
 
-    async function cordon(node: string): Promise<StepResult> {
-      const address = nodeAddress(node);
-      const request = { path: address.path, query: { dryRun: "All" }, body: { spec: { unschedulable: true } } };
-      return resultOf(await connection.request({ method: "PATCH", ...request, ...limits }), address);
-    }
-
-    const action = trial.disableEviction ? "delete" : "evict";
+    const cordon = (node: string): Promise<StepResult> =>
+      patchNode(connection, node, { spec: { unschedulable: true } }, { ...limits, dryRun: "All" });
+    const action = request.disableEviction ? "delete" : "evict";
     const late = new Error(`The server's dry run did not get to it within ${TOTAL_SECONDS} s.`);
     const timer = setTimeout(() => controller.abort(late), TOTAL_SECONDS * 1000);
     await Promise.all([
-      ...trial.nodes.map((node) => check(refusals.nodes, node, () => cordon(node))),
-      ...trial.pods.map((pod) =>
+      ...request.nodes.map((node) => check(refusals.nodes, node, () => cordon(node))),
+      ...request.pods.map((pod) =>
         check(refusals.pods, pod.uid, () => removePod(connection, { action, pod, dryRun: true }, limits)),
       ),
     ]);

@@ -1,3 +1,4 @@
+import { coreV1 } from "./client";
 import type { Connection } from "./connection";
 
 const TIMEOUT_MS = 5000;
@@ -9,7 +10,7 @@ export async function recordNodeEvent(
   node: { name: string; uid: string },
   { reason, message, warning }: { reason: string; message: string; warning?: boolean },
 ): Promise<void> {
-  const now = new Date().toISOString();
+  const now = new Date();
   const body = {
     apiVersion: "v1",
     kind: "Event",
@@ -24,6 +25,7 @@ export async function recordNodeEvent(
     count: 1,
   };
   // Events about objects outside namespaces live in `default`.
-  const path = "/api/v1/namespaces/default/events";
-  await connection.request({ method: "POST", path, body, timeoutMs: TIMEOUT_MS }).catch(() => undefined);
+  await coreV1(connection, (api) => api.createNamespacedEvent("default", body), { timeoutMs: TIMEOUT_MS }).catch(
+    () => undefined,
+  );
 }

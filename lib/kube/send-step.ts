@@ -4,12 +4,13 @@ import type { PodRef, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import type { Pod } from "@/lib/cluster/objects";
 import { isLeftover } from "@/lib/cluster/pods";
+import { appsV1, coreV1 } from "./client";
 import type { Connection } from "./connection";
 import { listPages } from "./list";
 import { convert } from "./objects/convert";
 import { pods } from "./objects/pods";
 import { refusalFor } from "./refusals";
-import { deploymentAddress, nodeAddress, podAddress, removePod, resultOf, type Address } from "./requests";
+import { addressOf, patchNode, removePod, resultOf } from "./requests";
 
 type StepOf<Action extends Step["action"]> = Step & { action: Action };
 
@@ -18,11 +19,11 @@ const identified = z.object({ metadata: z.object({ uid: z.string() }) });
 /** `gone` if the name is free or has passed to another object; undefined if the object is there or cannot be seen. */
 async function checkGone(
   connection: Connection,
-  address: Address,
-  uid: string,
+  { key, uid }: PodRef,
   signal: AbortSignal,
 ): Promise<StepResult | undefined> {
-  const reply = await connection.request({ path: address.path, signal });
+  const address = addressOf("pods", key);
+  const reply = await coreV1(connection, (api) => api.readNamespacedPod(address.name, address.namespace), { signal });
   const result = resultOf(reply, address);
   // Without the right to get it, the UID precondition still protects a namesake.
   if (result.outcome !== "done") return reply.status === 403 ? undefined : result;
@@ -30,17 +31,13 @@ async function checkGone(
   return found && found !== uid ? { outcome: "gone" } : undefined;
 }
 
-async function patch(connection: Connection, address: Address, body: object, signal: AbortSignal): Promise<StepResult> {
-  return resultOf(await connection.request({ method: "PATCH", path: address.path, body, signal }), address);
-}
-
-function patchNode(connection: Connection, step: StepOf<"patch-node">, signal: AbortSignal): Promise<StepResult> {
+function setCordon(connection: Connection, step: StepOf<"patch-node">, signal: AbortSignal): Promise<StepResult> {
   const annotations = { [ANNOTATIONS.cordon]: step.note && JSON.stringify(step.note) };
   const body = {
     metadata: { resourceVersion: step.resourceVersion, annotations },
     spec: { unschedulable: step.unschedulable || null },
   };
-  return patch(connection, nodeAddress(step.node), body, signal);
+  return patchNode(connection, step.node, body, { signal });
 }
 
 /** The API server checks the precondition last, so a repeat could spend a namesake's budget. */
@@ -49,7 +46,7 @@ async function remove(
   step: StepOf<"evict" | "delete">,
   signal: AbortSignal,
 ): Promise<StepResult> {
-  const early = step.repeat ? await checkGone(connection, podAddress(step.pod.key), step.pod.uid, signal) : undefined;
+  const early = step.repeat ? await checkGone(connection, step.pod, signal) : undefined;
   return early ?? removePod(connection, step, { signal });
 }
 
@@ -60,7 +57,14 @@ async function setRestartedAt(
   signal: AbortSignal,
 ): Promise<StepResult> {
   const template = { metadata: { annotations: { [ANNOTATIONS.restartedAt]: restartedAt } } };
-  const result = await patch(connection, deploymentAddress(key), { metadata: { uid }, spec: { template } }, signal);
+  const address = addressOf("deployments", key);
+  const patch = { metadata: { uid }, spec: { template } };
+  const reply = await appsV1(
+    connection,
+    (api) => api.patchNamespacedDeployment(address.name, address.namespace, patch),
+    { signal },
+  );
+  const result = resultOf(reply, address);
   // A UID cannot change, so a patch that names one fails on a namesake.
   const isNamesake =
     result.outcome === "refused" && /metadata\.uid: .*immutable|UID in precondition/.test(result.message);
@@ -69,9 +73,9 @@ async function setRestartedAt(
 
 /** A restart bypasses eviction, so it must not move a pod that admission protects. */
 async function surge(connection: Connection, step: StepOf<"surge">, signal: AbortSignal): Promise<StepResult> {
-  const trial = await removePod(connection, { action: "evict", pod: step.pod, dryRun: true }, { signal });
-  const mayGo = trial.outcome === "done" || (trial.outcome === "refused" && trial.cause === "budget");
-  if (!mayGo) return trial;
+  const dryRun = await removePod(connection, { action: "evict", pod: step.pod, dryRun: true }, { signal });
+  const mayGo = dryRun.outcome === "done" || (dryRun.outcome === "refused" && dryRun.cause === "budget");
+  if (!mayGo) return dryRun;
   const result = await setRestartedAt(connection, step.deployment, step.restartedAt, signal);
   // `gone` would be taken as said of the pod.
   if (result.outcome !== "gone") return result;
@@ -99,7 +103,7 @@ export async function sendStep(connection: Connection, step: Step, signal: Abort
   try {
     switch (step.action) {
       case "patch-node":
-        return await patchNode(connection, step, signal);
+        return await setCordon(connection, step, signal);
       case "evict":
       case "delete":
         return await remove(connection, step, signal);

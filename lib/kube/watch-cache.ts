@@ -5,7 +5,7 @@ import { Reflector } from "./cache/reflector";
 import { TIMING, type Timing } from "./cache/timing";
 import type { Connection } from "./connection";
 import { unlessAborted } from "./http/abort";
-import { Silence } from "./http/failures";
+import { NoAnswer } from "./http/failures";
 import { RESOURCES } from "./objects/resources";
 import { httpStatusOf } from "./status-error";
 
@@ -111,7 +111,7 @@ export class WatchCache {
   private handleFailure(error: unknown, failures: number): void {
     if (this.failStart && (failures >= ATTEMPTS_AT_START || !this.mayPass(error))) this.failStart(error);
     // The long watches share the silent one's path, and would take a minute to notice.
-    if (error instanceof Silence) for (const reflector of this.reflectors) reflector.reconnect(error.message);
+    if (error instanceof NoAnswer) for (const reflector of this.reflectors) reflector.reconnect(error.message);
   }
 
   /** Whether a failure during the start is worth another attempt. */
@@ -119,7 +119,7 @@ export class WatchCache {
     if (!isSluiceError(error) || error.code !== "unreachable") return false;
     const status = httpStatusOf(error);
     if (status !== undefined) return status === 410 || status === 429 || status >= 500;
-    return !(error instanceof Silence) || this.reflectors.some(({ behind }) => !behind);
+    return !(error instanceof NoAnswer) || this.reflectors.some(({ behind }) => !behind);
   }
 
   private announce(): void {

@@ -5,7 +5,7 @@ import type { ClusterObject } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { breathe } from "../breathe";
 import type { Connection } from "../connection";
-import { Silence } from "../http/failures";
+import { NoAnswer } from "../http/failures";
 import { isEssential, listPages } from "../list";
 import { convert } from "../objects/convert";
 import type { Resource } from "../objects/resource";
@@ -100,7 +100,7 @@ export class Reflector {
       });
     } catch (error) {
       if (wasSteady()) this.failures = 0;
-      if (error instanceof Silence) this.fallBehind(error.message, heardAt);
+      if (error instanceof NoAnswer) this.fallBehind(error.message, heardAt);
       throw error;
     } finally {
       clearTimeout(settling);

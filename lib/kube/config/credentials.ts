@@ -1,6 +1,5 @@
 import { execCredential } from "./exec-plugin";
 import { brokenKubeconfig, type ClusterEntry, type UserEntry } from "./file";
-import { oidcSource } from "./oidc";
 import { pemOf, readBeside } from "./pem";
 import type { Environment } from "./target";
 
@@ -48,6 +47,9 @@ export function credentialSource(user: UserEntry, cluster: ClusterEntry, env: En
   if (exec && !stored.authorization && !stored.cert)
     return (signal) => execCredential(exec, user, cluster, env, signal);
   if (!provider) return async () => storedCredential(user);
-  const oidc = oidcSource(user, env);
-  return async (signal) => ({ ...storedCredential(user), ...(await oidc(signal)) });
+  let oidc: Promise<CredentialSource> | undefined;
+  return async (signal) => {
+    oidc ??= import("./oidc").then(({ oidcSource }) => oidcSource(user, env));
+    return { ...storedCredential(user), ...(await (await oidc)(signal)) };
+  };
 }

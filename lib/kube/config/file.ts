@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { basename, dirname, resolve } from "node:path";
 import { decodeBuffer } from "encoding-sniffer";
-import { parseDocument, type Document } from "yaml";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
 import { fileProblem, UNICODE } from "../files";
 import { flag, optional, struct, text, texts } from "../objects/fields";
+import { InvalidYaml, parseYaml } from "../yaml";
 
 const cluster = struct({
   server: text,
@@ -78,36 +78,22 @@ export const besideFile = ({ file }: { file: string }, path: string): string => 
 export const commandPath = (entry: UserEntry, command: string): string =>
   basename(command) === command ? command : besideFile(entry, command);
 
-/** Undefined if there is no such file. */
-export async function readDocument(file: string): Promise<Document | undefined> {
+/** The first of its documents, as in kubectl. Undefined if there is no such file. */
+export async function readDocument(file: string): Promise<unknown> {
   const bytes = await readFile(file).catch((error: NodeJS.ErrnoException) => {
     if (error.code !== "ENOENT") throw brokenKubeconfig(file, fileProblem(error));
   });
-  if (!bytes) return undefined;
-  // Like kubectl: YAML 1.1 without its dates, the last of two equal keys, and the first of several documents.
-  const document = parseDocument(decodeBuffer(bytes, UNICODE), {
-    version: "1.1",
-    uniqueKeys: false,
-    customTags: (tags) => tags.filter((tag) => typeof tag === "string" || !tag.tag.endsWith(":timestamp")),
-  });
-  // The parser's message quotes the line, which may hold a credential.
-  const error = document.errors.find(({ code }) => code !== "MULTIPLE_DOCS");
-  if (error) throw brokenKubeconfig(file, `is not valid YAML at line ${error.linePos?.[0].line}`);
-  return document;
-}
-
-function contentOf(file: string, document: Document): unknown {
   try {
-    return document.toJS();
-  } catch {
-    throw brokenKubeconfig(file, "has a YAML alias that cannot be resolved");
+    return bytes && parseYaml(decodeBuffer(bytes, UNICODE), "kubeconfig")[0];
+  } catch (error) {
+    if (!(error instanceof InvalidYaml)) throw error;
+    throw brokenKubeconfig(file, error.message + (/alias/.test(error.reason) ? " (an alias cannot be resolved)" : ""));
   }
 }
 
 /** Undefined if the file is missing or blank. */
 export async function readKubeconfigFile(file: string): Promise<KubeconfigFile | undefined> {
-  const document = await readDocument(file);
-  const content = document && contentOf(file, document);
+  const content = await readDocument(file);
   if (content === undefined || content === null) return undefined;
 
   const { data, error } = kubeconfig.safeParse(content);

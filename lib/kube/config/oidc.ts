@@ -1,5 +1,6 @@
-import { randomUUID } from "node:crypto";
-import { realpath, rename, rm, stat, writeFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
+import { dump } from "js-yaml";
+import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
 import { proxyFor } from "../http/proxy";
@@ -65,21 +66,13 @@ async function refresh(user: UserEntry, settings: Settings, env: Environment, si
 }
 
 /** A refresh token may be good only once, so kubectl would be logged out if the new one were not saved. */
-async function save(user: UserEntry, tokens: Settings): Promise<void> {
-  const file = await realpath(user.file);
-  const index = (await readKubeconfigFile(file))?.users.findIndex(({ name }) => name === user.name) ?? -1;
-  const document = await readDocument(file);
-  if (!document || index < 0) return;
-  for (const [key, value] of Object.entries(tokens)) {
-    document.setIn(["users", index, "user", "auth-provider", "config", key], value);
-  }
-  const draft = `${file}.${randomUUID()}`;
-  try {
-    await writeFile(draft, document.toString({ lineWidth: 0 }), { mode: (await stat(file)).mode });
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
+async function save({ file, name }: UserEntry, tokens: Settings): Promise<void> {
+  const document = (await readDocument(file)) as { users: { name: unknown; user: UserEntry }[] };
+  const config = document.users.find((entry) => String(entry.name) === name)?.user["auth-provider"]?.config;
+  if (!config) return;
+  Object.assign(config, tokens);
+  const isJson = parseJson(await readFile(file, "utf8")) !== undefined;
+  await writeFileAtomic(file, isJson ? JSON.stringify(document, null, 2) : dump(document, { lineWidth: -1 }));
 }
 
 /** The `oidc` auth-provider. */

@@ -3,7 +3,7 @@ import { isSluiceError, messageOf, SluiceError } from "@/lib/api/errors";
 const CHECK_NETWORK = "check that the cluster is running and that your network or VPN reaches it";
 
 /** No answer came in time. */
-export class Silence extends SluiceError {
+export class NoAnswer extends SluiceError {
   constructor(address: string, ms: number) {
     super("unreachable", `${address} did not answer within ${Math.round(ms / 1000)} s: ${CHECK_NETWORK}.`);
   }

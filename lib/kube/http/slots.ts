@@ -1,50 +1,29 @@
+import pLimit, { type LimitFunction } from "p-limit";
+import { unlessAborted } from "./abort";
+
 /** Bounds how much work is in flight. Work that outlasts `leaseMs` gives up its slot, so that it cannot starve the rest. */
 export class Slots {
-  private readonly waiting = new Set<() => void>();
+  private readonly limit: LimitFunction;
 
   constructor(
-    private free: number,
+    count: number,
     private readonly leaseMs: number,
-  ) {}
+  ) {
+    this.limit = pLimit(count);
+  }
 
   /** Work that is aborted while it waits never starts. */
   async run<T>(work: () => Promise<T>, signal: AbortSignal): Promise<T> {
-    await this.acquire(signal);
-    let isHeld = true;
-    const release = (): void => {
-      if (!isHeld) return;
-      isHeld = false;
-      const [next] = this.waiting;
-      if (next) next();
-      else this.free += 1;
-    };
-    const lease = setTimeout(release, this.leaseMs);
+    const slot = new Promise<() => void>((grant) => {
+      void this.limit(() => new Promise<void>((release) => (signal.aborted ? release() : grant(release))));
+    });
+    let lease: NodeJS.Timeout | undefined;
     try {
+      lease = setTimeout(await unlessAborted(slot, signal), this.leaseMs);
       return await work();
     } finally {
       clearTimeout(lease);
-      release();
+      void slot.then((release) => release());
     }
-  }
-
-  private async acquire(signal: AbortSignal): Promise<void> {
-    signal.throwIfAborted();
-    if (this.free > 0) {
-      this.free -= 1;
-      return;
-    }
-    await new Promise<void>((resolve, reject) => {
-      const admit = (): void => {
-        this.waiting.delete(admit);
-        signal.removeEventListener("abort", giveUp);
-        resolve();
-      };
-      const giveUp = (): void => {
-        this.waiting.delete(admit);
-        reject(signal.reason);
-      };
-      this.waiting.add(admit);
-      signal.addEventListener("abort", giveUp, { once: true });
-    });
   }
 }

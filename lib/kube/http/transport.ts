@@ -3,7 +3,7 @@ import https from "node:https";
 import { isIP } from "node:net";
 import { checkServerIdentity } from "node:tls";
 import { urlToHttpOptions } from "node:url";
-import { networkFailure, Silence } from "./failures";
+import { networkFailure, NoAnswer } from "./failures";
 import { hostOf } from "./proxy";
 
 export interface Endpoint {
@@ -65,7 +65,7 @@ export class Transport {
       return await new Promise<T>((resolve, reject) => {
         const allow = (ms: number): void => {
           clearTimeout(timer);
-          timer = setTimeout(() => reject(new Silence(this.address, ms)), ms);
+          timer = setTimeout(() => reject(new NoAnswer(this.address, ms)), ms);
         };
         allow(message.timeoutMs);
         message.signal.addEventListener("abort", (abort = () => reject(message.signal.reason)));

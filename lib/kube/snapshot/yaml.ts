@@ -1,23 +1,18 @@
 import { text as readText } from "node:stream/consumers";
-import { CORE_SCHEMA, loadAll, Type, YAMLException } from "js-yaml";
 import { z } from "zod";
+import { InvalidYaml, parseYaml } from "../yaml";
 import type { Collector } from "./collector";
 import { Flaw } from "./format";
-
-const mergeKey = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve: (text) => text === "<<" });
-/** Without dates, which Kubernetes reads as text. */
-const schema = CORE_SCHEMA.extend({ implicit: [mergeKey] });
 
 /** kubectl writes a List's kind after its items, so a List that lacks it has lost its end. */
 const unfinishedList = z.object({ items: z.unknown().nonoptional(), kind: z.enum(["L", "Li", "Lis"]).nullish() });
 
 function parse(text: string): unknown[] {
   try {
-    return loadAll(text, null, { schema });
+    return parseYaml(text, "objects");
   } catch (error) {
-    const place =
-      error instanceof YAMLException && error.mark ? ` at line ${error.mark.line + 1} (${error.reason})` : "";
-    throw new Flaw(`is not valid YAML${place}: correct it, or write it again`);
+    if (!(error instanceof InvalidYaml)) throw error;
+    throw new Flaw(`${error.message} (${error.reason}): correct it, or write it again`);
   }
 }
 
