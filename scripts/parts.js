@@ -15,15 +15,7 @@ const SHARED_SOURCES = [
 const PARTS = {
   cli: { sources: ["lib"], output: "dist/cli/main.js", build: buildCli },
   dashboard: {
-    sources: [
-      "app",
-      "components",
-      "lib/api",
-      "lib/server/api/route.ts",
-      "instrumentation-client.ts",
-      "next.config.js",
-      "postcss.config.js",
-    ],
+    sources: ["app", "components", "lib", "instrumentation-client.ts", "next.config.js", "postcss.config.js"],
     output: ".next/BUILD_ID",
     build: buildDashboard,
   },

@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { expect, test, type TestContext } from "vitest";
@@ -38,11 +38,26 @@ async function expectToWork(project: string, { onTestFinished }: TestContext): P
   expect((await preview.json()).verdict).toBe("risky");
 }
 
+test("every library that is bundled is a dependency, so it is audited and its licence is in the package", () => {
+  const read = (path: string) => readFileSync(join(ROOT, path), "utf8");
+  const bundled = ["app", "components", "lib"]
+    .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((file) => join(folder, `${file}`)))
+    .filter((file) => /(?<!\.test)\.(tsx?|css)$/.test(file))
+    .flatMap((file) => [
+      ...read(file).matchAll(/^(?:@?import |.*\bimport\(|(?:import .*|\}) from )"(?!node:)((?:@[\w-]+\/)?[\w-]+)/gm),
+    ])
+    .map(([, name]) => name);
+  const licensed = read("dist/cli/THIRD-PARTY-LICENSES.txt").match(/^\S+(?= \d+\.\d+\.\d+)/gm);
+  expect(bundled).toContain("@kubernetes/client-node");
+  expect(licensed).toEqual(expect.arrayContaining([...new Set(bundled)]));
+});
+
 test.concurrent("the tarball works where it is installed, and holds no sources or caches", SLOW, async (context) => {
   const folder = temporaryFolder();
   const { stdout } = await execa("npm", ["pack", "--json", "--pack-destination", folder], { cwd: ROOT });
   const paths = JSON.parse(stdout)[0].files.map(({ path }: { path: string }) => path);
   expect(paths.filter((path: string) => /^(lib|app|e2e|\.next\/(cache|dev))\/|\.map$/.test(path))).toEqual([]);
+  expect(paths).toContain("dist/cli/THIRD-PARTY-LICENSES.txt");
   await expectToWork(await install(join(folder, readdirSync(folder)[0]!)), context);
 });
 

@@ -1,7 +1,7 @@
 import { isSluiceError, messageOf } from "@/lib/api/errors";
 import type { Refusal, RefusalCause } from "@/lib/api/steps";
 import { statusOf, type Reply } from "./http/reply";
-import { StatusError } from "./status-error";
+import { isStatusError } from "./status-error";
 
 const ADMISSION = /admission webhook .* denied the request|failed calling webhook|ValidatingAdmissionPolicy/;
 
@@ -33,7 +33,7 @@ export function refusalOf(reply: Reply): Refusal {
 
 /** For a request that threw. */
 export function refusalFor(error: unknown): Refusal {
-  if (error instanceof StatusError) return refusalOf(error.reply);
+  if (isStatusError(error)) return refusalOf(error.reply);
   const isLogin = isSluiceError(error) && error.code === "cluster-login";
   return { cause: isLogin ? "unauthenticated" : "uncertain", message: messageOf(error) };
 }

@@ -1,4 +1,4 @@
-import { SluiceError, type ErrorCode } from "@/lib/api/errors";
+import { isSluiceError, SluiceError, type ErrorCode } from "@/lib/api/errors";
 import type { Connection } from "./connection";
 import type { Reply } from "./http/reply";
 
@@ -31,5 +31,8 @@ export class StatusError extends SluiceError {
   }
 }
 
+/** Not by `instanceof`: the dashboard's routes have their own copy of this class. */
+export const isStatusError = (error: unknown): error is StatusError => isSluiceError(error) && "reply" in error;
+
 export const httpStatusOf = (error: unknown): number | undefined =>
-  error instanceof StatusError ? error.reply.status : undefined;
+  isStatusError(error) ? error.reply.status : undefined;

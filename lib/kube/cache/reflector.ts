@@ -9,7 +9,7 @@ import { NoAnswer } from "../http/failures";
 import { isEssential, listPages } from "../list";
 import { convert } from "../objects/convert";
 import type { Resource } from "../objects/resource";
-import { httpStatusOf, StatusError } from "../status-error";
+import { httpStatusOf, isStatusError } from "../status-error";
 import { backoffMs, watchSeconds, type Timing } from "./timing";
 import { Expired, watch, type WatchEvent } from "./watch";
 
@@ -167,7 +167,7 @@ export class Reflector {
     if (error instanceof Expired || this.failures >= PERSISTENT) this.resourceVersion = undefined;
     this.fallBehind(messageOf(error), Date.now());
     this.surroundings.onFailure(error, this.failures);
-    const asked = error instanceof StatusError ? (error.reply.retryAfterSeconds ?? 0) * 1000 : 0;
+    const asked = isStatusError(error) ? (error.reply.retryAfterSeconds ?? 0) * 1000 : 0;
     return Math.max(asked, backoffMs(this.failures, this.surroundings.timing));
   }
 
