@@ -9,6 +9,7 @@ const floors = [
   ["server"],
   ["operations"],
   ["runs"],
+  ["sample"],
   ["kube"],
   ["preview"],
   ["simulation"],

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { Agent, request } from "node:https";
 import { buffer, text } from "node:stream/consumers";
-import type { Json, Manifest } from "@/lib/kube/sample/manifest";
+import type { Json, Manifest } from "@/lib/sample/manifest";
 import { collectionOf, pathOf } from "./paths";
 import { Watch, type Listener } from "./watch";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { budget, refusingPolicy } from "@/lib/kube/sample/build-objects";
-import { pod, UNSCHEDULED } from "@/lib/kube/sample/build-workloads";
-import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
+import { budget, refusingPolicy } from "@/lib/sample/build-objects";
+import { pod, UNSCHEDULED } from "@/lib/sample/build-workloads";
+import { conditionOf, type Manifest } from "@/lib/sample/manifest";
 import { ignoring, type Api } from "./api";
 import { collectionOf } from "./paths";
 import { until } from "./until";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { object } from "@/lib/kube/sample/build-objects";
-import { conditionOf, type Json, type Manifest } from "@/lib/kube/sample/manifest";
-import { scripted } from "@/lib/kube/sample/script";
-import { condition, nodeConditions, SILENCE_MS, startedStatus, timestamp } from "@/lib/kube/sample/statuses";
+import { object } from "@/lib/sample/build-objects";
+import { conditionOf, type Json, type Manifest } from "@/lib/sample/manifest";
+import { scripted } from "@/lib/sample/script";
+import { condition, nodeConditions, SILENCE_MS, startedStatus, timestamp } from "@/lib/sample/statuses";
 import { ignoring, type Api } from "./api";
 import { NODES, pathOf, PODS } from "./paths";
 import { hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";

@@ -1,7 +1,7 @@
-import { conditionOf, merged, type Manifest } from "@/lib/kube/sample/manifest";
-import { missingNamespaces } from "@/lib/kube/sample/materialize";
-import { laterPatch, SCRIPT, scripted, sickReplicas, startNodes } from "@/lib/kube/sample/script";
-import { nodeConditions } from "@/lib/kube/sample/statuses";
+import { conditionOf, merged, type Manifest } from "@/lib/sample/manifest";
+import { missingNamespaces } from "@/lib/sample/materialize";
+import { laterPatch, SCRIPT, scripted, sickReplicas, startNodes } from "@/lib/sample/script";
+import { nodeConditions } from "@/lib/sample/statuses";
 import { ignoring, type Api } from "./api";
 import { catchUp, catchUpAdmission } from "./catch-up";
 import type { Kubelets } from "./kubelets";

@@ -4,7 +4,7 @@ import { execaNode } from "execa";
 import open from "open";
 import { isSluiceError } from "@/lib/api/errors";
 import { stopSignal } from "@/lib/cli/signals";
-import { SAMPLE } from "@/lib/kube/sample/sample";
+import { SAMPLE } from "@/lib/sample/sample";
 import { startSandbox, type Sandbox } from "./sandbox";
 import { findTool } from "./tools";
 

@@ -1,4 +1,4 @@
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Manifest } from "@/lib/sample/manifest";
 
 export const PODS = "/api/v1/pods";
 export const NODES = "/api/v1/nodes";

@@ -1,5 +1,5 @@
 /** Readings of raw pods. */
-import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
+import { conditionOf, type Manifest } from "@/lib/sample/manifest";
 
 export const appOf = (pod: Manifest): string => pod.metadata.labels?.app ?? pod.metadata.name;
 

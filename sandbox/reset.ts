@@ -1,6 +1,6 @@
-import type { Manifest } from "@/lib/kube/sample/manifest";
-import { SCRIPT } from "@/lib/kube/sample/script";
-import { nodeConditions } from "@/lib/kube/sample/statuses";
+import type { Manifest } from "@/lib/sample/manifest";
+import { SCRIPT } from "@/lib/sample/script";
+import { nodeConditions } from "@/lib/sample/statuses";
 import { ignoring, type Api } from "./api";
 import { catchUpAdmission } from "./catch-up";
 import { NODES, pathOf } from "./paths";

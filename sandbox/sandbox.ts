@@ -1,5 +1,5 @@
 import { execa, type ResultPromise } from "execa";
-import { manifests, type Part } from "@/lib/kube/sample/manifest";
+import { manifests, type Part } from "@/lib/sample/manifest";
 import type { Api, Credentials } from "./api";
 import { catchUp } from "./catch-up";
 import { ControlPlane } from "./control-plane";

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Manifest } from "@/lib/sample/manifest";
 import type { Api } from "./api";
 
 export type Listener = (object: Manifest, change: "ADDED" | "MODIFIED" | "DELETED") => void;

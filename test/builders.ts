@@ -2,12 +2,12 @@
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { stateOf } from "@/lib/kube/objects/convert";
-import { manifests, type Manifest, type Part } from "@/lib/kube/sample/manifest";
-import { materialize } from "@/lib/kube/sample/materialize";
+import { manifests, type Manifest, type Part } from "@/lib/sample/manifest";
+import { materialize } from "@/lib/sample/materialize";
 
-export * from "@/lib/kube/sample/build-objects";
-export * from "@/lib/kube/sample/build-storage";
-export * from "@/lib/kube/sample/build-workloads";
+export * from "@/lib/sample/build-objects";
+export * from "@/lib/sample/build-storage";
+export * from "@/lib/sample/build-workloads";
 export { manifests };
 
 /** The time in a built cluster. Its objects are three days old, and its pods took 5 s to start. */

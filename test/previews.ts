@@ -4,7 +4,7 @@ import type { Refusal } from "@/lib/api/steps";
 import type { ClusterState } from "@/lib/cluster/state";
 import { checkNodes } from "@/lib/preview/check";
 import { previewWork } from "@/lib/preview/preview";
-import type { Setting } from "@/lib/preview/setting";
+import type { PreviewConfig } from "@/lib/preview/question";
 import { NOW, podsOf } from "./builders";
 import { finish } from "./finish";
 
@@ -12,9 +12,9 @@ import { finish } from "./finish";
 export function preview(
   state: ClusterState,
   { nodes = ["a"], ...options }: OptionsInput & { nodes?: string[] } = {},
-  setting: Partial<Setting> = {},
+  config: Partial<PreviewConfig> = {},
 ): Preview {
-  return finish(previewWork(state, { nodes, options: optionsSchema.parse(options) }, { now: NOW, ...setting }));
+  return finish(previewWork(state, { nodes, options: optionsSchema.parse(options) }, { now: NOW, ...config }));
 }
 
 export const check = (state: ClusterState, ...nodes: string[]): CheckEntry =>
@@ -33,6 +33,6 @@ export function finding({ findings }: Preview, code: string): Finding {
 }
 
 /** A dry run that gave this answer for every pod of an app. */
-export const refusing = (state: ClusterState, app: string, refusal: Refusal): Partial<Setting> => ({
+export const refusing = (state: ClusterState, app: string, refusal: Refusal): Partial<PreviewConfig> => ({
   refusals: { nodes: new Map(), pods: new Map(podsOf(state, app).map(({ uid }) => [uid, refusal])) },
 });

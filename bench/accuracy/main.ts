@@ -8,7 +8,7 @@ import { startSandboxPool } from "@/e2e/support/sandbox-pool";
 import { messageOf } from "@/lib/api/errors";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { randomCluster, type RandomCluster } from "@/test/random-clusters/random-cluster";
-import { score, summary, type Trial } from "./score";
+import { score, summary, type Comparison } from "./score";
 
 function parseSeeds(text: string): number[] {
   return text.split(",").flatMap((range) => {
@@ -26,16 +26,16 @@ async function passesDryRun(sandbox: Sandbox, nodes: readonly string[]): Promise
   return (await kubectl).exitCode === 0;
 }
 
-async function runTrial(sandbox: Sandbox, { manifests, drain }: RandomCluster): Promise<Trial> {
+async function runTrial(sandbox: Sandbox, { manifests, drain }: RandomCluster): Promise<Comparison> {
   await sandbox.load(manifests);
   const prediction = await predict({ kubeconfig: sandbox.kubeconfig }, drain);
   const dryRunPassed = await passesDryRun(sandbox, drain);
   return { ...prediction, dryRunPassed, observed: await drainForReal(sandbox, drain) };
 }
 
-function printMiss({ seed, rules }: RandomCluster, trial: Trial): void {
-  const { result, observed, preview } = trial;
-  const { verdict, wrongPods } = score(trial);
+function printMiss({ seed, rules }: RandomCluster, comparison: Comparison): void {
+  const { result, observed, preview } = comparison;
+  const { verdict, wrongPods } = score(comparison);
   if (verdict === "right" && wrongPods === 0) return;
   const apps = Object.keys(observed.pods).filter((app) => !isDeepStrictEqual(result.pods[app], observed.pods[app]));
   const lines = [
@@ -56,21 +56,23 @@ const flags = new Command("npm run bench:accuracy --")
 const seeds = flags.seeds ?? parseSeeds("1-300");
 
 const pool = await startSandboxPool(Math.min(3, seeds.length));
-const trials: Trial[] = [];
+const comparisons: Comparison[] = [];
 await Promise.all(
   seeds.map((seed) =>
     pool
       .use(async (sandbox) => {
         const cluster = randomCluster(seed);
-        const trial = await runTrial(sandbox, cluster);
-        printMiss(cluster, trial);
-        if (trials.push(trial) % 25 === 0) console.error(`${trials.length} of ${seeds.length} clusters drained`);
+        const comparison = await runTrial(sandbox, cluster);
+        printMiss(cluster, comparison);
+        if (comparisons.push(comparison) % 25 === 0)
+          console.error(`${comparisons.length} of ${seeds.length} clusters drained`);
       })
       .catch((error: unknown) => console.log(`Seed ${seed} could not be run: ${messageOf(error)}`)),
   ),
 );
 await pool.stop();
 
-console.log(["", ...summary(trials)].join("\n"));
-const failed = trials.length < seeds.length || trials.some((trial) => score(trial).verdict === "false safe");
+console.log(["", ...summary(comparisons)].join("\n"));
+const failed =
+  comparisons.length < seeds.length || comparisons.some((comparison) => score(comparison).verdict === "false safe");
 process.exitCode = Number(failed);

@@ -3,7 +3,7 @@ import type { Observed } from "@/e2e/support/oracle";
 import type { Outcome } from "@/lib/api/common";
 import type { Finding } from "@/lib/api/preview";
 
-export interface Trial extends Prediction {
+export interface Comparison extends Prediction {
   observed: Observed;
   /** `kubectl drain --dry-run=server` went through. */
   dryRunPassed: boolean;
@@ -24,7 +24,7 @@ const isTight = ({ message }: Finding): boolean => message.includes("tight fit")
 const sum = (amounts: readonly number[]): number => amounts.reduce((total, amount) => total + amount, 0);
 
 /** Replicas are interchangeable, so outcomes are compared as counts for each app. */
-export function score({ preview, result, observed }: Trial): Score {
+export function score({ preview, result, observed }: Comparison): Score {
   const tightApps = preview.pods.filter(({ note }) => note?.includes("tight fit")).map(({ workload }) => workload.name);
   const apps = Object.entries(observed.pods).map(([app, counts]) => ({
     app,
@@ -52,24 +52,25 @@ function judge(predicted: Observed["verdict"], observed: Observed["verdict"]): S
   return observed === "safe" ? "false alarm" : "wrong alarm";
 }
 
-export function summary(trials: readonly Trial[]): string[] {
-  const scores = trials.map(score);
+export function summary(comparisons: readonly Comparison[]): string[] {
+  const scores = comparisons.map(score);
   const total = (field: "pods" | "wrongPods" | "announcedPods"): number => sum(scores.map((each) => each[field]));
   const share = (part: number, whole: number): string => `${part} of ${whole} (${((100 * part) / whole).toFixed(1)}%)`;
-  const were = (verdict: Observed["verdict"]): Trial[] => trials.filter(({ observed }) => observed.verdict === verdict);
+  const were = (verdict: Observed["verdict"]): Comparison[] =>
+    comparisons.filter(({ observed }) => observed.verdict === verdict);
   const judged = (verdict: Score["verdict"]): Score[] => scores.filter((each) => each.verdict === verdict);
   const withAnnounced = (verdict: Score["verdict"]): string =>
     `${judged(verdict).length}, of which ${judged(verdict).filter((each) => each.announcedVerdict).length} announced as tight fits`;
   const passed = (verdict: Observed["verdict"]): number => were(verdict).filter((each) => each.dryRunPassed).length;
   return [
     `Real drains: ${were("safe").length} safe, ${were("risky").length} risky, ${were("blocked").length} blocked`,
-    `Verdicts right: ${share(judged("right").length, trials.length)}`,
+    `Verdicts right: ${share(judged("right").length, comparisons.length)}`,
     `False safes: ${judged("false safe").length}`,
     `False alarms: ${withAnnounced("false alarm")}`,
     `Risky and blocked confused: ${withAnnounced("wrong alarm")}`,
     `Pod outcomes right: ${share(total("pods") - total("wrongPods"), total("pods"))}`,
     `Pod outcomes wrong: ${total("wrongPods")}, of which ${total("announcedPods")} announced as tight fits`,
-    `kubectl's dry run right: ${share(passed("safe") + were("blocked").length - passed("blocked"), trials.length)}`,
+    `kubectl's dry run right: ${share(passed("safe") + were("blocked").length - passed("blocked"), comparisons.length)}`,
     `kubectl's dry run passed a risky or blocked drain: ${passed("risky") + passed("blocked")}`,
   ];
 }

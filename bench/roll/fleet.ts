@@ -1,7 +1,7 @@
-import { budget, node } from "@/lib/kube/sample/build-objects";
-import { volume } from "@/lib/kube/sample/build-storage";
-import { apart, daemonSet, deployment, statefulSet } from "@/lib/kube/sample/build-workloads";
-import type { Part } from "@/lib/kube/sample/manifest";
+import { budget, node } from "@/lib/sample/build-objects";
+import { volume } from "@/lib/sample/build-storage";
+import { apart, daemonSet, deployment, statefulSet } from "@/lib/sample/build-workloads";
+import type { Part } from "@/lib/sample/manifest";
 
 export const WORKERS = ["a1", "a2", "b1", "b2", "c1", "c2"];
 

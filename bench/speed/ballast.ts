@@ -1,6 +1,6 @@
 /** What real objects carry and a drain does not need. It brings a pod to about 4 KB. */
-import { nameHash } from "@/lib/kube/sample/identity";
-import type { Json, Manifest } from "@/lib/kube/sample/manifest";
+import { nameHash } from "@/lib/sample/identity";
+import type { Json, Manifest } from "@/lib/sample/manifest";
 
 const probe = (path: string): Json => ({
   httpGet: { path, port: 8080, scheme: "HTTP" },

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ServedSluice } from "@/e2e/support/sluice";
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Manifest } from "@/lib/sample/manifest";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { nodeName, workload } from "./fleet";
 import { startFleet } from "./live";

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { runSluice } from "@/e2e/support/sluice";
-import { budget, node } from "@/lib/kube/sample/build-objects";
-import { deployment } from "@/lib/kube/sample/build-workloads";
-import type { Part } from "@/lib/kube/sample/manifest";
+import { budget, node } from "@/lib/sample/build-objects";
+import { deployment } from "@/lib/sample/build-workloads";
+import type { Part } from "@/lib/sample/manifest";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
 import { cpuSecondsOf, duration, measured, times, type Row } from "./measure";

@@ -1,7 +1,7 @@
-import { budget, HOSTNAME, namespace, node, service, ZONE } from "@/lib/kube/sample/build-objects";
-import { apart, daemonSet, deployment, spread } from "@/lib/kube/sample/build-workloads";
-import { merged, type Json, type Manifest } from "@/lib/kube/sample/manifest";
-import { materialize } from "@/lib/kube/sample/materialize";
+import { budget, HOSTNAME, namespace, node, service, ZONE } from "@/lib/sample/build-objects";
+import { apart, daemonSet, deployment, spread } from "@/lib/sample/build-workloads";
+import { merged, type Json, type Manifest } from "@/lib/sample/manifest";
+import { materialize } from "@/lib/sample/materialize";
 import { asStored, containerOf } from "./ballast";
 
 export const PODS_PER_NODE = 30;

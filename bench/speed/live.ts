@@ -29,7 +29,7 @@ async function* compare(sandbox: Sandbox, size: number): AsyncGenerator<Row> {
   const kubectl = await findTool("kubectl");
   const discarding = { reject: false, stdout: "ignore", env: { HOME: sandbox.folder } } as const;
   const listing = await measured(() => execa(kubectl, [source, "get", "pods", "-A", "-o", "json"], discarding));
-  const trial = await measured(() => sandbox.kubectl("drain", node, "--dry-run=server", "--ignore-daemonsets"));
+  const dryRun = await measured(() => sandbox.kubectl("drain", node, "--dry-run=server", "--ignore-daemonsets"));
 
   const { sluice, seconds, peakMiB } = await launch(source);
   const { first, median } = await previewSeconds(sluice, size).finally(() => sluice.stop());
@@ -42,16 +42,16 @@ async function* compare(sandbox: Sandbox, size: number): AsyncGenerator<Row> {
   };
   yield {
     work: "Preview a 30-pod node there, with the server's dry run",
-    sluice: `${duration(median)}, ${times(trial.seconds / median)} as fast (the first: ${duration(first)})`,
-    peer: `kubectl drain --dry-run=server ${duration(trial.seconds)}`,
+    sluice: `${duration(median)}, ${times(dryRun.seconds / median)} as fast (the first: ${duration(first)})`,
+    peer: `kubectl drain --dry-run=server ${duration(dryRun.seconds)}`,
     target: "20× as fast",
-    met: trial.seconds / median >= 20,
+    met: dryRun.seconds / median >= 20,
   };
   const cold = await measured(() => runSluice(["preview", node, source]));
   yield {
     work: "The same from the command line, which first lists the cluster",
     sluice: `${duration(cold.seconds)}, ${mebibytes(cold.peakMiB)} peak`,
-    peer: `kubectl drain --dry-run=server ${duration(trial.seconds)}`,
+    peer: `kubectl drain --dry-run=server ${duration(dryRun.seconds)}`,
     target: "none",
   };
 }

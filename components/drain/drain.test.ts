@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { RunPatch, RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 import { applyRunPatch } from "./apply-patch";
 import { lanesOf, reachOf } from "./lanes";
-import { cordonsAfterCancel, staysCordoned } from "./run-words";
+import { cordonsAfterCancel, staysCordoned } from "./run-phrases";
 
 const workload = { uid: "web" };
 

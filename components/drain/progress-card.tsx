@@ -6,7 +6,7 @@ import { StatusIcon } from "@/components/ui/status";
 import { Elapsed } from "@/components/ui/time";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { PHASES, runLook } from "./run-looks";
-import { timeLeft } from "./run-words";
+import { timeLeft } from "./run-phrases";
 
 export function ProgressCard({ run }: { run: RunView }): ReactNode {
   const { progress, nodes, startedAt, endedAt } = run;

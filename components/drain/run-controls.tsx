@@ -17,7 +17,7 @@ import { listed } from "@/lib/api/common";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { useResume, useSteer } from "./queries";
 import { isInterrupted } from "./run-looks";
-import { cordonsAfterCancel, staysCordoned } from "./run-words";
+import { cordonsAfterCancel, staysCordoned } from "./run-phrases";
 
 export function RunControls({ run }: { run: RunView }): ReactNode {
   const { url } = useApi();

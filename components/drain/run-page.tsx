@@ -23,7 +23,7 @@ import { Outages } from "./outages";
 import { ProgressCard } from "./progress-card";
 import { useRun } from "./queries";
 import { RunControls } from "./run-controls";
-import { runTitle, scheduleWords } from "./run-words";
+import { runTitle, scheduleWords } from "./run-phrases";
 import { Timeline } from "./timeline";
 
 const VIEWS = { timeline: "Timeline", comparison: "Predicted and actual" };

@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import { runPath } from "@/components/api/paths";
 import { runLook } from "@/components/drain/run-looks";
-import { runTitle } from "@/components/drain/run-words";
+import { runTitle } from "@/components/drain/run-phrases";
 import { formatEstimate } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Line } from "@/components/ui/name";

@@ -4,7 +4,7 @@ import { CheckField } from "@/components/ui/checkbox";
 import { Badge, StatusIcon } from "@/components/ui/status";
 import { count } from "@/lib/api/common";
 import type { Finding } from "@/lib/api/preview";
-import { causeOf, SEVERITIES } from "./words";
+import { causeOf, SEVERITIES } from "./finding-labels";
 
 /** Beyond this many, ticking each one is no longer reading each one. */
 const TOO_MANY_TO_TICK = 8;

@@ -6,7 +6,7 @@ import { Fold } from "@/components/ui/section";
 import { Badge } from "@/components/ui/status";
 import { count, listed } from "@/lib/api/common";
 import type { Finding } from "@/lib/api/preview";
-import { causeOf, needsAcceptance, REMEDY_OPTIONS, SEVERITIES } from "./words";
+import { causeOf, needsAcceptance, REMEDY_OPTIONS, SEVERITIES } from "./finding-labels";
 
 const AT_A_TIME = 20;
 

@@ -5,7 +5,7 @@ import { Fold, Section } from "@/components/ui/section";
 import { Segmented } from "@/components/ui/segmented";
 import { count } from "@/lib/api/common";
 import { useRequest } from "./use-request";
-import { REMEDY_OPTIONS } from "./words";
+import { REMEDY_OPTIONS } from "./finding-labels";
 
 const PACES = {
   careful: "Replicas leave in steps that keep each workload serving. Ends when replacements are Ready.",

@@ -2,7 +2,7 @@
 
 import { ClipboardList, Link2, Server } from "lucide-react";
 import type { ReactNode } from "react";
-import { nodesWords } from "@/components/drain/run-words";
+import { nodesWords } from "@/components/drain/run-phrases";
 import { Page } from "@/components/shell/page";
 import { useClusterName, useSession } from "@/components/shell/use-session";
 import { ButtonLink } from "@/components/ui/button";
@@ -22,7 +22,7 @@ import { usePreview } from "./queries";
 import { StartButton } from "./start-dialog";
 import { useRequest } from "./use-request";
 import { VerdictCard } from "./verdict";
-import { planningWords } from "./words";
+import { planningWords } from "./finding-labels";
 
 export function PreviewPage(): ReactNode {
   const [{ nodes }] = useRequest();

@@ -1,7 +1,7 @@
 import { Boxes } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { hasCode } from "@/components/api/http";
-import { nodesWords } from "@/components/drain/run-words";
+import { nodesWords } from "@/components/drain/run-phrases";
 import { useStaleness } from "@/components/nodes/queries";
 import { RehearsalBadge } from "@/components/shell/rehearsal-badge";
 import { useSession } from "@/components/shell/use-session";
@@ -17,7 +17,7 @@ import { type PreviewState, useStartRun } from "./queries";
 import { scheduleOf } from "./schedule";
 import { ScheduleFields, type Start } from "./schedule-fields";
 import { useRequest } from "./use-request";
-import { missingOption, needsAcceptance } from "./words";
+import { missingOption, needsAcceptance } from "./finding-labels";
 
 const NOT_FINAL: Record<PreviewState["stage"], string | null> = {
   outdated: "The preview is being made again.",

@@ -7,7 +7,7 @@ import { StatusIcon } from "@/components/ui/status";
 import { Ago } from "@/components/ui/time";
 import type { Preview } from "@/lib/api/preview";
 import type { PreviewState } from "./queries";
-import { planningWords } from "./words";
+import { planningWords } from "./finding-labels";
 
 const WAITING = { tone: "neutral", icon: LoaderCircle, spins: true } as const;
 

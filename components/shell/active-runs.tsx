@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { runPath } from "@/components/api/paths";
 import { useActiveRuns } from "@/components/drain/queries";
 import { runLook } from "@/components/drain/run-looks";
-import { runGlance, runTitle } from "@/components/drain/run-words";
+import { runGlance, runTitle } from "@/components/drain/run-phrases";
 import { Link } from "@/components/ui/link";
 import { StatusIcon } from "@/components/ui/status";
 

@@ -2,7 +2,7 @@
 
 import type { ReactNode } from "react";
 import { useActiveRuns } from "@/components/drain/queries";
-import { runGlance } from "@/components/drain/run-words";
+import { runGlance } from "@/components/drain/run-phrases";
 import { useClusterName } from "./use-session";
 
 interface Props {

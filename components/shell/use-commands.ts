@@ -4,7 +4,7 @@ import { useTheme } from "next-themes";
 import { nodePath, previewPath, runPath } from "@/components/api/paths";
 import { useApi } from "@/components/api/use-api";
 import { useActiveRuns } from "@/components/drain/queries";
-import { runTitle } from "@/components/drain/run-words";
+import { runTitle } from "@/components/drain/run-phrases";
 import { matchesWords } from "@/components/nodes/filter";
 import { useNodes } from "@/components/nodes/queries";
 import { useSwitchContext } from "./context-switcher";

@@ -2,7 +2,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BrowserContext, expect, test as base } from "@playwright/test";
 import { type ServedSluice, serveSluice, temporaryFolder } from "@/e2e/support/sluice";
-import type { Part } from "@/lib/kube/sample/manifest";
+import type { Part } from "@/lib/sample/manifest";
 import { type Sandbox, startSandbox } from "@/sandbox/sandbox";
 import { snapshotOf } from "@/test/builders";
 import { Dashboard } from "./pages/dashboard";

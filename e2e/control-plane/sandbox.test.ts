@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { failure, FaultProxy } from "@/e2e/support/fault-proxy";
 import { Observer } from "@/e2e/support/observer";
-import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
-import { SAMPLE, sampleObjects } from "@/lib/kube/sample/sample";
+import { conditionOf, type Manifest } from "@/lib/sample/manifest";
+import { SAMPLE, sampleObjects } from "@/lib/sample/sample";
 import { Api } from "@/sandbox/api";
 import { NODES, PODS } from "@/sandbox/paths";
 import { appOf, isServing } from "@/sandbox/pods";

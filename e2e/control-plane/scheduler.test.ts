@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import type { Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { stateOf } from "@/lib/kube/objects/convert";
-import { conditionOf, type Json, type Manifest } from "@/lib/kube/sample/manifest";
+import { conditionOf, type Json, type Manifest } from "@/lib/sample/manifest";
 import { Fit } from "@/lib/scheduler/filters";
 import type { Site } from "@/lib/scheduler/plugin";
 import { schedule } from "@/lib/scheduler/schedule";

@@ -1,4 +1,4 @@
-import type { Json, Manifest } from "@/lib/kube/sample/manifest";
+import type { Json, Manifest } from "@/lib/sample/manifest";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
 import { object } from "@/test/builders";

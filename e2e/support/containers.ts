@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { V1Container, V1EnvVar, V1PodSpec, V1Volume } from "@kubernetes/client-node";
 import { execa } from "execa";
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Manifest } from "@/lib/sample/manifest";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { findTool } from "@/sandbox/tools";
 import { until } from "@/sandbox/until";

@@ -1,5 +1,5 @@
 import { afterAll, afterEach, beforeAll, expect } from "vitest";
-import type { Part } from "@/lib/kube/sample/manifest";
+import type { Part } from "@/lib/sample/manifest";
 import type { Settings } from "@/lib/operations/sluice";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { FaultProxy, type ProxiedRequest } from "./fault-proxy";

@@ -1,4 +1,4 @@
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Manifest } from "@/lib/sample/manifest";
 import { ApiError, type Api } from "@/sandbox/api";
 import { NODES, pathOf } from "@/sandbox/paths";
 import { isFinished, ownerOf } from "@/sandbox/pods";

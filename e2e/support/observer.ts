@@ -1,4 +1,4 @@
-import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
+import { conditionOf, type Manifest } from "@/lib/sample/manifest";
 import type { Api } from "@/sandbox/api";
 import { PROBE_NAMESPACE } from "@/sandbox/catch-up";
 import { PODS } from "@/sandbox/paths";

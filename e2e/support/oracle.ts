@@ -1,6 +1,6 @@
 /** Says what a real drain did, from observation alone. It uses none of the preview's code. */
 import type { Outcome } from "@/lib/api/common";
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Manifest } from "@/lib/sample/manifest";
 import { ownerOf } from "@/sandbox/pods";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { tally, type Result } from "@/test/scenarios/scenario";

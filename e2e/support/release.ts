@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { execa } from "execa";
 import getPort from "get-port";
-import { merged, type Json, type Manifest } from "@/lib/kube/sample/manifest";
+import { merged, type Json, type Manifest } from "@/lib/sample/manifest";
 import { isServing } from "@/sandbox/pods";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { findTool } from "@/sandbox/tools";

@@ -1,5 +1,5 @@
-import { conditionOf, type Manifest } from "@/lib/kube/sample/manifest";
-import { scripted } from "@/lib/kube/sample/script";
+import { conditionOf, type Manifest } from "@/lib/sample/manifest";
+import { scripted } from "@/lib/sample/script";
 import type { Api } from "@/sandbox/api";
 import { catchUp } from "@/sandbox/catch-up";
 import { NODES } from "@/sandbox/paths";

@@ -1,41 +1,41 @@
 import { listed } from "@/lib/api/common";
-import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./claims";
-import type { Happening } from "./events";
-import { refusalOf, SETTLE_MS, type Moment } from "./moment";
+import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
+import type { RunEvent } from "./events";
+import { refusalOf, SETTLE_MS, type PolicyInput } from "./policy-input";
 import { attemptAt, type NodeProgress, type Run } from "./run";
-import { needsRestoring, tendSurges } from "./surging";
+import { needsRestoring, tendSurges } from "./surge/surging";
 
 /** Undoes unfinished surges and releases the nodes, then ends. A cancelled run also takes its cordons back. */
-export function cleanUp(moment: Moment, { state, message }: NonNullable<Run["ending"]>): Happening[] {
-  const { run } = moment;
-  const surges = tendSurges(moment);
+export function cleanUp(input: PolicyInput, { state, message }: NonNullable<Run["ending"]>): RunEvent[] {
+  const { run } = input;
+  const surges = tendSurges(input);
   if (surges.length > 0) return surges;
-  const events: Happening[] = [];
+  const events: RunEvent[] = [];
   const notes: string[] = [];
   let busy = [...run.attempts.values()].some(({ answer }) => !answer);
   for (const node of run.nodes.values()) {
-    const live = liveNode(moment, node);
-    const failure = patchFailure(moment, node);
-    if (live && isOurs(moment, live)) {
+    const live = liveNode(input, node);
+    const failure = patchFailure(input, node);
+    if (live && isOurs(input, live)) {
       if (failure) notes.push(`${node.name} could not be released and still carries this run's claim: ${failure}`);
-      else events.push(...release(moment, node, live, state === "cancelled"));
+      else events.push(...release(input, node, live, state === "cancelled"));
       busy ||= !failure;
-    } else if (live && (isPatchUnseen(moment, live) || mayYetLand(moment, node))) busy = true;
+    } else if (live && (isPatchUnseen(input, live) || mayYetLand(input, node))) busy = true;
     else if (node.held) events.push({ type: "node-released", node: node.name, cordoned: live?.unschedulable ?? false });
   }
   for (const pod of run.surging) {
     const refusal = refusalOf(attemptAt(run, "restore", pod.uid));
-    if (needsRestoring(moment, pod)) busy = true;
+    if (needsRestoring(input, pod)) busy = true;
     else if (refusal) notes.push(`The restart of ${pod.surge?.deployment.key} could not be undone: ${refusal.message}`);
   }
   if (busy || events.length > 0) return events;
-  const cordoned = [...run.nodes.values()].filter((node) => liveNode(moment, node)?.unschedulable);
+  const cordoned = [...run.nodes.values()].filter((node) => liveNode(input, node)?.unschedulable);
   if (cordoned.length > 0) notes.push(`Still cordoned: ${listed(cordoned.map(({ name }) => name))}.`);
   return [{ type: "ended", state, message: [message, ...notes].join(" ") }];
 }
 
 /** A cordon whose answer was lost gets a moment to show in the cache. */
-function mayYetLand(moment: Moment, node: NodeProgress): boolean {
-  const answer = attemptAt(moment.run, "patch-node", node.name)?.answer;
-  return answer?.outcome === "refused" && answer.cause === "uncertain" && !moment.reached(answer.at + SETTLE_MS);
+function mayYetLand(input: PolicyInput, node: NodeProgress): boolean {
+  const answer = attemptAt(input.run, "patch-node", node.name)?.answer;
+  return answer?.outcome === "refused" && answer.cause === "uncertain" && !input.reached(answer.at + SETTLE_MS);
 }

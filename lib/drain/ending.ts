@@ -1,38 +1,38 @@
 import { count, listed } from "@/lib/api/common";
 import type { EndState } from "@/lib/api/runs";
 import { workloadName } from "@/lib/cluster/workloads";
-import { liveNode } from "./claims";
-import { leftOn } from "./emptying";
-import type { Happening } from "./events";
-import { outlasted, type Moment } from "./moment";
-import { observeWorkloads } from "./observe";
-import { arrivals } from "./planning";
-import { mayRecover, shortfalls } from "./recovery";
-import { isDetaching } from "./roll";
+import { liveNode } from "./nodes/claims";
+import { leftOn } from "./nodes/emptying";
+import type { RunEvent } from "./events";
+import { outlasted, type PolicyInput } from "./policy-input";
+import { observeWorkloads } from "./pods/observe";
+import { arrivals } from "./pods/planning";
+import { mayRecover, shortfalls } from "./pods/recovery";
+import { isDetaching } from "./nodes/roll";
 import { isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
 
 const names = (nodes: readonly NodeProgress[]): string => listed(nodes.map((node) => node.name));
 
-const ending = (state: EndState, sentences: string[]): Happening => ({
+const ending = (state: EndState, sentences: string[]): RunEvent => ({
   type: "ending",
   state,
   message: sentences.join(" "),
 });
 
 /** Once every node is through: waits for the workloads, then says how the run went. */
-export function conclude(moment: Moment): Happening[] {
-  const { run } = moment;
+export function conclude(input: PolicyInput): RunEvent[] {
+  const { run } = input;
   const { roll, pace, recoveryTimeoutSeconds } = run.plan.options;
   const nodes = [...run.nodes.values()];
   if (!nodes.every(isOver)) return [];
-  const stillHeld = roll ? [] : nodes.filter((node) => node.held && node.phase === "done" && liveNode(moment, node));
+  const stillHeld = roll ? [] : nodes.filter((node) => node.held && node.phase === "done" && liveNode(input, node));
   const news = [
-    ...observeWorkloads(moment, run.workloads.keys()),
-    ...stillHeld.flatMap((node) => arrivals(moment, node)),
+    ...observeWorkloads(input, run.workloads.keys()),
+    ...stillHeld.flatMap((node) => arrivals(input, node)),
   ];
   if (news.length > 0) return news;
 
-  const short = shortfalls(moment, run.workloads.values());
+  const short = shortfalls(input, run.workloads.values());
   const unrecovered = short.map(({ message }) => `${message}.`);
   const failures = nodes
     .filter((node) => node.phase === "failed")
@@ -41,26 +41,26 @@ export function conclude(moment: Moment): Happening[] {
 
   const waits = roll || pace === "careful";
   const detaching = waits && !roll ? [...run.open].filter(isDetaching) : [];
-  const recovering = waits && !roll && short.some((shortfall) => mayRecover(moment, shortfall));
+  const recovering = waits && !roll && short.some((shortfall) => mayRecover(input, shortfall));
   const lastEndedAt = nodes.reduce((latest, node) => Math.max(latest, node.endedAt ?? 0), 0);
-  if ((recovering || detaching.length > 0) && !outlasted(moment, lastEndedAt, recoveryTimeoutSeconds)) return [];
+  if ((recovering || detaching.length > 0) && !outlasted(input, lastEndedAt, recoveryTimeoutSeconds)) return [];
 
   const flaws = [
     ...nodes.flatMap((node) => leftovers(run, node)),
     ...nodes.flatMap((node) => (node.phase === "skipped" ? [`${node.name} was skipped.`] : [])),
-    ...(waits ? [...unrecovered, ...lostInRoll(moment)] : []),
+    ...(waits ? [...unrecovered, ...lostInRoll(input)] : []),
     ...detaching.map((pod) => `${listed(pod.volumes)} did not detach from ${pod.node}.`),
   ];
-  const recovered: Happening[] =
-    short.length === 0 && lostInRoll(moment).length === 0 ? [{ type: "workloads-recovered" }] : [];
+  const recovered: RunEvent[] =
+    short.length === 0 && lostInRoll(input).length === 0 ? [{ type: "workloads-recovered" }] : [];
   return [...recovered, flaws.length > 0 ? ending("degraded", flaws) : ending("succeeded", success(run, short.length))];
 }
 
 /** A roll takes each workload's measure anew at each node, but answers for the one it began with. */
-const lostInRoll = (moment: Moment): string[] =>
+const lostInRoll = (input: PolicyInput): string[] =>
   shortfalls(
-    moment,
-    [...moment.run.workloads.values()].flatMap((progress) =>
+    input,
+    [...input.run.workloads.values()].flatMap((progress) =>
       progress.expected < progress.readyBefore ? [{ ...progress, expected: progress.readyBefore }] : [],
     ),
   ).map(({ message }) => `${message}.`);

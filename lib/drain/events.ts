@@ -48,7 +48,7 @@ export interface PlannedPod {
   volumes: string[];
 }
 
-export type Happening =
+export type RunEvent =
   | { type: "created"; plan: Plan }
   | { type: "started" }
   /** It has nothing in progress, and lets other runs use the cluster until it is started again. */
@@ -95,5 +95,5 @@ export type Happening =
   | { type: "workload-ready"; workload: string; ready: number }
   | { type: "workloads-recovered" };
 
-export type HappeningOf<T extends Happening["type"]> = Extract<Happening, { type: T }>;
-export type RunEvent = Happening & { at: number };
+export type RunEventOf<T extends RunEvent["type"]> = Extract<RunEvent, { type: T }>;
+export type RecordedEvent = RunEvent & { at: number };

@@ -3,10 +3,10 @@ import { describe, expect, test } from "vitest";
 import type { OptionsInput } from "@/lib/api/options";
 import { isDaemon, podsOn } from "@/lib/cluster/pods";
 import { budget, cluster, daemonSet, deployment, node, nodes, statefulSet } from "@/test/builders";
-import { previewOf, Trial, type Fault } from "@/test/trial";
-import { noteOf } from "./claims";
-import { actOn } from "./node-actions";
-import { restartedAtOf } from "./surge";
+import { previewOf, TestRun, type Fault } from "@/test/test-run";
+import { noteOf } from "./nodes/claims";
+import { actOn } from "./nodes/actions";
+import { restartedAtOf } from "./surge/surge";
 
 const state = cluster(
   nodes("a", "c", "d"),
@@ -32,9 +32,9 @@ const storm = fc.record({
   }),
 });
 
-function weather(options: OptionsInput, preview, { seed, dice, faultsPerThousand, longestLagMs, blows }): Trial {
+function weather(options: OptionsInput, preview, { seed, dice, faultsPerThousand, longestLagMs, blows }): TestRun {
   const roll = (sides: number): number => Math.floor((dice.next().value * sides) / 1000);
-  const trial = new Trial(state, ["a", "b"], options, {
+  const drain = new TestRun(state, ["a", "b"], options, {
     preview,
     seed,
     startMs: () => 200 + roll(4000),
@@ -43,41 +43,41 @@ function weather(options: OptionsInput, preview, { seed, dice, faultsPerThousand
     fault: () => (roll(1000) < faultsPerThousand ? FAULTS[roll(3)] : undefined),
   });
   const go = (seconds: number): void => {
-    const due = () => [...trial.run.nodes.values()].find(({ phase }) => phase === "maintenance" && !trial.run.ending);
-    while (trial.go(seconds, due) && due()) trial.record(...actOn(due()!, "done", "operator"));
+    const due = () => [...drain.run.nodes.values()].find(({ phase }) => phase === "maintenance" && !drain.run.ending);
+    while (drain.go(seconds, due) && due()) drain.record(...actOn(due()!, "done", "operator"));
   };
   for (const [afterMs, blow] of blows) {
     go(afterMs / 1000);
-    if (trial.run.endedAt !== undefined) break;
-    if (blow === "crash") trial.crash();
-    else if (trial.run.ending) continue;
-    else if (blow === "cancel") trial.record({ type: "ending", state: "cancelled", message: "Cancelled." });
-    else trial.record({ type: "paused", message: "Paused." }).go(2).record({ type: "resumed", by: "operator" });
+    if (drain.run.endedAt !== undefined) break;
+    if (blow === "crash") drain.crash();
+    else if (drain.run.ending) continue;
+    else if (blow === "cancel") drain.record({ type: "ending", state: "cancelled", message: "Cancelled." });
+    else drain.record({ type: "paused", message: "Paused." }).go(2).record({ type: "resumed", by: "operator" });
   }
   go(3600);
-  return trial;
+  return drain;
 }
 
-function expectTrueEnd(trial: Trial, { pace, surge, roll }: OptionsInput): void {
-  const { run, truth } = trial;
+function expectTrueEnd(drain: TestRun, { pace, surge, roll }: OptionsInput): void {
+  const { run, truth } = drain;
   expect(run.state, run.message).toMatch(/succeeded|cancelled/);
   if (run.state === "succeeded") {
     if (!roll) expect(["a", "b"].flatMap((name) => podsOn(truth, name).filter((pod) => !isDaemon(pod)))).toEqual([]);
     if (pace !== "fast")
-      expect(Object.keys(REPLICAS).map((app) => trial.serving(app))).toEqual(Object.values(REPLICAS));
+      expect(Object.keys(REPLICAS).map((app) => drain.serving(app))).toEqual(Object.values(REPLICAS));
   }
-  trial.settle();
+  drain.settle();
   expect(truth.all("Node").flatMap((each) => noteOf(each)?.run ?? [])).toEqual([]);
   expect(truth.get("Node", "a")!.unschedulable).toBe(run.state === "succeeded" && !roll);
   expect(truth.get("Node", "b")!.unschedulable).toBe(true);
 
-  expect(trial.lowest.get("guarded")).toBeGreaterThanOrEqual(3);
-  if (pace !== "fast") expect([trial.lowest.get("pair") > 0, trial.lowest.get("db") >= 2]).toEqual([true, true]);
-  if (surge) expect(trial.lowest.get("single")).toBe(1);
-  const untouched = trial.removed.every(({ pod }) => pod.labels.app !== "single" || !run.pods.has(pod.uid));
+  expect(drain.lowest.get("guarded")).toBeGreaterThanOrEqual(3);
+  if (pace !== "fast") expect([drain.lowest.get("pair") > 0, drain.lowest.get("db") >= 2]).toEqual([true, true]);
+  if (surge) expect(drain.lowest.get("single")).toBe(1);
+  const untouched = drain.removed.every(({ pod }) => pod.labels.app !== "single" || !run.pods.has(pod.uid));
   if (untouched) expect(restartedAtOf(truth.get("Deployment", "default/single"))).toBeUndefined();
   // Undoing a surge removes the pod that the surge made.
-  const strays = trial.removed.filter(({ pod }) => !run.pods.has(pod.uid) && !(surge && pod.labels.app === "single"));
+  const strays = drain.removed.filter(({ pod }) => !run.pods.has(pod.uid) && !(surge && pod.labels.app === "single"));
   expect(strays).toEqual([]);
 }
 

@@ -1,23 +1,23 @@
 import { hasEnded } from "@/lib/api/runs";
 import type { ClusterState } from "@/lib/cluster/state";
 import { cleanUp } from "./clean-up";
-import { cordon, uncordonedNodes, watchCordons } from "./cordons";
-import { checkHolds, checkTimeout, finishEmptying } from "./emptying";
+import { cordon, uncordonedNodes, watchCordons } from "./nodes/cordons";
+import { checkDeferrals, checkTimeout, finishEmptying } from "./nodes/emptying";
 import { conclude } from "./ending";
-import type { Happening } from "./events";
-import { chooseEvictions } from "./evictions";
-import type { Moment } from "./moment";
-import { observe, trackWorkloads } from "./observe";
-import { holdsUnforeseenPod, planPods } from "./planning";
-import { beginMaintenance, bringBack, noticeReboot } from "./roll";
+import type { RunEvent } from "./events";
+import { chooseEvictions } from "./pods/evictions";
+import type { PolicyInput } from "./policy-input";
+import { observe, trackWorkloads } from "./pods/observe";
+import { holdsUnforeseenPod, planPods } from "./pods/planning";
+import { beginMaintenance, bringBack, noticeReboot } from "./nodes/roll";
 import { currentBatch, type NodeProgress, type Run } from "./run";
 import { describeOpening, isBatchAway, opensAt } from "./schedule";
-import { tendSurges } from "./surging";
-import { noteWaits } from "./waits";
+import { tendSurges } from "./surge/surging";
+import { noteWaits } from "./pods/waits";
 
 export interface Decision {
   /** To be recorded, in order. The step of each `requested` is then sent. Ask again until there are none. */
-  events: Happening[];
+  events: RunEvent[];
   /** Nodes that have to be previewed again before the run goes on with them. */
   review: string[];
   /** When to ask again even if nothing changes. */
@@ -27,11 +27,11 @@ export interface Decision {
 /** Keeps one decision short. The rest follow before any pod is taken. */
 const PLANS_AT_ONCE = 10;
 
-type Stage = (moment: Moment) => Happening[];
+type Rule = (input: PolicyInput) => RunEvent[];
 
-const OBSERVING: Stage[] = [trackWorkloads, observe];
-/** In order: the first stage that has something to say decides. */
-const ACTING: Stage[] = [
+const OBSERVING: Rule[] = [trackWorkloads, observe];
+/** In order: the first rule that has something to say decides. */
+const ACTING: Rule[] = [
   watchCordons,
   tendSurges,
   cordonNodes,
@@ -44,13 +44,13 @@ const ACTING: Stage[] = [
 
 /** The one policy under previews, drains and rehearsals. It looks only at how things stand, never at what it has seen. */
 export function nextSteps(state: ClusterState, run: Run, now: number): Decision {
-  return decide(state, run, now, stagesOf(run));
+  return decide(state, run, now, rulesOf(run));
 }
 
 /** On a stale cache no step is taken, but a node's time still runs out. */
 export function whileStale(state: ClusterState, run: Run, now: number): Decision {
-  const timeOut: Stage = (moment) => draining(moment).flatMap((node) => checkTimeout(moment, node));
-  const fail: Stage = () =>
+  const timeOut: Rule = (input) => draining(input).flatMap((node) => checkTimeout(input, node));
+  const fail: Rule = () =>
     !run.plan.options.roll &&
     currentBatch(run).some((node) => node.phase === "failed") &&
     draining({ run }).length === 0
@@ -66,93 +66,93 @@ export function whileStale(state: ClusterState, run: Run, now: number): Decision
   return { ...decide(state, run, now, run.state === "running" ? [timeOut, fail] : []), review: [] };
 }
 
-function stagesOf(run: Run): Stage[] {
+function rulesOf(run: Run): Rule[] {
   const { ending, state } = run;
   if (hasEnded(state)) return [];
-  if (ending) return [...OBSERVING, (moment) => cleanUp(moment, ending)];
+  if (ending) return [...OBSERVING, (input) => cleanUp(input, ending)];
   return state === "running" ? [...OBSERVING, ...ACTING] : [...OBSERVING, tendSurges];
 }
 
-function decide(state: ClusterState, run: Run, now: number, stages: Stage[]): Decision {
+function decide(state: ClusterState, run: Run, now: number, rules: Rule[]): Decision {
   let wakeAt = Infinity;
   const reached = (time: number): boolean => {
     if (time > now) wakeAt = Math.min(wakeAt, time);
     return time <= now;
   };
-  const moment: Moment = { state, run, now, reached, known: new Map() };
-  for (const stage of stages) {
-    const events = stage(moment);
+  const input: PolicyInput = { state, run, now, reached, known: new Map() };
+  for (const rule of rules) {
+    const events = rule(input);
     if (events.length > 0) return { events, review: [], wakeAt };
   }
-  const review = stages.includes(conclude) ? toReview(moment).map((node) => node.name) : [];
+  const review = rules.includes(conclude) ? toReview(input).map((node) => node.name) : [];
   return { events: [], review, wakeAt };
 }
 
-const draining = ({ run }: Pick<Moment, "run">): NodeProgress[] =>
+const draining = ({ run }: Pick<PolicyInput, "run">): NodeProgress[] =>
   currentBatch(run).filter((node) => node.phase === "draining");
 
 /** The nodes that begin next, unless the window is closed. A roll's begin with their cordon. */
-const waiting = ({ run }: Moment): NodeProgress[] => currentBatch(run).filter((node) => node.phase === "waiting");
+const waiting = ({ run }: PolicyInput): NodeProgress[] => currentBatch(run).filter((node) => node.phase === "waiting");
 
-const isOpen = (moment: Moment): boolean =>
-  isBatchAway(moment.run) || moment.reached(opensAt(moment.run.plan.schedule, moment.now));
+const isOpen = (input: PolicyInput): boolean =>
+  isBatchAway(input.run) || input.reached(opensAt(input.run.plan.schedule, input.now));
 
 /** A preview covers the whole batch, since its nodes share the room that is left. */
-function toReview(moment: Moment): NodeProgress[] {
-  const unplanned = waiting(moment).filter((node) => !node.pods);
-  if (!moment.run.forecast || unplanned.length === 0 || !isOpen(moment)) return [];
+function toReview(input: PolicyInput): NodeProgress[] {
+  const unplanned = waiting(input).filter((node) => !node.pods);
+  if (!input.run.forecast || unplanned.length === 0 || !isOpen(input)) return [];
   const due = unplanned.some(
-    (node) => !node.reviewed || (node.held && !node.reviewedHeld && holdsUnforeseenPod(moment, node)),
+    (node) => !node.reviewed || (node.held && !node.reviewedHeld && holdsUnforeseenPod(input, node)),
   );
   return due ? unplanned : [];
 }
 
-function cordonNodes(moment: Moment): Happening[] {
-  const nodes = uncordonedNodes(moment);
-  const mayBegin = nodes.length > 0 && isOpen(moment) && toReview(moment).length === 0;
-  return nodes.filter((node) => mayBegin || node.pods).flatMap((node) => cordon(moment, node));
+function cordonNodes(input: PolicyInput): RunEvent[] {
+  const nodes = uncordonedNodes(input);
+  const mayBegin = nodes.length > 0 && isOpen(input) && toReview(input).length === 0;
+  return nodes.filter((node) => mayBegin || node.pods).flatMap((node) => cordon(input, node));
 }
 
 /** No pod is chosen or taken until every node of the batch is cordoned, or a replacement could land on one. */
-function planNodes(moment: Moment): Happening[] {
-  const unplanned = waiting(moment).filter((node) => node.held && !node.pods);
-  if (unplanned.length === 0 || uncordonedNodes(moment).length > 0 || toReview(moment).length > 0) return [];
-  return unplanned.slice(0, PLANS_AT_ONCE).map((node) => planPods(moment, node));
+function planNodes(input: PolicyInput): RunEvent[] {
+  const unplanned = waiting(input).filter((node) => node.held && !node.pods);
+  if (unplanned.length === 0 || uncordonedNodes(input).length > 0 || toReview(input).length > 0) return [];
+  return unplanned.slice(0, PLANS_AT_ONCE).map((node) => planPods(input, node));
 }
 
-function startNodes(moment: Moment): Happening[] {
-  const { run, now } = moment;
-  const next = waiting(moment);
+function startNodes(input: PolicyInput): RunEvent[] {
+  const { run, now } = input;
+  const next = waiting(input);
   if (next.length === 0) return [];
-  if (!isOpen(moment)) {
+  if (!isOpen(input)) {
     const message = describeOpening(opensAt(run.plan.schedule, now));
-    return draining(moment).length > 0 ? [] : [{ type: "queued", message }];
+    return draining(input).length > 0 ? [] : [{ type: "queued", message }];
   }
-  if (uncordonedNodes(moment).length > 0) return [];
+  if (uncordonedNodes(input).length > 0) return [];
   return next
     .filter((node) => node.pods)
-    .slice(0, run.plan.options.parallel - draining(moment).length)
+    .slice(0, run.plan.options.parallel - draining(input).length)
     .map((node) => ({ type: "node-phase", node: node.name, phase: "draining" }));
 }
 
-function advanceNodes(moment: Moment): Happening[] {
-  return currentBatch(moment.run).flatMap((node): Happening[] => {
-    if (node.phase === "maintenance") return noticeReboot(moment, node);
-    if (node.phase === "returning") return bringBack(moment, node);
+function advanceNodes(input: PolicyInput): RunEvent[] {
+  return currentBatch(input.run).flatMap((node): RunEvent[] => {
+    if (node.phase === "maintenance") return noticeReboot(input, node);
+    if (node.phase === "returning") return bringBack(input, node);
     if (node.phase !== "draining" || !node.held) return [];
-    const emptying = finishEmptying(moment, node);
+    const emptying = finishEmptying(input, node);
     if (emptying.length > 0) return emptying;
-    if (node.emptyAt === undefined) return checkTimeout(moment, node);
-    return moment.run.plan.options.roll
-      ? beginMaintenance(moment, node)
+    if (node.emptyAt === undefined) return checkTimeout(input, node);
+    return input.run.plan.options.roll
+      ? beginMaintenance(input, node)
       : [{ type: "node-phase", node: node.name, phase: "done" }];
   });
 }
 
-function evictPods(moment: Moment): Happening[] {
-  if (uncordonedNodes(moment).length > 0) return [];
-  const { requests, holds } = chooseEvictions(moment);
+function evictPods(input: PolicyInput): RunEvent[] {
+  if (uncordonedNodes(input).length > 0) return [];
+  const { requests, deferrals } = chooseEvictions(input);
   if (requests.length > 0) return requests;
-  const waits = noteWaits(moment, holds);
-  return waits.length > 0 ? waits : draining(moment).flatMap((node) => checkHolds(moment, node, holds));
+  const waits = noteWaits(input, deferrals);
+  return waits.length > 0 ? waits : draining(input).flatMap((node) => checkDeferrals(input, node, deferrals));
 }

@@ -4,7 +4,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { loadKubeconfig, type Kubeconfig } from "@/lib/kube/config/load";
 import type { Connection } from "@/lib/kube/connection";
 import { stateOf } from "@/lib/kube/objects/convert";
-import { sampleObjects } from "@/lib/kube/sample/sample";
+import { sampleObjects } from "@/lib/sample/sample";
 import { readSnapshot } from "@/lib/kube/snapshot/read";
 import type { Cluster } from "@/lib/runs/cluster";
 import { openLiveCluster } from "@/lib/runs/live-cluster";

@@ -1,7 +1,7 @@
 import { SluiceError } from "@/lib/api/errors";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Node } from "@/lib/cluster/objects";
-import { noteOf } from "@/lib/drain/claims";
+import { noteOf } from "@/lib/drain/nodes/claims";
 import type { Scope } from "./caller";
 import { readCluster, requireCurrent, requireNodes } from "./reading";
 import { authorize, nameOf, RIGHTS } from "./rights";

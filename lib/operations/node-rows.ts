@@ -6,7 +6,7 @@ import { isControlPlane, nodesByName, occupiedBy, poolOf, zoneOf } from "@/lib/c
 import type { Node, Pod } from "@/lib/cluster/objects";
 import type { Resources } from "@/lib/cluster/pod-spec";
 import { podsOn } from "@/lib/cluster/pods";
-import { noteOf } from "@/lib/drain/claims";
+import { noteOf } from "@/lib/drain/nodes/claims";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Sluice } from "./sluice";
 import { Verdicts } from "./verdicts";

@@ -2,11 +2,11 @@ import type { Options } from "@/lib/api/options";
 import type { Check, PlanProgress, Preview, PreviewRequest } from "@/lib/api/preview";
 import { nodesByName } from "@/lib/cluster/nodes";
 import type { ClusterState } from "@/lib/cluster/state";
-import { selectPods } from "@/lib/drain/selection";
+import { selectPods } from "@/lib/drain/pods/selection";
 import type { Connection } from "@/lib/kube/connection";
 import { dryRun, type Refusals } from "@/lib/kube/dry-run";
 import { previewWork } from "@/lib/preview/preview";
-import type { Setting } from "@/lib/preview/setting";
+import type { PreviewConfig } from "@/lib/preview/question";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Scope } from "./caller";
 import { readCluster, requireCurrent, requireNodes } from "./reading";
@@ -17,7 +17,7 @@ import { inSlices } from "./waiting";
 
 interface Asking {
   serverCheck?: boolean;
-  onProgress?: Setting["onProgress"];
+  onProgress?: PreviewConfig["onProgress"];
   signal?: AbortSignal;
 }
 

@@ -1,6 +1,6 @@
 import { listed } from "@/lib/api/common";
 import { isSluiceError } from "@/lib/api/errors";
-import type { Happening } from "@/lib/drain/events";
+import type { RunEvent } from "@/lib/drain/events";
 import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { RunnerSetup } from "@/lib/runs/runner";
@@ -11,7 +11,7 @@ import type { Sluice } from "./sluice";
 
 /** Before a node begins on an old preview: is there a risk that nobody has accepted, and has whoever last set the run going still the rights? */
 export function reviewer(sluice: Sluice, cluster: Cluster): RunnerSetup["review"] {
-  return async (run, nodes, signal): Promise<Happening> => {
+  return async (run, nodes, signal): Promise<RunEvent> => {
     const { subject } = sluice.runs.record(run.plan.id);
     const caller: Caller = subject ? { kind: "person", subject } : { kind: "owner" };
     const options = { ...run.plan.options, order: "given" } as const;

@@ -4,12 +4,12 @@ import { SluiceError } from "@/lib/api/errors";
 import type { Preview } from "@/lib/api/preview";
 import { hasEnded, type DrainRequest } from "@/lib/api/runs";
 import type { Node } from "@/lib/cluster/objects";
-import { noteOf } from "@/lib/drain/claims";
+import { noteOf } from "@/lib/drain/nodes/claims";
 import type { Plan } from "@/lib/drain/events";
 import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
 import { isOver } from "@/lib/drain/run";
 import { checkSchedule } from "@/lib/drain/schedule";
-import type { Setting } from "@/lib/preview/setting";
+import type { PreviewConfig } from "@/lib/preview/question";
 import type { Cluster } from "@/lib/runs/cluster";
 import { RunLog } from "@/lib/runs/run-log";
 import type { Runs } from "@/lib/runs/runs";
@@ -74,7 +74,7 @@ function requireAcceptance(preview: Preview, isAccepted: (id: string) => boolean
 export async function startRun(
   scope: Scope,
   request: DrainRequest,
-  { acceptsAll = false, onProgress }: { acceptsAll?: boolean } & Pick<Setting, "onProgress"> = {},
+  { acceptsAll = false, onProgress }: { acceptsAll?: boolean } & Pick<PreviewConfig, "onProgress"> = {},
 ): Promise<{ id: string }> {
   const { sluice, caller } = scope;
   const { options, reason, schedule, takeOver } = request;

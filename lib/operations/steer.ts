@@ -1,9 +1,9 @@
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
 import type { NodeAction, WayOut } from "@/lib/api/runs";
-import { failNode } from "@/lib/drain/cordons";
-import type { Happening } from "@/lib/drain/events";
-import { actionsFor, actOn } from "@/lib/drain/node-actions";
+import { failNode } from "@/lib/drain/nodes/cordons";
+import type { RunEvent } from "@/lib/drain/events";
+import { actionsFor, actOn } from "@/lib/drain/nodes/actions";
 import { currentBatch, type NodeProgress, type PodProgress, type Run } from "@/lib/drain/run";
 import type { RunLog } from "@/lib/runs/run-log";
 import { subjectOf, type Scope } from "./caller";
@@ -18,7 +18,7 @@ const SETTLE_MS = 3000;
 interface Command {
   /** Asks for the rights that it needs. By default, to patch the run's current nodes. */
   authorize?(scope: Scope, run: Run): Promise<void>;
-  decide(run: Run, by: string): Happening[];
+  decide(run: Run, by: string): RunEvent[];
   /** Whether this process picks the run up if no live one has it. */
   adopts?: boolean;
 }
@@ -48,7 +48,7 @@ async function command(
   const { record, scope } = await findRun(asked, id);
   const { runs } = scope.sluice;
   const log = runs.log(record);
-  const checked = (run: Run, by: string): Happening[] => {
+  const checked = (run: Run, by: string): RunEvent[] => {
     if (run.ending || run.endedAt !== undefined)
       throw conflict(`Run ${id} has ended as ${run.ending?.state ?? run.state}, so it cannot be steered.`);
     const events = decide(run, by);

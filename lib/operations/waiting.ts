@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldIfBusy } from "node:timers/promises";
 
 /** Subscribes a listener, and returns the way to stop. */
 export type Source = (listener: () => void) => () => void;
@@ -74,7 +74,7 @@ export async function inSlices<T>(work: Generator<void, T>, signal?: AbortSignal
     const step = work.next();
     if (step.done) return step.value;
     if (performance.now() - began < SLICE_MS) continue;
-    await breathe(undefined, { signal });
+    await yieldIfBusy(undefined, { signal });
     began = performance.now();
   }
 }

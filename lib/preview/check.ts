@@ -2,16 +2,16 @@ import type { Options } from "@/lib/api/options";
 import type { CheckEntry } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
-import { selectPods } from "@/lib/drain/selection";
-import { pleaOf } from "./findings/do-not-disrupt";
-import type { Draft } from "./findings/draft";
-import { alarms, findingOf, headlines, verdictOf } from "./report";
+import { selectPods } from "@/lib/drain/pods/selection";
+import { protectionOf } from "./findings/do-not-disrupt";
+import type { RuleFinding } from "./findings/rule-finding";
+import { alarms, findingOf, headlines, verdictOf } from "./report/report";
 import { routinePods, without } from "./routine";
-import type { Question, Setting } from "./setting";
-import { runStage } from "./stage";
-import { chapterOf, tell } from "./story";
-import { runTrial, type Trial } from "./trial";
-import { placementMayVary } from "./variants";
+import type { Question, PreviewConfig } from "./question";
+import { simulateBatch } from "./simulate/batch";
+import { summarise, predict } from "./report/prediction";
+import { simulate, type Simulation } from "./simulate/simulation";
+import { placementMayVary } from "./simulate/variants";
 
 /** All nodes are cordoned at once, but the careful pace does the same harm with fewer in progress, in shorter decisions. */
 const MOST_IN_PROGRESS = 8;
@@ -25,36 +25,36 @@ export function* checkNodes(
   name: string,
   nodes: string[],
   options: Options,
-  setting: Setting,
+  config: PreviewConfig,
 ): Generator<void, CheckEntry> {
   const parallel = options.pace === "fast" ? nodes.length : Math.min(nodes.length, MOST_IN_PROGRESS);
   const atOnce = { ...options, force: true, deleteEmptyDirData: true, roll: false, parallel };
-  const question: Question = { state, nodes, options: atOnce, setting };
-  const drafts = (yield* withoutRoutine(question)) ?? (yield* draftsOf(question));
+  const question: Question = { state, nodes, options: atOnce, config };
+  const findings = (yield* withoutRoutine(question)) ?? (yield* findingsOf(question));
   return {
     name,
-    verdict: verdictOf(drafts),
-    headline: headlines(drafts)[0] ?? "safe",
-    findings: alarms(drafts).map((draft) => findingOf(question, draft)),
+    verdict: verdictOf(findings),
+    headline: headlines(findings)[0] ?? "safe",
+    findings: alarms(findings).map((finding) => findingOf(question, finding)),
   };
 }
 
-function* draftsOf(question: Question, first?: Trial): Generator<void, Draft[]> {
-  const story = yield* tell(question, [chapterOf(yield* runStage(question, first))]);
-  return story.drafts;
+function* findingsOf(question: Question, first?: Simulation): Generator<void, RuleFinding[]> {
+  const prediction = yield* predict(question, [summarise(yield* simulateBatch(question, first))]);
+  return prediction.findings;
 }
 
 /** Most pods of a large cluster need no simulating. They can be left out where the rest do not compete with them for room. */
-function* withoutRoutine(question: Question): Generator<void, Draft[] | undefined> {
-  const { state, nodes, options, setting } = question;
+function* withoutRoutine(question: Question): Generator<void, RuleFinding[] | undefined> {
+  const { state, nodes, options, config } = question;
   const node = nodes.length === 1 ? state.get("Node", nodes.join()) : undefined;
-  if (node?.ready !== "True" || pleaOf(node) || setting.refusals) return undefined;
-  const leaving = selectPods(state, node.name, options, setting.now).flatMap(({ pod, stays }) => (stays ? [] : [pod]));
+  if (node?.ready !== "True" || protectionOf(node) || config.refusals) return undefined;
+  const leaving = selectPods(state, node.name, options, config.now).flatMap(({ pod, stays }) => (stays ? [] : [pod]));
   if (leaving.some((pod) => webhooksServedBy(state, pod).length > 0)) return undefined;
   const routine = routinePods(question, node, leaving);
   if (routine.length === leaving.length) return [];
   if (routine.length === 0) return undefined;
   const rest = { ...question, state: without(state, routine) };
-  const first = yield* runTrial(rest);
-  return placementMayVary(first, routine.length) ? undefined : yield* draftsOf(rest, first);
+  const first = yield* simulate(rest);
+  return placementMayVary(first, routine.length) ? undefined : yield* findingsOf(rest, first);
 }

@@ -3,50 +3,54 @@ import { SluiceError } from "@/lib/api/errors";
 import type { Preview, PreviewPod, PreviewRequest } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
 import { distinct } from "./group";
-import { loadsOf } from "./loads";
-import { journeysOf, previewPodOf } from "./pods";
-import { secondsOf } from "./readiness";
-import { findingOf, headlines, verdictOf, workloadImpactOf } from "./report";
-import { playRoll, stepOf, type Played } from "./roll";
-import type { Question, Setting } from "./setting";
-import { runStage } from "./stage";
-import { chapterOf, tell, type Story } from "./story";
+import { loadsOf } from "./report/loads";
+import { moveChainsOf, previewPodOf } from "./report/pods";
+import { secondsOf } from "./outcomes/readiness";
+import { findingOf, headlines, verdictOf, workloadImpactOf } from "./report/report";
+import { simulateRoll, stepOf, type Batches } from "./roll/roll";
+import type { Question, PreviewConfig } from "./question";
+import { simulateBatch } from "./simulate/batch";
+import { summarise, predict, type Prediction } from "./report/prediction";
 
 /** What a drain or roll would do. It yields often, so that its caller can stay responsive; `state` must not change meanwhile. */
-export function* previewWork(state: ClusterState, request: PreviewRequest, setting: Setting): Generator<void, Preview> {
+export function* previewWork(
+  state: ClusterState,
+  request: PreviewRequest,
+  config: PreviewConfig,
+): Generator<void, Preview> {
   const { options } = request;
-  const question: Question = { state, nodes: distinct(request.nodes), options, setting };
+  const question: Question = { state, nodes: distinct(request.nodes), options, config };
   const missing = question.nodes.filter((name) => !state.get("Node", name));
   if (missing.length > 0)
     throw new SluiceError("invalid", `The cluster has no node called ${listed(missing)}: check the name.`);
 
-  const played = yield* options.roll ? playRoll(question) : playDrain(question);
-  const { chapters, bearableParallel } = played;
-  const story = yield* tell(question, chapters);
+  const simulated = yield* options.roll ? simulateRoll(question) : simulateDrain(question);
+  const { batches, bearableParallel } = simulated;
+  const prediction = yield* predict(question, batches);
   yield;
-  const journeys = journeysOf(story);
+  const moveChains = moveChainsOf(prediction);
   yield;
-  const pods = yield* mapped(journeys, (journey) => previewPodOf(story, journey));
-  const movedTwice = journeys.filter((journey) => journey.filter(({ taken }) => taken).length > 1).length;
+  const pods = yield* mapped(moveChains, (chain) => previewPodOf(prediction, chain));
+  const movedTwice = moveChains.filter((chain) => chain.filter(({ taken }) => taken).length > 1).length;
   return {
-    verdict: verdictOf(story.drafts),
-    summary: summaryOf(story, pods),
-    nodes: chapters.flatMap(({ nodes }) => nodes),
+    verdict: verdictOf(prediction.findings),
+    summary: summaryOf(prediction, pods),
+    nodes: batches.flatMap(({ nodes }) => nodes),
     options,
-    serverCheck: setting.serverCheck ?? (setting.refusals ? "done" : "not-asked"),
+    serverCheck: config.serverCheck ?? (config.refusals ? "done" : "not-asked"),
     pods,
-    findings: yield* mapped(story.drafts, (draft) => findingOf(question, draft)),
-    workloads: yield* mapped(story.impacts, (impact) => workloadImpactOf(question, impact)),
-    loads: yield* loadsOf(question, played),
-    estimatedSeconds: secondsOf(story.durationMs),
-    roll: options.roll ? { steps: yield* mapped(chapters, stepOf), movedTwice, bearableParallel } : undefined,
+    findings: yield* mapped(prediction.findings, (finding) => findingOf(question, finding)),
+    workloads: yield* mapped(prediction.impacts, (impact) => workloadImpactOf(question, impact)),
+    loads: yield* loadsOf(question, simulated),
+    estimatedSeconds: secondsOf(prediction.durationMs),
+    roll: options.roll ? { steps: yield* mapped(batches, stepOf), movedTwice, bearableParallel } : undefined,
   };
 }
 
-function* playDrain(question: Question): Generator<void, Played> {
-  const stage = yield* runStage(question);
-  const { after, touched } = stage.worst;
-  return { chapters: [chapterOf(stage)], after, touched, bearableParallel: question.nodes.length };
+function* simulateDrain(question: Question): Generator<void, Batches> {
+  const batch = yield* simulateBatch(question);
+  const { after, touched } = batch.worst;
+  return { batches: [summarise(batch)], after, touched, bearableParallel: question.nodes.length };
 }
 
 function* mapped<T, R>(items: readonly T[], convert: (item: T) => R): Generator<void, R[]> {
@@ -58,10 +62,10 @@ function* mapped<T, R>(items: readonly T[], convert: (item: T) => R): Generator<
   return results;
 }
 
-function summaryOf({ nodes, options, drafts }: Story, pods: readonly PreviewPod[]): string {
+function summaryOf({ nodes, options, findings }: Prediction, pods: readonly PreviewPod[]): string {
   const subject = `${options.roll ? "Rolling" : "Draining"} ${nodes.length > 3 ? count(nodes.length, "node") : listed(nodes)}`;
-  const verdict = verdictOf(drafts);
-  const causes = headlines(drafts).map((line) => line.replace(/^blocked by/, "held by"));
+  const verdict = verdictOf(findings);
+  const causes = headlines(findings).map((line) => line.replace(/^blocked by/, "held by"));
   if (verdict !== "safe") return `${subject} is ${verdict}: ${causes.join("; ")}.`;
   const leaving = pods.filter(({ outcome }) => outcome !== "stays").length;
   if (leaving === 0) return `${subject} is safe: no pod has to leave.`;

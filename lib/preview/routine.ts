@@ -10,11 +10,11 @@ import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { controllerOf, podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
 import { Fit } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
-import { doubtsAbout } from "./doubts";
-import { pleaOf } from "./findings/do-not-disrupt";
+import { unknownsAbout } from "./outcomes/unknowns";
+import { protectionOf } from "./findings/do-not-disrupt";
 import { dataOf } from "./findings/empty-dirs";
 import { groups } from "./group";
-import type { Question } from "./setting";
+import type { Question } from "./question";
 
 /** A search for room that has not found enough among this many nodes leaves the question to the simulation. */
 const MOST_SEARCHED = 300;
@@ -31,7 +31,7 @@ function newAnswers(state: ClusterState): Map<string, boolean> {
  * Deployment, may be evicted, and has more nodes to go to than there are pods to compete with.
  */
 export function routinePods(question: Question, node: Node, leaving: readonly Pod[]): Pod[] {
-  const { state, options, setting } = question;
+  const { state, options, config } = question;
   const answers = state.companion(newAnswers);
   // Rounded up, so that nodes of a like size share their answers.
   const choice = 8 * Math.ceil((leaving.length + 2) / 8);
@@ -39,8 +39,8 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
     const isPlain =
       siblings.length === 0 &&
       pod.finalizers.length === 0 &&
-      pod.key !== setting.ownPod &&
-      !pleaOf(pod) &&
+      pod.key !== config.ownPod &&
+      !protectionOf(pod) &&
       dataOf(pod).length === 0;
     if (!isPlain || !pod.owner) return [];
     const domains = pod.spec.spread.map(({ required, topologyKey }) => required && node.labels[topologyKey]);
@@ -54,7 +54,7 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
     ].join();
     const routine =
       answers.get(key) ??
-      (isSpared(state, pod) && doubtsAbout(question, pod).length === 0 && hasChoice(state, pod, choice));
+      (isSpared(state, pod) && unknownsAbout(question, pod).length === 0 && hasChoice(state, pod, choice));
     answers.set(key, routine);
     return routine ? [pod] : [];
   });

@@ -2,7 +2,7 @@ import { count, listed } from "@/lib/api/common";
 import type { NodePhase, WayOut } from "@/lib/api/runs";
 import type { Step } from "@/lib/api/steps";
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Happening, HappeningOf } from "@/lib/drain/events";
+import type { RunEvent, RunEventOf } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
 
 const PHASES: Record<NodePhase, string> = {
@@ -39,13 +39,13 @@ function describeStep(step: Step): string {
   }
 }
 
-function describeAnswer({ step, result }: HappeningOf<"answered">): string {
+function describeAnswer({ step, result }: RunEventOf<"answered">): string {
   if (result.outcome === "done") return `Accepted: ${describeStep(step)}.`;
   if (result.outcome === "gone") return `Gone already, so no need to ${describeStep(step)}.`;
   return `${result.cause === "uncertain" ? "No clear answer to" : "Refused to"} ${describeStep(step)}: ${result.message}`;
 }
 
-function describePod(event: Exclude<Extract<Happening, { pod: unknown }>, { type: "pod-arrived" }>, run: Run): string {
+function describePod(event: Exclude<Extract<RunEvent, { pod: unknown }>, { type: "pod-arrived" }>, run: Run): string {
   const progress = run.pods.get(event.pod);
   const pod = progress?.key ?? event.pod;
   const next = `${progress?.replacement?.name ?? "The new pod"}, replacing ${pod},`;
@@ -78,7 +78,7 @@ function describePod(event: Exclude<Extract<Happening, { pod: unknown }>, { type
 }
 
 /** An event in words, for a run that has taken it in already. */
-export function describe(event: Happening, run: Run): string {
+export function describe(event: RunEvent, run: Run): string {
   switch (event.type) {
     case "created":
       return `${event.plan.by} asked to ${event.plan.options.roll ? "roll" : "drain"} ${listed([...run.nodes.keys()])}.`;

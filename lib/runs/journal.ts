@@ -1,6 +1,6 @@
 import { EventEmitter } from "node:events";
 import type { RunState } from "@/lib/api/runs";
-import type { Plan, RunEvent } from "@/lib/drain/events";
+import type { Plan, RecordedEvent } from "@/lib/drain/events";
 import type { Subject } from "@/lib/kube/reviews";
 import { openDatabase, storageError, transaction, valueOf, type Db } from "./database";
 import { isAlive, newOwner } from "./owner";
@@ -8,7 +8,7 @@ import { isAlive, newOwner } from "./owner";
 /** How often the journal looks for what other processes have written. It costs one read of shared memory. */
 const LOOK_MS = 500;
 
-export type Entry = RunEvent & { id: number; text: string };
+export type Entry = RecordedEvent & { id: number; text: string };
 
 /** Where a run belongs, and on whose rights it acts. */
 export interface Binding {

@@ -1,4 +1,4 @@
-import type { Happening } from "@/lib/drain/events";
+import type { RunEvent } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
 import { describeOpening, dueAt } from "@/lib/drain/schedule";
 import type { Journal } from "./journal";
@@ -18,7 +18,7 @@ export function takeTurn(
   run: Run,
   cluster: string,
   now: number,
-): { events: Happening[]; wakeAt: number } {
+): { events: RunEvent[]; wakeAt: number } {
   const due = dueAt(run, now);
   const ahead = due > now ? undefined : runAhead(journal, run.plan.id, cluster);
   if (due <= now && !ahead) return { events: [{ type: "started" }], wakeAt: now };

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Step, StepResult } from "@/lib/api/steps";
 import type { ClusterState } from "@/lib/cluster/state";
-import { breathe } from "@/lib/kube/breathe";
+import { yieldIfBusy } from "@/lib/kube/time-slice";
 import { refusalFor } from "@/lib/kube/refusals";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming, type Timing } from "@/lib/simulation/timing";
@@ -36,7 +36,7 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
   };
 
   async function carryOut(step: Step, signal: AbortSignal): Promise<StepResult> {
-    await breathe();
+    await yieldIfBusy();
     if (signal.aborted) return { outcome: "refused", ...refusalFor(signal.reason) };
     simulation ??= new SimulatedCluster(state, { now: Date.now(), timing: rehearsalTiming(state) });
     keepTime(simulation);

@@ -1,7 +1,7 @@
 import { SluiceError } from "@/lib/api/errors";
 import type { RunState } from "@/lib/api/runs";
-import type { Happening, Plan } from "@/lib/drain/events";
-import { apply, newRun } from "@/lib/drain/fold";
+import type { RunEvent, Plan } from "@/lib/drain/events";
+import { apply, newRun } from "@/lib/drain/fold/fold";
 import type { Run } from "@/lib/drain/run";
 import { describe } from "./describe";
 import type { Binding, Entry, Journal } from "./journal";
@@ -47,15 +47,15 @@ export class RunLog {
   }
 
   /** Records what `decide` returns. It sees the run as it stands, and nobody else can write until it is done. */
-  append(decide: (run: Run) => Happening[]): Entry[] {
+  append(decide: (run: Run) => RunEvent[]): Entry[] {
     let folding = false;
     let entries: Entry[];
     try {
       entries = this.journal.write(() => {
         const run = this.refresh();
-        const happenings = decide(run);
+        const runEvents = decide(run);
         folding = true;
-        return this.store(run, happenings);
+        return this.store(run, runEvents);
       });
     } catch (error) {
       // The fold has run ahead of the journal.
@@ -66,13 +66,13 @@ export class RunLog {
     return entries;
   }
 
-  private store(run: Run, happenings: Happening[]): Entry[] {
+  private store(run: Run, runEvents: RunEvent[]): Entry[] {
     const before: RunState = run.state;
     const at = Date.now();
-    const entries = happenings.map((happening): Entry => {
-      const event = { ...happening, at };
+    const entries = runEvents.map((runEvent): Entry => {
+      const event = { ...runEvent, at };
       apply(run, event);
-      return { id: ++this.last, ...event, text: describe(happening, run) };
+      return { id: ++this.last, ...event, text: describe(runEvent, run) };
     });
     this.journal.insertEntries(this.id, entries, run.state === before ? undefined : run.state);
     return entries;

@@ -1,7 +1,7 @@
 import { isSluiceError, messageOf } from "@/lib/api/errors";
 import { hasEnded } from "@/lib/api/runs";
 import type { Step } from "@/lib/api/steps";
-import type { Happening } from "@/lib/drain/events";
+import type { RunEvent } from "@/lib/drain/events";
 import { nextSteps, whileStale, type Decision } from "@/lib/drain/next-steps";
 import { attemptAt, type Run } from "@/lib/drain/run";
 import type { Cluster } from "./cluster";
@@ -20,7 +20,7 @@ export interface RunnerSetup {
   /** The UID of the cluster that the run began on. */
   boundTo: string;
   /** Previews nodes again, and says whether the run goes on. */
-  review(run: Run, nodes: string[], signal: AbortSignal): Promise<Happening>;
+  review(run: Run, nodes: string[], signal: AbortSignal): Promise<RunEvent>;
   onError(error: unknown): void;
   onStop(): void;
 }
@@ -30,7 +30,7 @@ export class Runner {
   private readonly stopped = new AbortController();
   /** Aborted when the run stops running, so that evictions which have not been sent yet never are. */
   private evicting = new AbortController();
-  private answers: Happening[] = [];
+  private answers: RunEvent[] = [];
   private reviewing = false;
   private timer?: NodeJS.Timeout;
   private timerAt = Infinity;
@@ -112,7 +112,7 @@ export class Runner {
   }
 
   /** A decision stands only if nobody has written since it was made: a pause must not be followed by an eviction. */
-  private record(events: Happening[]): Happening[] {
+  private record(events: RunEvent[]): RunEvent[] {
     const { log, boundTo } = this.setup;
     const decidedAt = log.lastId;
     const recorded = log.append((run) => {
@@ -131,7 +131,7 @@ export class Runner {
     const stranger = cluster.uid === boundTo ? undefined : `Another cluster now answers as ${cluster.context}.`;
     const lost = stale ? (reason ?? "The cluster is out of reach.") : stranger;
     if ((lost === undefined) !== (run.outOfReach === undefined)) {
-      const event: Happening = lost
+      const event: RunEvent = lost
         ? { type: "cluster-lost", message: `No step is taken until the cluster is in sight. ${lost}` }
         : { type: "cluster-back" };
       return { events: [event], review: [], wakeAt: now };
@@ -148,8 +148,9 @@ export class Runner {
     const { signal } = step.action === "evict" || step.action === "delete" ? this.evicting : this.stopped;
     void cluster.send(step, signal).then((result) => {
       // The API server keeps showing pods that the cache does not.
-      const doubts = step.action === "confirm-empty" ? (attemptAt(log.run, step.action, step.node)?.refusals ?? 0) : 0;
-      if (doubts >= 3 && result.outcome === "refused" && result.cause === "conflict") cluster.resync("Pod");
+      const conflicts =
+        step.action === "confirm-empty" ? (attemptAt(log.run, step.action, step.node)?.refusals ?? 0) : 0;
+      if (conflicts >= 3 && result.outcome === "refused" && result.cause === "conflict") cluster.resync("Pod");
       this.answers.push({ type: "answered", step, result });
       this.wakeAt(log.problem ? this.restUntil : 0);
     });

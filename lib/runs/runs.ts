@@ -1,6 +1,6 @@
 import { SluiceError } from "@/lib/api/errors";
 import { hasEnded, type RunSummary } from "@/lib/api/runs";
-import type { Happening } from "@/lib/drain/events";
+import type { RunEvent } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
 import type { Cluster } from "./cluster";
 import { storageError } from "./database";
@@ -90,7 +90,7 @@ export class Runs {
       const { attended, seenAt } = this.record(record.id);
       if (attended || hasEnded(run.state)) return [];
       this.journal.own(record.id);
-      const events: Happening[] = [{ type: "interrupted", ownPod: this.hooks.ownPod }];
+      const events: RunEvent[] = [{ type: "interrupted", ownPod: this.hooks.ownPod }];
       if (!asked && !run.ending && run.state !== "paused" && Date.now() - seenAt > AWAY_MS) {
         events.push({
           type: "paused",

@@ -1,7 +1,7 @@
 import { count, listed } from "@/lib/api/common";
 import { hasEnded, type RunNode, type RunSummary, type RunView } from "@/lib/api/runs";
-import { leftOn } from "@/lib/drain/emptying";
-import { actionsFor } from "@/lib/drain/node-actions";
+import { leftOn } from "@/lib/drain/nodes/emptying";
+import { actionsFor } from "@/lib/drain/nodes/actions";
 import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
 import type { RunRecord } from "./journal";
 import type { RunLog } from "./run-log";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import type { Part } from "@/lib/kube/sample/manifest";
+import type { Part } from "@/lib/sample/manifest";
 import { apart, cluster, HOSTNAME, node, pod, podOf, UNSCHEDULED, volume, type PodOptions } from "@/test/builders";
 import { explain } from "./explain";
 

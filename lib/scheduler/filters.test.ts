@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import type { ClusterState } from "@/lib/cluster/state";
-import type { Part } from "@/lib/kube/sample/manifest";
+import type { Part } from "@/lib/sample/manifest";
 import {
   apart,
   attachLimit,

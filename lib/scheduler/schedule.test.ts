@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { Part } from "@/lib/kube/sample/manifest";
+import type { Part } from "@/lib/sample/manifest";
 import { replacementFor } from "@/lib/cluster/replacement";
 import {
   apart,

@@ -1,6 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import { endStateSchema } from "@/lib/api/runs";
-import type { Happening } from "@/lib/drain/events";
+import type { RunEvent } from "@/lib/drain/events";
 import type { Scope } from "@/lib/operations/caller";
 import { authorizeReading } from "@/lib/operations/rights";
 import type { Sluice } from "@/lib/operations/sluice";
@@ -22,7 +22,7 @@ export function metricsOf(sluice: Sluice, streams: Slots): (scope: Scope) => Pro
   for (const state of endStateSchema.options) runs.inc({ state }, 0);
   const evictions = new Counter({ name: "sluice_evictions_total", help: "Accepted evictions.", registers });
   sluice.activity.on("event", (_run, entry) => {
-    const event = entry as Happening;
+    const event = entry as RunEvent;
     if (event.type === "ended") runs.inc({ state: event.state });
     if (event.type === "answered" && event.step.action === "evict" && event.result.outcome === "done") evictions.inc();
   });

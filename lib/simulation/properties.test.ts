@@ -37,7 +37,7 @@ test("a drain comes to rest, overfills no node and overspends no budget", () => 
   expect(Math.min(checked.placements, checked.budgets)).toBeGreaterThan(50);
 });
 
-test("the story depends neither on the order of the objects nor on their UIDs", () => {
+test("the trace depends neither on the order of the objects nor on their UIDs", () => {
   for (const { seed, manifests, drain } of CLUSTERS.slice(0, 40)) {
     const { items } = snapshotOf(manifests);
     const renamed = JSON.parse(JSON.stringify(items), (key, value) =>

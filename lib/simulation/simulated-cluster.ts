@@ -163,7 +163,7 @@ export class SimulatedCluster {
     return verdict.allowed ? undefined : verdict.refusal;
   }
 
-  /** The namespace controller deletes what cannot be evicted. Pods that nobody asked about are left out of the story. */
+  /** The namespace controller deletes what cannot be evicted. Pods that nobody asked about are left out of the trace. */
   private cleanUp(pod: Pod): void {
     this.world.clock.at(this.now + NAMESPACE_CLEANUP_MS, () => {
       const live = livePod(this.state, pod);

@@ -31,13 +31,14 @@ export type Ending =
   /** The controller has all the pods that it wants. */
   | { reason: "not-wanted" };
 
-export type Hold = { reason: "dead-node"; node: string } | { reason: "finalizers"; finalizers: readonly string[] };
+export type StuckTerminating =
+  { reason: "dead-node"; node: string } | { reason: "finalizers"; finalizers: readonly string[] };
 
 /** Something that happened to `pod`. Follow a pod by its UID: a later event about it overrides an earlier one. */
-export type Happening = { pod: Pod } & (
+export type PodEvent = { pod: Pod } & (
   | { type: "deleted"; cause: DeletionCause }
   | { type: "gone" }
-  | { type: "never-terminates"; why: Hold }
+  | { type: "never-terminates"; why: StuckTerminating }
   /** `replaces` may itself be a replacement, which was preempted or rolled. */
   | { type: "created"; replaces?: Pod }
   | { type: "replacement-withheld"; why: Obstacle }
@@ -51,4 +52,4 @@ export type Happening = { pod: Pod } & (
   | { type: "never-ready"; why: "dead-node" | "template-unready" }
 );
 
-export type TraceEvent = Happening & { at: number };
+export type TraceEvent = PodEvent & { at: number };

@@ -4,7 +4,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { draw } from "@/lib/scheduler/draw";
 import type { Clock } from "./clock";
 import type { Timing } from "./timing";
-import type { DeletionCause, Happening, TraceEvent } from "./trace";
+import type { DeletionCause, PodEvent, TraceEvent } from "./trace";
 
 /** Kubernetes' own controllers remove these promptly. */
 const PASSING_FINALIZERS = ["batch.kubernetes.io/job-tracking", "foregroundDeletion", "orphan"];
@@ -27,8 +27,8 @@ export class World {
     readonly timing: Timing,
   ) {}
 
-  record(happening: Happening): void {
-    this.trace.push(Object.assign(happening, { at: this.clock.now }));
+  record(event: PodEvent): void {
+    this.trace.push(Object.assign(event, { at: this.clock.now }));
   }
 
   /** A UID or resource version. `origin` keeps it apart from those of an earlier simulation of the same state. */

@@ -1,6 +1,6 @@
-import type { Manifest } from "@/lib/kube/sample/manifest";
+import type { Manifest } from "@/lib/sample/manifest";
 import { Dice } from "./dice";
-import { Draft } from "./draft";
+import { ClusterBuilder } from "./cluster-builder";
 import { CONTROLLER_RULES } from "./rules/controllers";
 import { CROWD_RULES } from "./rules/crowd";
 import { EVICTION_RULES } from "./rules/evictions";
@@ -31,17 +31,17 @@ export interface RandomCluster {
  */
 export function randomCluster(seed: number): RandomCluster {
   const dice = new Dice(seed);
-  const draft = new Draft(dice);
+  const builder = new ClusterBuilder(dice);
   const crossed = dice.chance(55) ? 0 : dice.pick([1, 1, 2]);
   const rules = dice
     .shuffled(RULES)
     .slice(0, dice.between(2, 5))
     .map(([name, rule], index) => {
       const app = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-      rule(draft, app, index < crossed);
+      rule(builder, app, index < crossed);
       return index < crossed ? `${app}!` : app;
     });
-  return { seed, manifests: draft.finish(), drain: draft.drained, rules };
+  return { seed, manifests: builder.finish(), drain: builder.drained, rules };
 }
 
 /** With these, apps compete for room or the scheduler's tie-break picks the outcome, so two real drains may differ. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { cluster } from "../builders";
 import { likeKubectl } from "../scenarios/scenario";
-import { previewOf } from "../trial";
+import { previewOf } from "../test-run";
 import { randomCluster } from "./random-cluster";
 
 /** Real drains of these went another way than the preview's worst case. Adding a rule gives every seed a new cluster. */

@@ -2,7 +2,7 @@ import type { Outcome, Verdict } from "@/lib/api/common";
 import { optionsSchema } from "@/lib/api/options";
 import type { Preview, PreviewRequest } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
-import type { Part } from "@/lib/kube/sample/manifest";
+import type { Part } from "@/lib/sample/manifest";
 
 /** Outcomes of the pods on the drained nodes, counted by their `app` label. */
 export type Tally = Record<string, Partial<Record<Outcome, number>>>;

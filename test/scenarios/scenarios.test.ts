@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cluster } from "../builders";
-import { previewOf } from "../trial";
+import { previewOf } from "../test-run";
 import { likeKubectl, resultOf } from "./scenario";
 import { SCENARIOS } from "./scenarios";
 

@@ -1,10 +1,10 @@
 import type { RunEventView } from "@/lib/api/runs";
-import type { Happening } from "@/lib/drain/events";
+import type { RunEvent } from "@/lib/drain/events";
 import { dim, styled, type Line } from "../terminal/text";
 import { clockTime } from "./words";
 
 /** Leaves out bookkeeping, what the last line says anyway, and, with a live view, what that shows. */
-function isNews(event: Happening, live: boolean): boolean {
+function isNews(event: RunEvent, live: boolean): boolean {
   switch (event.type) {
     case "created":
     case "started":
@@ -28,7 +28,7 @@ function isNews(event: Happening, live: boolean): boolean {
 }
 
 export function eventLines(view: RunEventView, live: boolean): Line[] {
-  const event = view as Happening;
+  const event = view as RunEvent;
   if (!isNews(event, live)) return [];
   const alarming = event.type === "workload-ready" || (event.type === "pod-waiting" && event.wait?.stuck);
   return [[dim(`${clockTime(view.at)}  `), alarming ? styled("yellow", view.text) : view.text]];

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { messageOf, SluiceError } from "@/lib/api/errors";
 import type { ClusterObject } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import { breathe } from "../breathe";
+import { yieldIfBusy } from "../time-slice";
 import type { Connection } from "../connection";
 import { NoAnswer } from "../http/failures";
 import { isEssential, listPages } from "../list";
@@ -95,7 +95,7 @@ export class Reflector {
         onEvent: (event) => {
           heardAt = Date.now();
           this.apply(event);
-          return breathe();
+          return yieldIfBusy();
         },
       });
     } catch (error) {
@@ -118,7 +118,7 @@ export class Reflector {
     for await (const { items, resourceVersion } of listPages(connection, this.resource, { chunkSize, signal })) {
       version = resourceVersion;
       for (const raw of items) {
-        await breathe();
+        await yieldIfBusy();
         signal.throwIfAborted();
         const object = convert(this.resource, raw);
         present.add(object.key);
@@ -133,7 +133,7 @@ export class Reflector {
     const { state } = this.surroundings;
     for (const { kind, key } of state.all(this.resource.kind)) {
       if (keys.has(key)) continue;
-      await breathe();
+      await yieldIfBusy();
       signal.throwIfAborted();
       state.remove(kind, key);
     }

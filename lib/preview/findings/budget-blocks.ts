@@ -1,10 +1,10 @@
 import { count } from "@/lib/api/common";
 import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget, BudgetStatus } from "@/lib/cluster/objects";
-import { blockedBy, type Move } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { kubectl, podsNamed, sentence } from "./words";
+import { blockedBy, type Move } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { kubectl, podsNamed, sentence } from "./phrases";
 
 export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
   if (maxUnavailable !== undefined) return `maxUnavailable ${maxUnavailable}`;
@@ -15,13 +15,13 @@ const patch = (budget: Budget, spec: object): string =>
   kubectl(budget, "patch", "pdb", budget.name, "--type", "merge", "-p", JSON.stringify({ spec }));
 
 /** A budget that still refuses once nothing more can happen. */
-export const budgetBlocks = (trial: Trial): Draft[] =>
-  byWorkload(blockedBy(trial.moves, "budget")).map((moves) => {
+export const budgetBlocks = (simulation: Simulation): RuleFinding[] =>
+  byWorkload(blockedBy(simulation.moves, "budget")).map((moves) => {
     const [{ block, workload }] = moves;
     const { budget } = block;
-    const { detail, ...diagnosis } = diagnose(budget, budgetStatus(trial.state, budget), block.status, moves);
+    const { detail, ...diagnosis } = diagnose(budget, budgetStatus(simulation.state, budget), block.status, moves);
     const said = moves
-      .map(({ pod }) => trial.setting.refusals?.pods.get(pod.uid))
+      .map(({ pod }) => simulation.config.refusals?.pods.get(pod.uid))
       .find((one) => one?.cause === "budget");
     return {
       code: "budget-blocks",
@@ -30,7 +30,7 @@ export const budgetBlocks = (trial: Trial): Draft[] =>
       title: `Budget ${budget.name} keeps ${podsNamed(moves)} from leaving.`,
       detail: said ? `${detail} The API server says: ${sentence(said.message)}` : detail,
       ...diagnosis,
-      ...(trial.impacts.get(workload.uid)?.surge === "possible" && {
+      ...(simulation.impacts.get(workload.uid)?.surge === "possible" && {
         option: "surge",
         remedy: `Add --surge to start its replacement first. ${diagnosis.remedy.replace(/^./, (first) => `Or ${first.toLowerCase()}`)}`,
       }),
@@ -38,7 +38,7 @@ export const budgetBlocks = (trial: Trial): Draft[] =>
     };
   });
 
-type Diagnosis = Pick<Draft, "cause" | "detail" | "remedy" | "command">;
+type Diagnosis = Pick<RuleFinding, "cause" | "detail" | "remedy" | "command">;
 
 function diagnose(budget: Budget, before: BudgetStatus, after: BudgetStatus, moves: readonly Move[]): Diagnosis {
   const { expectedPods, desiredHealthy, currentHealthy, syncFailure } = after;

@@ -1,11 +1,11 @@
 import { listed } from "@/lib/api/common";
-import { blockedBy } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { kubectl, podsNamed } from "./words";
+import { blockedBy } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { kubectl, podsNamed } from "./phrases";
 
 /** The API server evicts no pod that several budgets select, whatever they allow. */
-export const budgetsOverlap = ({ moves }: Trial): Draft[] =>
+export const budgetsOverlap = ({ moves }: Simulation): RuleFinding[] =>
   byWorkload(blockedBy(moves, "budgets-overlap")).map((about) => {
     const [{ pod, block }] = about;
     const names = block.budgets.map(({ name }) => name);

@@ -1,11 +1,11 @@
 import { count, listed } from "@/lib/api/common";
 import { isControlPlane } from "@/lib/cluster/nodes";
-import type { Story } from "../story";
-import type { Draft } from "./draft";
-import { agreeing } from "./words";
+import type { Prediction } from "../report/prediction";
+import type { RuleFinding } from "./rule-finding";
+import { agreeing } from "./phrases";
 
 /** A drain leaves the control plane's static pods running. The maintenance that follows does not. */
-export function controlPlane({ state, nodes }: Story): Draft[] {
+export function controlPlane({ state, nodes }: Prediction): RuleFinding[] {
   const names = nodes.filter((name) => {
     const node = state.get("Node", name);
     return node && isControlPlane(node);

@@ -1,15 +1,15 @@
 import { listed } from "@/lib/api/common";
 import { groups } from "../group";
-import { blockedBy } from "../moves";
-import { cordonRefusal } from "../setting";
-import type { Story } from "../story";
-import type { Draft } from "./draft";
-import { agreeing, sentence } from "./words";
+import { blockedBy } from "../outcomes/moves";
+import { cordonRefusal } from "../question";
+import type { Prediction } from "../report/prediction";
+import type { RuleFinding } from "./rule-finding";
+import { agreeing, sentence } from "./phrases";
 
 /** A node that cannot be cordoned is not drained. */
-export function cordonRefused({ nodes, setting, moves }: Story): Draft[] {
+export function cordonRefused({ nodes, config, moves }: Prediction): RuleFinding[] {
   const refused = nodes.flatMap((node) => {
-    const refusal = cordonRefusal(setting, node);
+    const refusal = cordonRefusal(config, node);
     return refusal ? [{ node, refusal }] : [];
   });
   return groups(refused, ({ refusal }) => refusal.cause).map((group) => {

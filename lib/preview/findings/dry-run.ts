@@ -1,17 +1,17 @@
 import { count, listed } from "@/lib/api/common";
 import { judgeEviction } from "@/lib/cluster/budgets";
 import { groups } from "../group";
-import { isInconclusive, standingRefusal } from "../setting";
-import type { Story } from "../story";
-import { byWorkload, type Draft } from "./draft";
-import { kubectl, podsNamed, sentence } from "./words";
+import { isInconclusive, standingRefusal } from "../question";
+import type { Prediction } from "../report/prediction";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { kubectl, podsNamed, sentence } from "./phrases";
 
 /** The server refuses now what the budgets, as Sluice reads them, allow now. The server is the one that decides. */
-export function serverDisagrees(story: Story): Draft[] {
-  const { state, setting, moves } = story;
+export function serverDisagrees(prediction: Prediction): RuleFinding[] {
+  const { state, config, moves } = prediction;
   const disputed = moves.flatMap((move) => {
-    const refusal = setting.refusals?.pods.get(move.pod.uid);
-    const leaves = move.taken && refusal?.cause === "budget" && !standingRefusal(story, move.pod.uid);
+    const refusal = config.refusals?.pods.get(move.pod.uid);
+    const leaves = move.taken && refusal?.cause === "budget" && !standingRefusal(prediction, move.pod.uid);
     return leaves && judgeEviction(state, move.pod).allowed ? [{ ...move, refusal }] : [];
   });
   return byWorkload(disputed).map((about) => ({
@@ -25,7 +25,7 @@ export function serverDisagrees(story: Story): Draft[] {
   }));
 }
 
-export function dryRunInconclusive({ nodes, moves, setting: { refusals } }: Story): Draft[] {
+export function dryRunInconclusive({ nodes, moves, config: { refusals } }: Prediction): RuleFinding[] {
   if (!refusals) return [];
   const answers = [
     ...nodes.map((node) => ({ node, move: undefined, refusal: refusals.nodes.get(node) })),

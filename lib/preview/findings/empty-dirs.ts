@@ -2,11 +2,11 @@ import { count, listed } from "@/lib/api/common";
 import type { Pod } from "@/lib/cluster/objects";
 import type { EmptyDir } from "@/lib/cluster/pod-spec";
 import { workloadName } from "@/lib/cluster/workloads";
-import { interrupted } from "../moves";
-import type { Story } from "../story";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { agreeing, workloadsNamed } from "./words";
+import { interrupted } from "../outcomes/moves";
+import type { Prediction } from "../report/prediction";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { agreeing, workloadsNamed } from "./phrases";
 
 const RUNTIME = /^\/(run|var\/run|var\/lock|dev\/shm)(\/|$)/;
 const TEMPORARY = /\/\.?([\w.]+[-_])?(tmp|temp|caches?)(\/|$)/i;
@@ -17,7 +17,7 @@ const isScratch = ({ inMemory, mountPaths }: EmptyDir): boolean =>
 
 export const dataOf = (pod: Pod): EmptyDir[] => pod.spec.emptyDirs.filter((dir) => !isScratch(dir));
 
-export const dataLost = ({ moves }: Trial): Draft[] =>
+export const dataLost = ({ moves }: Simulation): RuleFinding[] =>
   byWorkload(interrupted(moves).filter(({ pod }) => dataOf(pod).length > 0)).map((about) => {
     const [{ pod, workload }] = about;
     const dirs = dataOf(pod).map(({ name, mountPaths }) =>
@@ -33,7 +33,7 @@ export const dataLost = ({ moves }: Trial): Draft[] =>
     };
   });
 
-export function scratchCleared({ moves }: Story): Draft[] {
+export function scratchCleared({ moves }: Prediction): RuleFinding[] {
   const about = interrupted(moves).filter(({ pod }) => pod.spec.emptyDirs.length > 0 && dataOf(pod).length === 0);
   if (about.length === 0) return [];
   return [

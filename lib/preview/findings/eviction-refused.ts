@@ -1,8 +1,8 @@
 import type { RefusalCause } from "@/lib/api/steps";
-import { blockedBy } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { podsNamed, sentence } from "./words";
+import { blockedBy } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { podsNamed, sentence } from "./phrases";
 
 const REMEDIES: Partial<Record<RefusalCause, string>> = {
   admission: "Ask whoever runs that webhook or policy how these pods are to be moved.",
@@ -12,11 +12,11 @@ const REMEDIES: Partial<Record<RefusalCause, string>> = {
 };
 
 /** What only the API server knows: admission, and the caller's rights. */
-export const evictionRefused = ({ moves, options, setting }: Trial): Draft[] =>
+export const evictionRefused = ({ moves, options, config }: Simulation): RuleFinding[] =>
   byWorkload(blockedBy(moves, "refused"), ({ block }) => block.refusal.cause).map((about) => {
     const [{ pod, block }] = about;
     const { cause, message } = block.refusal;
-    const says = setting.refusals?.pods.get(pod.uid) === block.refusal ? "Its dry run says" : "By then it would say";
+    const says = config.refusals?.pods.get(pod.uid) === block.refusal ? "Its dry run says" : "By then it would say";
     return {
       code: "eviction-refused",
       severity: "blocker",

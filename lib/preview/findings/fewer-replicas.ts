@@ -1,9 +1,9 @@
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Lives } from "../lives";
-import { interrupted, type Move } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { costTo } from "./words";
+import type { PodHistories } from "../outcomes/pod-histories";
+import { interrupted, type Move } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { costTo } from "./phrases";
 
 const CAUSES = {
   "dead-node": ["Its replacement lands on a node that is unreachable.", "Cordon or repair the unreachable node first."],
@@ -19,9 +19,9 @@ const CAUSES = {
   held: ["A pod that is stopped is not replaced by a Ready one.", "Remove the blocker first."],
 } as const;
 
-function causeOf(lives: Lives, moves: readonly Move[]): keyof typeof CAUSES {
+function causeOf(histories: PodHistories, moves: readonly Move[]): keyof typeof CAUSES {
   for (const { pod, fate } of moves) {
-    const unready = lives.of(lives.lastOf(pod))["never-ready"];
+    const unready = histories.of(histories.lastOf(pod))["never-ready"];
     if (unready) return unready.why;
     const ending = fate.outcome === "gone" ? fate.why?.reason : undefined;
     if (ending === "namespace-terminating" || ending === "not-wanted") return ending;
@@ -30,8 +30,8 @@ function causeOf(lives: Lives, moves: readonly Move[]): keyof typeof CAUSES {
 }
 
 /** A workload that ends with fewer Ready replicas for a reason that no other finding gives. */
-export function fewerReplicas({ moves, impacts, lives, bystanders }: Trial): Draft[] {
-  return byWorkload(interrupted(moves)).flatMap((about): Draft[] => {
+export function fewerReplicas({ moves, impacts, histories, bystanders }: Simulation): RuleFinding[] {
+  return byWorkload(interrupted(moves)).flatMap((about): RuleFinding[] => {
     const [{ workload }] = about;
     const impact = impacts.get(workload.uid);
     if (!impact || impact.after >= impact.now || workload.kind === "Job") return [];
@@ -40,7 +40,7 @@ export function fewerReplicas({ moves, impacts, lives, bystanders }: Trial): Dra
         fate.outcome === "gone" ? fate.why?.reason === "no-owner" : fate.outcome === "pending" && !untilNodeReturns,
       ) || bystanders.some((bystander) => bystander.workload.uid === workload.uid);
     if (explained) return [];
-    const cause = causeOf(lives, about);
+    const cause = causeOf(histories, about);
     const [detail, remedy] = CAUSES[cause];
     const title = `${workloadName(workload)} does not come back in full.`;
     return [

@@ -1,30 +1,30 @@
 import { listed } from "@/lib/api/common";
 import type { Kind } from "@/lib/cluster/objects";
 import { builtInKind } from "@/lib/cluster/workloads";
-import { interrupted } from "../moves";
-import type { Story } from "../story";
-import type { Draft } from "./draft";
+import { interrupted } from "../outcomes/moves";
+import type { Prediction } from "../report/prediction";
+import type { RuleFinding } from "./rule-finding";
 
 /** They add findings, but as a rule do not decide what becomes of a pod. */
 const SIDE_KINDS: readonly Kind[] = ["Service", "ValidatingWebhookConfiguration", "MutatingWebhookConfiguration"];
 
 /** Kinds that are not known, where that could matter though no pod's fate is called unknown for it. */
-export function gaps(story: Story): Draft[] {
-  const { state } = story;
-  const moves = state.gaps.size > 0 ? interrupted(story.moves) : [];
+export function gaps(prediction: Prediction): RuleFinding[] {
+  const { state } = prediction;
+  const moves = state.gaps.size > 0 ? interrupted(prediction.moves) : [];
   if (moves.length === 0) return [];
   const kinds = new Set(SIDE_KINDS);
   for (const move of moves) for (const kind of move.gaps) kinds.add(kind);
-  const doubted = new Set(
-    moves.flatMap(({ doubts }) => doubts.flatMap((doubt) => ("name" in doubt ? doubt.name : []))),
+  const unpredicted = new Set(
+    moves.flatMap(({ unknowns }) => unknowns.flatMap((missing) => ("name" in missing ? missing.name : []))),
   );
-  const undoubted = (gap: string): Kind[] =>
-    [...kinds].filter((kind) => state.gaps.get(kind) === gap && !doubted.has(kind)).sort();
-  const [absent, forbidden] = [undoubted("absent"), undoubted("forbidden")];
+  const unreported = (gap: string): Kind[] =>
+    [...kinds].filter((kind) => state.gaps.get(kind) === gap && !unpredicted.has(kind)).sort();
+  const [absent, forbidden] = [unreported("absent"), unreported("forbidden")];
   const ownerless = moves.some(({ pod }) => absent.some((kind) => pod.owner && builtInKind(pod.owner) === kind));
-  const drafts: Draft[] = [];
+  const findings: RuleFinding[] = [];
   if (absent.length > 0) {
-    drafts.push({
+    findings.push({
       code: "not-in-snapshot",
       severity: "info",
       cause: absent.join(),
@@ -35,7 +35,7 @@ export function gaps(story: Story): Draft[] {
     });
   }
   if (forbidden.length > 0) {
-    drafts.push({
+    findings.push({
       code: "not-checked",
       severity: "info",
       cause: forbidden.join(),
@@ -45,5 +45,5 @@ export function gaps(story: Story): Draft[] {
       about: [],
     });
   }
-  return drafts;
+  return findings;
 }

@@ -138,9 +138,9 @@ test.each([
 test("Sluice's own pod is a note, or a risk if its volume holds it to the node", () => {
   const state = (place: { node?: string }) =>
     cluster(ab, statefulSet("sluice", ["a"], { claimTemplate: "data" }), volume("data-sluice-0", place));
-  const setting = { ownPod: "default/sluice-0" };
-  expect(codes(preview(state({}), {}, setting))).toContain("info own-pod");
-  expect(finding(preview(state({ node: "a" }), {}, setting), "own-pod-stranded").message).toContain("Its volume");
+  const config = { ownPod: "default/sluice-0" };
+  expect(codes(preview(state({}), {}, config))).toContain("info own-pod");
+  expect(finding(preview(state({ node: "a" }), {}, config), "own-pod-stranded").message).toContain("Its volume");
 });
 
 test("a control-plane node is a note", () => {

@@ -1,10 +1,10 @@
-import { blockedBy } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { podsNamed } from "./words";
+import { blockedBy } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { podsNamed } from "./phrases";
 
 /** The careful pace waits for a replacement that is never going to be Ready. */
-export const heldByPace = ({ moves }: Trial): Draft[] =>
+export const heldByPace = ({ moves }: Simulation): RuleFinding[] =>
   byWorkload(blockedBy(moves, "pace")).map((about) => ({
     code: "held-by-pace",
     severity: "blocker",

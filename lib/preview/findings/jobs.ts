@@ -2,14 +2,14 @@ import type { Job } from "@/lib/cluster/objects";
 import { workloadController, workloadName } from "@/lib/cluster/workloads";
 import type { Ending } from "@/lib/simulation/trace";
 import type { Group } from "../group";
-import { interrupted, type Move } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { kubectl, podsNamed } from "./words";
+import { interrupted, type Move } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { kubectl, podsNamed } from "./phrases";
 
 /** A Job's pod starts over, and its eviction counts as a failure of the Job. */
-export const jobs = ({ state, moves }: Trial): Draft[] =>
-  byWorkload(interrupted(moves).filter(({ workload }) => workload.kind === "Job")).flatMap((about): Draft[] => {
+export const jobs = ({ state, moves }: Simulation): RuleFinding[] =>
+  byWorkload(interrupted(moves).filter(({ workload }) => workload.kind === "Job")).flatMap((about): RuleFinding[] => {
     const [{ workload }] = about;
     const endings = about.flatMap(({ fate }) => (fate.outcome === "gone" && fate.why ? [fate.why] : []));
     const failure = endings.find((ending) => "job" in ending);
@@ -33,12 +33,12 @@ export const jobs = ({ state, moves }: Trial): Draft[] =>
 const waitFor = (job: Job): string =>
   kubectl(job, "wait", "--for=condition=Complete", "--timeout=1h", `job/${job.name}`);
 
-function jobFails(ending: Extract<Ending, { job: Job }>, about: Group<Move>): Draft {
+function jobFails(ending: Extract<Ending, { job: Job }>, about: Group<Move>): RuleFinding {
   const { job } = ending;
-  const draft = { code: "job-fails", severity: "risk", title: `Job ${job.key} will fail.`, about } as const;
+  const finding = { code: "job-fails", severity: "risk", title: `Job ${job.key} will fail.`, about } as const;
   if (ending.reason === "index-failed" || ending.by === "failure-policy") {
     return {
-      ...draft,
+      ...finding,
       cause: "policy",
       detail:
         ending.reason === "index-failed"
@@ -50,7 +50,7 @@ function jobFails(ending: Extract<Ending, { job: Job }>, about: Group<Move>): Dr
   }
   const spec = { backoffLimit: job.backoffLimit + about.length };
   return {
-    ...draft,
+    ...finding,
     cause: "backoff-limit",
     detail: `An eviction counts as a failure, and this one goes past its backoffLimit of ${job.backoffLimit}. All its pods are then stopped, and their work is lost.`,
     remedy: "Wait for the Job to finish, or allow it more retries.",

@@ -1,9 +1,9 @@
 import { FLAGS } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { livePod } from "@/lib/cluster/pods";
-import type { Story } from "../story";
-import type { Draft } from "./draft";
-import { workloadsNamed } from "./words";
+import type { Prediction } from "../report/prediction";
+import type { RuleFinding } from "./rule-finding";
+import { workloadsNamed } from "./phrases";
 
 const NEEDS = [
   { option: "force", code: "needs-force", because: "No controller would recreate" },
@@ -11,8 +11,8 @@ const NEEDS = [
 ] as const;
 
 /** As kubectl does, a drain refuses to lose a pod or its local data without the option that says so. */
-export const missingOption = ({ state, moves }: Story): Draft[] =>
-  NEEDS.flatMap(({ option, code, because }): Draft[] => {
+export const missingOption = ({ state, moves }: Prediction): RuleFinding[] =>
+  NEEDS.flatMap(({ option, code, because }): RuleFinding[] => {
     const about = moves.filter(({ lacks }) => lacks.includes(option));
     if (about.length === 0) return [];
     // A roll meets a pod again in its replacements.

@@ -2,8 +2,8 @@ import { count, listed } from "@/lib/api/common";
 import { formatAmount } from "@/lib/cluster/quantity";
 import type { Explanation } from "@/lib/scheduler/explain";
 import type { Rejection } from "@/lib/scheduler/rejection";
-import type { Draft } from "./draft";
-import { capitalised } from "./words";
+import type { RuleFinding } from "./rule-finding";
+import { capitalised } from "./phrases";
 
 const MOST_REASONS = 6;
 
@@ -11,7 +11,7 @@ const MOST_REASONS = 6;
 export const causeOfNoNode = ({ cure }: Explanation): string =>
   cure ? (cure.rejections.find(({ reason }) => reason !== "no-room")?.reason ?? "no-room") : "no-other-node";
 
-export function describeNoNode({ nodes, reasons, cure, newNode }: Explanation): Pick<Draft, "detail" | "remedy"> {
+export function describeNoNode({ nodes, reasons, cure, newNode }: Explanation): Pick<RuleFinding, "detail" | "remedy"> {
   const counted = reasons.slice(0, MOST_REASONS).map(({ phrase, nodes }) => `${phrase} (${count(nodes, "node")})`);
   const local = cure?.rejections.find((rejection) => rejection.reason === "volume-elsewhere" && rejection.local);
   const disk = local?.reason === "volume-elsewhere" ? ` Claim ${local.claim} is on the disk of one node.` : "";

@@ -4,10 +4,10 @@ import { formatAmount } from "@/lib/cluster/quantity";
 import type { QuotaRefusal } from "@/lib/cluster/quotas";
 import { phrases } from "@/lib/scheduler/rejection";
 import type { Obstacle } from "@/lib/simulation/trace";
-import type { Draft } from "./draft";
-import { kubectl } from "./words";
+import type { RuleFinding } from "./rule-finding";
+import { kubectl } from "./phrases";
 
-type Description = Pick<Draft, "detail" | "remedy" | "command">;
+type Description = Pick<RuleFinding, "detail" | "remedy" | "command">;
 
 /** Why a controller cannot create a pod's replacement. */
 export function describeObstacle(obstacle: Obstacle, pod: Pod): Description {

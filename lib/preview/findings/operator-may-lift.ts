@@ -2,9 +2,9 @@ import type { OwnerRef } from "@/lib/cluster/objects";
 import { selecting } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, workloadController, workloadName } from "@/lib/cluster/workloads";
-import { withFate, type Move } from "../moves";
-import type { Story } from "../story";
-import { byWorkload, type Draft } from "./draft";
+import { withFate, type Move } from "../outcomes/moves";
+import type { Prediction } from "../report/prediction";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 function operatorOf(state: ClusterState, { pod, workload }: Move): OwnerRef | undefined {
   const budgets = selecting(state, "PodDisruptionBudget", pod);
@@ -13,11 +13,11 @@ function operatorOf(state: ClusterState, { pod, workload }: Move): OwnerRef | un
 }
 
 /** Some operators block evictions on purpose, and move their pods themselves once a drain asks. */
-export function operatorMayLift({ state, moves }: Story): Draft[] {
+export function operatorMayLift({ state, moves }: Prediction): RuleFinding[] {
   const refused = withFate(moves, "blocked").filter(
     ({ fate: { why } }) => why.reason === "budget" || (why.reason === "refused" && why.refusal.cause === "admission"),
   );
-  return byWorkload(refused).flatMap((about): Draft[] => {
+  return byWorkload(refused).flatMap((about): RuleFinding[] => {
     const operator = operatorOf(state, about[0]);
     if (!operator) return [];
     return [

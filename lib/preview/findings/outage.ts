@@ -1,14 +1,14 @@
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Impact } from "../impacts";
-import { interrupted } from "../moves";
-import { goesDown } from "../readiness";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { roughDuration, sentence } from "./words";
+import type { Impact } from "../outcomes/impacts";
+import { interrupted } from "../outcomes/moves";
+import { goesDown } from "../outcomes/readiness";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { roughDuration, sentence } from "./phrases";
 
 /** A workload that has no Ready replica for a while. One that stays down, a Job and a lone pod have findings of their own. */
-export const outage = ({ moves, impacts, options }: Trial): Draft[] =>
-  byWorkload(interrupted(moves)).flatMap((about): Draft[] => {
+export const outage = ({ moves, impacts, options }: Simulation): RuleFinding[] =>
+  byWorkload(interrupted(moves)).flatMap((about): RuleFinding[] => {
     const [{ workload }] = about;
     const impact = impacts.get(workload.uid);
     if (!impact || !goesDown(impact) || impact.after === 0 || workload.kind === "Job") return [];
@@ -18,7 +18,7 @@ export const outage = ({ moves, impacts, options }: Trial): Draft[] =>
     return [{ code: "outage", severity: "risk", title, ...cause, about }];
   });
 
-type Cause = Pick<Draft, "cause" | "detail" | "remedy" | "option">;
+type Cause = Pick<RuleFinding, "cause" | "detail" | "remedy" | "option">;
 
 function onlyReplica({ surge, whyNoSurge }: Impact): Cause {
   const detail = "Its only Ready replica stops before the replacement is Ready.";

@@ -1,12 +1,12 @@
-import { interrupted } from "../moves";
-import type { Trial } from "../trial";
-import type { Draft } from "./draft";
+import { interrupted } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import type { RuleFinding } from "./rule-finding";
 
 /** Sluice can drain its own node, but only a Sluice that starts again can finish the run. */
-export function ownPod({ moves, setting }: Trial): Draft[] {
+export function ownPod({ moves, config }: Simulation): RuleFinding[] {
   return interrupted(moves)
-    .filter(({ pod }) => pod.key === setting.ownPod)
-    .map((move): Draft => {
+    .filter(({ pod }) => pod.key === config.ownPod)
+    .map((move): RuleFinding => {
       const { node, fate } = move;
       if (fate.outcome === "moves" || fate.outcome === "returns") {
         return {

@@ -1,13 +1,13 @@
 import { listed } from "@/lib/api/common";
 import { workloadName, workloadOf } from "@/lib/cluster/workloads";
 import { distinct } from "../group";
-import { goesDown } from "../readiness";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { costTo, podsNamed } from "./words";
+import { goesDown } from "../outcomes/readiness";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { costTo, podsNamed } from "./phrases";
 
 /** The scheduler kills pods of lower priority to place a replacement, whatever their budgets say. */
-export const preemption = ({ bystanders, impacts, after }: Trial): Draft[] =>
+export const preemption = ({ bystanders, impacts, after }: Simulation): RuleFinding[] =>
   byWorkload(bystanders).map((about) => {
     const [{ pod, workload, by }] = about;
     const impact = impacts.get(workload.uid);

@@ -1,10 +1,10 @@
 import { replacementFor } from "@/lib/cluster/replacement";
-import { withFate } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { podsNamed } from "./words";
+import { withFate } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { podsNamed } from "./phrases";
 
-export const returns = ({ state, moves }: Trial): Draft[] =>
+export const returns = ({ state, moves }: Simulation): RuleFinding[] =>
   byWorkload(withFate(moves, "returns")).map((about) => {
     const [{ pod, fate }] = about;
     const pinned = replacementFor(state, pod)?.node !== undefined;

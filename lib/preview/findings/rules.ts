@@ -1,11 +1,11 @@
-import type { Story } from "../story";
-import type { Trial } from "../trial";
+import type { Prediction } from "../report/prediction";
+import type { Simulation } from "../simulate/simulation";
 import { budgetBlocks } from "./budget-blocks";
 import { budgetsOverlap } from "./budgets-overlap";
 import { controlPlane } from "./control-plane";
 import { cordonRefused } from "./cordon-refused";
 import { doNotDisrupt } from "./do-not-disrupt";
-import type { Draft } from "./draft";
+import type { RuleFinding } from "./rule-finding";
 import { dryRunInconclusive, serverDisagrees } from "./dry-run";
 import { dataLost, scratchCleared } from "./empty-dirs";
 import { evictionRefused } from "./eviction-refused";
@@ -29,7 +29,7 @@ import { unmanagedPod } from "./unmanaged-pod";
 import { webhookDown } from "./webhook-down";
 
 /** Read from every variant of every batch, so a harm has one id whether a roll is previewed whole or batch by batch. */
-export const HARMS: readonly ((trial: Trial) => Draft[])[] = [
+export const HARMS: readonly ((simulation: Simulation) => RuleFinding[])[] = [
   deadNode,
   evictionRefused,
   budgetBlocks,
@@ -51,7 +51,7 @@ export const HARMS: readonly ((trial: Trial) => Draft[])[] = [
 ];
 
 /** Read once, from the whole drain or roll. */
-export const NOTES: readonly ((story: Story) => Draft[])[] = [
+export const NOTES: readonly ((prediction: Prediction) => RuleFinding[])[] = [
   cordonRefused,
   missingOption,
   serverDisagrees,

@@ -1,12 +1,12 @@
 import { listed } from "@/lib/api/common";
 import { distinct, groups } from "../group";
-import type { Story } from "../story";
-import type { Draft } from "./draft";
-import { agreeing } from "./words";
+import type { Prediction } from "../report/prediction";
+import type { RuleFinding } from "./rule-finding";
+import { agreeing } from "./phrases";
 
 /** The workloads' own findings are the alarm. This one names what their callers see. */
-export const services = ({ silences }: Story): Draft[] =>
-  groups(silences, ({ after }) => `${after > 0}`).map((group) => {
+export const services = ({ serviceOutages }: Prediction): RuleFinding[] =>
+  groups(serviceOutages, ({ after }) => `${after > 0}`).map((group) => {
     const names = distinct(group.map(({ service }) => service.key)).sort();
     const lasting = group[0].after === 0;
     return {

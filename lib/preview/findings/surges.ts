@@ -1,8 +1,8 @@
-import type { Story } from "../story";
-import type { Draft } from "./draft";
-import { workloadsNamed } from "./words";
+import type { Prediction } from "../report/prediction";
+import type { RuleFinding } from "./rule-finding";
+import { workloadsNamed } from "./phrases";
 
-export function surges({ moves }: Story): Draft[] {
+export function surges({ moves }: Prediction): RuleFinding[] {
   const about = moves.filter(({ surged }) => surged);
   if (about.length === 0) return [];
   return [

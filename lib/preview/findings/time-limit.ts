@@ -1,15 +1,15 @@
 import { roughly } from "@/lib/api/markdown";
-import { withFate } from "../moves";
-import type { Story } from "../story";
-import type { Draft } from "./draft";
-import { roughDuration, workloadsNamed } from "./words";
+import { withFate } from "../outcomes/moves";
+import type { Prediction } from "../report/prediction";
+import type { RuleFinding } from "./rule-finding";
+import { roughDuration, workloadsNamed } from "./phrases";
 
 /** The simulation runs without time limits, since its times are estimates. This says where one looks too short. */
-export function timeLimit({ options, moves, longestNodeMs }: Story): Draft[] {
+export function timeLimit({ options, moves, longestNodeMs }: Prediction): RuleFinding[] {
   const { timeoutSeconds, recoveryTimeoutSeconds, pace, roll } = options;
-  const drafts: Draft[] = [];
+  const findings: RuleFinding[] = [];
   if (timeoutSeconds && longestNodeMs > timeoutSeconds * 1000) {
-    drafts.push({
+    findings.push({
       code: "time-limit",
       severity: "info",
       cause: "timeout",
@@ -22,7 +22,7 @@ export function timeLimit({ options, moves, longestNodeMs }: Story): Draft[] {
 
   const slow = withFate(moves, "moves").filter(({ startMs }) => startMs > recoveryTimeoutSeconds * 1000);
   if (slow[0] && (pace === "careful" || roll)) {
-    drafts.push({
+    findings.push({
       code: "time-limit",
       severity: "info",
       cause: "recovery-timeout",
@@ -32,5 +32,5 @@ export function timeLimit({ options, moves, longestNodeMs }: Story): Draft[] {
       about: slow,
     });
   }
-  return drafts;
+  return findings;
 }

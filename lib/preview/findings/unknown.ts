@@ -1,28 +1,29 @@
 import { shellLine } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Doubt } from "../doubts";
+import type { Unknown } from "../outcomes/unknowns";
 import { groups } from "../group";
-import type { Move } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
+import type { Move } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
-type Doubted = Move & { doubt: Doubt };
+type Unpredicted = Move & { missing: Unknown };
 
-const causeOf = ({ doubt }: Doubted): string => ("name" in doubt ? `${doubt.reason} ${doubt.name}` : doubt.reason);
+const causeOf = ({ missing }: Unpredicted): string =>
+  "name" in missing ? `${missing.reason} ${missing.name}` : missing.reason;
 
 /** Missing knowledge is a result: each finding says what was not checked, and what was assumed instead. */
-export function unknown({ moves }: Trial): Draft[] {
-  const doubted = moves.flatMap((move) =>
-    move.fate.outcome === "blocked" ? [] : move.doubts.map((doubt) => ({ ...move, doubt })),
+export function unknown({ moves }: Simulation): RuleFinding[] {
+  const unpredicted = moves.flatMap((move) =>
+    move.fate.outcome === "blocked" ? [] : move.unknowns.map((missing) => ({ ...move, missing })),
   );
   // A missing right is one fault, however many workloads it hides.
   const hidden = groups(
-    doubted.filter(({ doubt }) => doubt.reason === "forbidden"),
+    unpredicted.filter(({ missing }) => missing.reason === "forbidden"),
     causeOf,
   );
   const others = byWorkload(
-    doubted.filter(({ doubt }) => doubt.reason !== "forbidden"),
+    unpredicted.filter(({ missing }) => missing.reason !== "forbidden"),
     causeOf,
   );
   return [...hidden, ...others].map((about) => {
@@ -31,24 +32,27 @@ export function unknown({ moves }: Trial): Draft[] {
       severity: "risk",
       cause: causeOf(first),
       title: `What becomes of ${workloadName(first.workload)} cannot be predicted.`,
-      ...describe(first.doubt, about.length),
+      ...describe(first.missing, about.length),
       about,
     };
   });
 }
 
-function describe(doubt: Doubt, pods: number): Pick<Draft, "code" | "detail" | "remedy"> & Partial<Draft> {
-  switch (doubt.reason) {
+function describe(
+  missing: Unknown,
+  pods: number,
+): Pick<RuleFinding, "code" | "detail" | "remedy"> & Partial<RuleFinding> {
+  switch (missing.reason) {
     case "custom-scheduler":
       return {
         code: "custom-scheduler",
-        detail: `Scheduler ${doubt.name} places it. The preview assumes the default scheduler's rules.`,
-        remedy: `If it filters nodes as the default one does, start Sluice with ${shellLine("--scheduler-name", doubt.name)}.`,
+        detail: `Scheduler ${missing.name} places it. The preview assumes the default scheduler's rules.`,
+        remedy: `If it filters nodes as the default one does, start Sluice with ${shellLine("--scheduler-name", missing.name)}.`,
       };
     case "unknown-controller":
       return {
         code: "unknown-controller",
-        detail: `Its controller is a ${doubt.name}, whose ways Sluice does not know. The preview assumes a like replacement.`,
+        detail: `Its controller is a ${missing.name}, whose ways Sluice does not know. The preview assumes a like replacement.`,
         remedy: "Check in its documentation how it handles an eviction.",
       };
     case "device-claim":
@@ -61,15 +65,15 @@ function describe(doubt: Doubt, pods: number): Pick<Draft, "code" | "detail" | "
     case "forbidden":
       return {
         code: "cannot-list",
-        subject: doubt.name,
+        subject: missing.name,
         title: `What becomes of ${count(pods, "pod")} cannot be predicted.`,
-        detail: `It depends on objects of kind ${doubt.name}, which Sluice may not list. The preview assumes that they are not in the way.`,
-        remedy: `Grant list and watch on ${doubt.name} in all namespaces.`,
+        detail: `It depends on objects of kind ${missing.name}, which Sluice may not list. The preview assumes that they are not in the way.`,
+        remedy: `Grant list and watch on ${missing.name} in all namespaces.`,
       };
     case "absent":
       return {
         code: "missing-storage",
-        detail: `It mounts a volume, and the snapshot holds no ${doubt.name}, so where that volume can go is not checked.`,
+        detail: `It mounts a volume, and the snapshot holds no ${missing.name}, so where that volume can go is not checked.`,
         remedy: "Take the snapshot with sluice snapshot, which includes them.",
       };
   }

@@ -1,9 +1,9 @@
-import { withFate } from "../moves";
-import type { Trial } from "../trial";
-import { byWorkload, type Draft } from "./draft";
-import { kubectl, podsNamed } from "./words";
+import { withFate } from "../outcomes/moves";
+import type { Simulation } from "../simulate/simulation";
+import { byWorkload, type RuleFinding } from "./rule-finding";
+import { kubectl, podsNamed } from "./phrases";
 
-export const unmanagedPod = ({ moves }: Trial): Draft[] =>
+export const unmanagedPod = ({ moves }: Simulation): RuleFinding[] =>
   byWorkload(withFate(moves, "gone").filter(({ fate }) => fate.why?.reason === "no-owner")).map((about) => {
     const [{ pod }] = about;
     return {

@@ -1,13 +1,13 @@
 import { listed } from "@/lib/api/common";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
 import { distinct } from "../group";
-import type { Trial } from "../trial";
-import type { Draft } from "./draft";
-import { roughDuration } from "./words";
+import type { Simulation } from "../simulate/simulation";
+import type { RuleFinding } from "./rule-finding";
+import { roughDuration } from "./phrases";
 
 /** A webhook that fails closed and has no backend makes the API server refuse what it covers, across the cluster. */
-export const webhookDown = ({ state, silences }: Trial): Draft[] =>
-  silences.flatMap(({ service, backends, after, outageMs }): Draft[] => {
+export const webhookDown = ({ state, serviceOutages }: Simulation): RuleFinding[] =>
+  serviceOutages.flatMap(({ service, backends, after, outageMs }): RuleFinding[] => {
     const served = backends[0] ? webhooksServedBy(state, backends[0].pod) : [];
     const webhooks = served.filter((webhook) => webhook.failsClosed && webhook.service === service.key);
     if (webhooks.length === 0) return [];

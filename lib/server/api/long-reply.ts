@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { setImmediate as breathe } from "node:timers/promises";
+import { setImmediate as yieldIfBusy } from "node:timers/promises";
 import { stringifyChunked } from "@discoveryjs/json-ext";
 
 /** JSON in pieces, with turns of the event loop in between: the plan of a large roll is megabytes long. */
@@ -7,7 +7,7 @@ export function longReply(value: unknown, status?: number): Response {
   async function* pieces(): AsyncGenerator<Uint8Array> {
     for (const piece of stringifyChunked(value, { highWaterMark: 2 ** 17 })) {
       yield Buffer.from(piece);
-      await breathe();
+      await yieldIfBusy();
     }
   }
   const body = Readable.toWeb(Readable.from(pieces())) as ReadableStream<Uint8Array>;

@@ -74,9 +74,9 @@ export function syncJob(sync: Sync, stored: Job): void {
     const retry = retries.get(pod);
     if (active().length >= wanted(job)) vacancies.close({ reason: "not-wanted" }, [pod]);
     else if (retry && sync.reached(retry.at)) {
-      const draft = podOf(state, job, world.generateName("Pod", job), pod);
-      const annotations = { ...draft.annotations, [ANNOTATIONS.jobIndexFailures]: `${retry.indexFailures}` };
-      vacancies.fill({ ...draft, annotations }, pod);
+      const created = podOf(state, job, world.generateName("Pod", job), pod);
+      const annotations = { ...created.annotations, [ANNOTATIONS.jobIndexFailures]: `${retry.indexFailures}` };
+      vacancies.fill({ ...created, annotations }, pod);
     }
   }
 }

@@ -11,8 +11,8 @@ import type { Sync } from "./sync";
 export function syncLikeForLike({ world, vacancies }: Sync): void {
   const { state } = world;
   for (const pod of vacancies.pods) {
-    const draft = replacementFor(state, pod);
-    if (!draft || !pod.owner) {
+    const created = replacementFor(state, pod);
+    if (!created || !pod.owner) {
       vacancies.close({ reason: "no-owner" }, [pod]);
       continue;
     }
@@ -21,6 +21,6 @@ export function syncLikeForLike({ world, vacancies }: Sync): void {
     if ((keepsName || kind === "DaemonSet") && livePod(state, pod)) continue;
     const prefix = { key: keyOf(pod.namespace, pod.owner.name), name: pod.owner.name };
     const name = keepsName ? pod.name : world.generateName("Pod", prefix);
-    vacancies.fill({ ...draft, name, key: keyOf(pod.namespace, name) }, pod);
+    vacancies.fill({ ...created, name, key: keyOf(pod.namespace, name) }, pod);
   }
 }

@@ -34,19 +34,19 @@ export class Vacancies {
   }
 
   /** Creates the pod if admission lets it. */
-  fill(draft: Pod, replaces?: Pod): void {
+  fill(created: Pod, replaces?: Pod): void {
     const { state, clock } = this.world;
-    if (isNamespaceTerminating(state, draft.namespace)) return this.close({ reason: "namespace-terminating" });
-    const obstacle = this.admission.obstacleToCreating(draft);
+    if (isNamespaceTerminating(state, created.namespace)) return this.close({ reason: "namespace-terminating" });
+    const obstacle = this.admission.obstacleToCreating(created);
     if (obstacle) {
       this.refused = true;
       return this.withhold(replaces, obstacle);
     }
-    const uid = this.world.unique(replaces?.uid ?? draft.key);
-    const pod = podWith(draft, {
+    const uid = this.world.unique(replaces?.uid ?? created.key);
+    const pod = podWith(created, {
       uid,
       createdAt: clock.now,
-      scheduledAt: draft.node === undefined ? undefined : clock.now,
+      scheduledAt: created.node === undefined ? undefined : clock.now,
     });
     if (replaces) {
       this.open.delete(replaces.uid);

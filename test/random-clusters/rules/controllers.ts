@@ -1,51 +1,51 @@
 import { budget, deployment, job, replicaSet, statefulSet } from "../../builders";
-import type { Rule } from "../draft";
+import type { Rule } from "../cluster-builder";
 
 const FITS_NOWHERE = { spec: { template: { spec: { nodeSelector: { pool: "retired" } } } } };
 
-const onlyReplica: Rule = (draft, app, crosses) => {
-  draft.app(app, [...draft.elsewhere(1), ...draft.here()], { parallel: true, unready: [crosses ? 0 : 1] });
+const onlyReplica: Rule = (builder, app, crosses) => {
+  builder.app(app, [...builder.elsewhere(1), ...builder.here()], { parallel: true, unready: [crosses ? 0 : 1] });
 };
 
 /** They start so slowly that none is Ready before the next node's turn. */
-const allReplicasLeave: Rule = (draft, app, crosses) => {
-  draft.replicas(app, draft.here(2), { startMs: 4000 });
-  if (!crosses) draft.add(budget(app, { maxUnavailable: 1 }));
+const allReplicasLeave: Rule = (builder, app, crosses) => {
+  builder.replicas(app, builder.here(2), { startMs: 4000 });
+  if (!crosses) builder.add(budget(app, { maxUnavailable: 1 }));
 };
 
-const orderedSet: Rule = (draft, app, crosses) => {
-  const on = [...draft.elsewhere(1), ...draft.here(), ...draft.elsewhere(1)];
-  const options = crosses ? { unready: [0] } : draft.dice.pick([{ unready: [2] }, { unready: [0], parallel: true }]);
-  draft.add(statefulSet(app, on, draft.options(options)));
+const orderedSet: Rule = (builder, app, crosses) => {
+  const on = [...builder.elsewhere(1), ...builder.here(), ...builder.elsewhere(1)];
+  const options = crosses ? { unready: [0] } : builder.dice.pick([{ unready: [2] }, { unready: [0], parallel: true }]);
+  builder.add(statefulSet(app, on, builder.options(options)));
 };
 
 /** The template has changed to one that fits nowhere. The strategy decides which one a replacement gets. */
-const revisions: Rule = (draft, app, crosses) => {
+const revisions: Rule = (builder, app, crosses) => {
   const updateStrategy = crosses ? { type: "OnDelete", rollingUpdate: null } : { rollingUpdate: { partition: 9 } };
-  const options = { ...draft.options({ later: FITS_NOWHERE }), patch: { spec: { updateStrategy } } };
-  draft.add(statefulSet(app, draft.usual(), options));
+  const options = { ...builder.options({ later: FITS_NOWHERE }), patch: { spec: { updateStrategy } } };
+  builder.add(statefulSet(app, builder.usual(), options));
 };
 
 /** A ReplicaSet uses its new template at once. A paused Deployment keeps the old one. */
-const changedTemplate: Rule = (draft, app, crosses) => {
+const changedTemplate: Rule = (builder, app, crosses) => {
   const later = { spec: { ...FITS_NOWHERE.spec, ...(!crosses && { paused: true }) } };
-  draft.add((crosses ? replicaSet : deployment)(app, draft.usual(), draft.options({ later })));
+  builder.add((crosses ? replicaSet : deployment)(app, builder.usual(), builder.options({ later })));
 };
 
-const pinnedTemplate: Rule = (draft, app, crosses) => {
-  const [nodeName] = crosses ? draft.here() : draft.elsewhere(1);
+const pinnedTemplate: Rule = (builder, app, crosses) => {
+  const [nodeName] = crosses ? builder.here() : builder.elsewhere(1);
   const later = { spec: { template: { spec: { nodeName } } } };
-  draft.add(replicaSet(app, [...draft.elsewhere(1), ...draft.here()], draft.options({ later })));
+  builder.add(replicaSet(app, [...builder.elsewhere(1), ...builder.here()], builder.options({ later })));
 };
 
-const batchJob: Rule = (draft, app, crosses) => {
+const batchJob: Rule = (builder, app, crosses) => {
   const ignored = { action: "Ignore", onPodConditions: [{ type: "DisruptionTarget" }] };
   const fatal = { action: "FailJob", onExitCodes: { operator: "NotIn", values: [0] } };
   const policies = [undefined, undefined, [ignored], [fatal, ignored], [ignored, fatal]];
-  const rules = draft.dice.pick(policies);
-  const on = crosses ? [...draft.here(), ...draft.elsewhere(draft.dice.between(0, 1))] : draft.here();
-  const patch = { spec: { backoffLimit: draft.dice.between(0, 1), podFailurePolicy: rules && { rules } } };
-  draft.add(job(app, on, draft.options({ patch, phase: crosses ? undefined : ("Succeeded" as const) })));
+  const rules = builder.dice.pick(policies);
+  const on = crosses ? [...builder.here(), ...builder.elsewhere(builder.dice.between(0, 1))] : builder.here();
+  const patch = { spec: { backoffLimit: builder.dice.between(0, 1), podFailurePolicy: rules && { rules } } };
+  builder.add(job(app, on, builder.options({ patch, phase: crosses ? undefined : ("Succeeded" as const) })));
 };
 
 export const CONTROLLER_RULES = {

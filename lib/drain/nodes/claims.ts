@@ -1,0 +1,95 @@
+import { cordonNoteSchema, type CordonNote } from "@/lib/api/nodes";
+import { ANNOTATIONS } from "@/lib/cluster/annotations";
+import { memo } from "@/lib/cluster/memo";
+import type { Node } from "@/lib/cluster/objects";
+import type { RunEvent } from "../events";
+import { isFinal, maySend, refusalOf, type PolicyInput } from "../policy-input";
+import { attemptAt, type NodeProgress } from "../run";
+
+/** Passing errors in a row after which a node's patch is given up: about a minute's worth. */
+const MOST_REFUSALS = 12;
+
+function parseNote(text: string | undefined): CordonNote | null {
+  if (text === undefined) return null;
+  try {
+    return cordonNoteSchema.parse(JSON.parse(text));
+  } catch {
+    // Anyone may edit an annotation. One that cannot be read claims nothing.
+    return null;
+  }
+}
+
+/** Who cordoned or claimed the node. `kubectl uncordon` leaves the annotation behind, and then only a claim still counts. */
+export const noteOf = memo((node: Node): CordonNote | null => {
+  const note = parseNote(node.annotations[ANNOTATIONS.cordon]);
+  return node.unschedulable || note?.run ? note : null;
+});
+
+/** The node with this very identity, never one that has replaced it under the same name. */
+export function liveNode({ state }: PolicyInput, node: NodeProgress): Node | undefined {
+  const live = state.get("Node", node.name);
+  return live?.uid === node.uid ? live : undefined;
+}
+
+/** Why the node's patch will not go through, once that is certain. */
+export function patchFailure({ run }: PolicyInput, node: NodeProgress): string | undefined {
+  const attempt = attemptAt(run, "patch-node", node.name);
+  const refusal = refusalOf(attempt);
+  if (!attempt || !refusal || attempt.refusals === 0) return undefined;
+  return isFinal(refusal) || attempt.refusals >= MOST_REFUSALS ? refusal.message : undefined;
+}
+
+/** A patch is in flight, or was accepted and the cache does not show it yet. */
+export function isPatchUnseen({ run }: PolicyInput, live: Node): boolean {
+  const attempt = attemptAt(run, "patch-node", live.name);
+  if (attempt?.step.action !== "patch-node") return false;
+  return (
+    !attempt.answer || (attempt.answer.outcome !== "refused" && attempt.step.resourceVersion === live.resourceVersion)
+  );
+}
+
+function patch(
+  input: PolicyInput,
+  live: Node,
+  unschedulable: boolean,
+  note: CordonNote | null,
+  replaced?: CordonNote,
+): RunEvent[] {
+  if (isPatchUnseen(input, live) || !maySend(input, attemptAt(input.run, "patch-node", live.name))) return [];
+  const step = {
+    action: "patch-node",
+    node: live.name,
+    resourceVersion: live.resourceVersion,
+    unschedulable,
+    note,
+  } as const;
+  return [{ type: "requested", step, replaces: replaced && { note: replaced } }];
+}
+
+/** Cordons and claims in one patch, which the resource version guards against a second claimant. */
+export function claim(input: PolicyInput, live: Node): RunEvent[] {
+  const { id, by, reason } = input.run.plan;
+  const note = { by, reason, at: new Date(input.now).toISOString(), run: id, wasCordoned: live.unschedulable };
+  const earlier = live.unschedulable ? noteOf(live) : null;
+  return patch(input, live, true, note, earlier ? withoutClaim(earlier) : undefined);
+}
+
+const withoutClaim = ({ by, reason, at }: CordonNote): CordonNote => ({ by, reason, at });
+
+/** Ends the claim. With `undo` the node is left as the run found it; else it stays cordoned, with who and why. */
+export function release(input: PolicyInput, node: NodeProgress, live: Node, undo: boolean): RunEvent[] {
+  const note = noteOf(live);
+  if (!note) return [];
+  const cordoned = live.unschedulable && (!undo || note.wasCordoned === true);
+  const kept = undo ? (node.earlierNote ?? null) : withoutClaim(note);
+  return patch(input, live, cordoned, cordoned ? kept : null);
+}
+
+export const isOurs = ({ run }: PolicyInput, live: Node): boolean => noteOf(live)?.run === run.plan.id;
+
+/** The note of another run whose claim this one has to respect. */
+export function rivalOf({ run }: PolicyInput, live: Node, held: boolean): CordonNote | undefined {
+  const note = noteOf(live);
+  if (!note?.run || note.run === run.plan.id) return undefined;
+  return !held && run.plan.takesOver.includes(note.run) ? undefined : note;
+}

@@ -1,0 +1,59 @@
+import { listed } from "@/lib/api/common";
+import { podsOn } from "@/lib/cluster/pods";
+import { failNode } from "./cordons";
+import type { RunEvent } from "../events";
+import { maySend, outlasted, SETTLE_MS, type PolicyInput } from "../policy-input";
+import type { Deferral } from "../pods/pace";
+import { arrivals } from "../pods/planning";
+import { attemptAt, isAwaited, isLeftAlone, type NodeProgress, type PodProgress } from "../run";
+
+/** A replacement that could come back has not found a node yet, so "empty" would be said too soon. */
+const mayStillReturn = (input: PolicyInput, pod: PodProgress): boolean =>
+  pod.mayReturn && pod.goneAt !== undefined && !pod.replacement?.node && !input.reached(pod.goneAt + RETURN_MS);
+
+/** The scheduler retries a Pending pod after a backoff that starts at one second. */
+const RETURN_MS = 2 * SETTLE_MS;
+
+/** Pods that the run leaves on a node though a drain would take them. */
+export const leftOn = (node: NodeProgress): PodProgress[] =>
+  node.pods?.filter((pod) => isLeftAlone(pod) && pod.goneAt === undefined) ?? [];
+
+/** Takes a draining node to the moment when all of its planned pods are gone. */
+export function finishEmptying(input: PolicyInput, node: NodeProgress): RunEvent[] {
+  const { state, run } = input;
+  const pods = node.pods ?? [];
+  const arrived = arrivals(input, node);
+  if (arrived.length > 0 || node.emptyAt !== undefined) return arrived;
+  if (pods.some((pod) => isAwaited(pod) || mayStillReturn(input, pod))) return [];
+  if (node.confirmedEmpty) return [{ type: "node-empty", node: node.name }];
+  if (!maySend(input, attemptAt(run, "confirm-empty", node.name))) return [];
+  const staying = podsOn(state, node.name).flatMap(({ uid }) => (run.pods.get(uid)?.goneAt === undefined ? [uid] : []));
+  return [{ type: "requested", step: { action: "confirm-empty", node: node.name, staying } }];
+}
+
+export function giveUp(input: Pick<PolicyInput, "run">, node: NodeProgress, cause: string): RunEvent[] {
+  const remaining = node.pods?.filter(isAwaited) ?? [];
+  const [first] = remaining.filter((pod) => pod.wait).sort((a, b) => Number(b.wait?.stuck) - Number(a.wait?.stuck));
+  const pods = remaining.length > 0 ? `, with ${listed(remaining.map((pod) => pod.key))} still there` : "";
+  return failNode(input, node.name, `${cause}${pods}.${first ? ` ${first.name}: ${first.wait?.message}` : ""}`);
+}
+
+export function checkTimeout(input: PolicyInput, node: NodeProgress): RunEvent[] {
+  const { timeoutSeconds } = input.run.plan.options;
+  const late = timeoutSeconds && node.emptyAt === undefined && outlasted(input, node.phaseAt, timeoutSeconds);
+  return late ? giveUp(input, node, `It was not empty after ${timeoutSeconds}s`) : [];
+}
+
+/** A node fails once all that remains on it waits for replacements that have had their time. */
+export function checkDeferrals(
+  input: PolicyInput,
+  node: NodeProgress,
+  deferrals: ReadonlyMap<string, Deferral>,
+): RunEvent[] {
+  const seconds = input.run.plan.options.recoveryTimeoutSeconds;
+  const waits = (node.pods ?? []).filter(isAwaited).map((pod) => deferrals.get(pod.uid));
+  const since = waits.flatMap((deferral) => deferral?.since ?? []);
+  const onlyDeferred = since.length > 0 && waits.every((deferral) => deferral !== undefined);
+  const late = onlyDeferred && outlasted(input, Math.max(...since), seconds);
+  return late ? giveUp(input, node, `A workload did not recover within ${seconds}s`) : [];
+}

@@ -1,0 +1,129 @@
+import type { Step } from "@/lib/api/steps";
+import { judgeEviction } from "@/lib/cluster/budgets";
+import type { Budget, Pod } from "@/lib/cluster/objects";
+import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
+import type { RunEvent } from "../events";
+import { maySend, refusalOf, type PolicyInput } from "../policy-input";
+import { isOnItsWay, turnOf } from "./order";
+import { paceDeferral, type Deferral } from "./pace";
+import { attemptAt, isAwaited, isTaken, type PodProgress } from "../run";
+import { isSurgeBeingPlaced, needsRestoring, startSurge } from "../surge/surging";
+
+export interface Evictions {
+  requests: RunEvent[];
+  /** By pod UID. */
+  deferrals: Map<string, Deferral>;
+}
+
+interface Candidate {
+  pod: PodProgress;
+  live: Pod;
+}
+
+const patient = (message: string): Deferral => ({ message, stuck: false, waysOut: [] });
+
+/** Which pods of the draining nodes to ask for now, and why the run keeps the others back. */
+export function chooseEvictions(input: PolicyInput): Evictions {
+  const deferrals = new Map<string, Deferral>();
+  const candidates = inTurn(input, present(input), deferrals);
+  const ordinary = candidates.filter(({ pod }) => !isBypassed(pod) && pod.evictedAt === undefined);
+  const bypasses = candidates.flatMap((candidate) => (isBypassed(candidate.pod) ? bypass(input, candidate.pod) : []));
+  if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, deferrals };
+  for (const { pod, live } of ordinary) {
+    const surge = startSurge(input, pod, live);
+    if (surge) return { requests: [surge], deferrals };
+  }
+  const unsurged = ordinary.filter(({ pod }) => !pod.surge || (pod.surge.abandoned && !needsRestoring(input, pod)));
+  return { requests: evict(input, unsurged, deferrals), deferrals };
+}
+
+function present({ state, run }: PolicyInput): Candidate[] {
+  const found: Candidate[] = [];
+  for (const pod of run.open) {
+    const live = isAwaited(pod) && run.nodes.get(pod.node)?.phase === "draining" && livePod(state, pod);
+    if (live) found.push({ pod, live });
+  }
+  return found;
+}
+
+/** Keeps back the pods that others need in order to be recreated, and Sluice's own. */
+function inTurn(input: PolicyInput, candidates: Candidate[], deferrals: Map<string, Deferral>): Candidate[] {
+  const turns = new Map(
+    candidates.map(({ pod, live }) => [pod, pod.evictedAt === undefined ? turnOf(input, live) : undefined]),
+  );
+  if ([...turns.values()].every((turn) => !turn?.rank)) return candidates;
+  let current = Infinity;
+  for (const pod of input.run.open) if (isOnItsWay(input, pod)) current = Math.min(current, turns.get(pod)?.rank ?? 0);
+  return candidates.filter(({ pod }) => {
+    const turn = turns.get(pod);
+    if (!turn || turn.rank <= current || pod.wayOut || pod.surge || attemptAt(input.run, "evict", pod.uid)) return true;
+    deferrals.set(pod.uid, patient(`It goes last, because ${turn.because}.`));
+    return false;
+  });
+}
+
+const isBypassed = ({ wayOut }: PodProgress): boolean => wayOut === "delete" || wayOut === "force-delete";
+
+function removal({ run }: PolicyInput, pod: PodProgress): Extract<Step, { action: "evict" | "delete" }> {
+  const { disableEviction, gracePeriodSeconds = -1 } = run.plan.options;
+  const grace = pod.wayOut === "force-delete" ? 0 : gracePeriodSeconds;
+  return {
+    action: disableEviction || isBypassed(pod) ? "delete" : "evict",
+    pod: { key: pod.key, uid: pod.uid },
+    gracePeriodSeconds: grace < 0 ? undefined : grace,
+    repeat: attemptAt(run, "evict", pod.uid) !== undefined,
+  };
+}
+
+/** The deletion that a person asked for: at once, and again only if it is refused. */
+function bypass(input: PolicyInput, pod: PodProgress): RunEvent[] {
+  const attempt = attemptAt(input.run, "evict", pod.uid);
+  const asked = attempt?.basis === pod.wayOut;
+  const due = asked ? refusalOf(attempt) && maySend(input, attempt) : !attempt || attempt.answer;
+  return due ? [{ type: "requested", step: removal(input, pod), basis: pod.wayOut }] : [];
+}
+
+/** Evictions that have been sent but that each budget's cached status may not count yet. */
+function unseenSpending({ state, run }: PolicyInput): Map<Budget, number> {
+  const spent = new Map<Budget, number>();
+  for (const pod of run.open) {
+    const inFlight = pod.maybeEvicted && !attemptAt(run, "evict", pod.uid)?.answer;
+    const live = (inFlight || pod.evictedAt !== undefined) && livePod(state, pod);
+    if (!live || isTerminating(live)) continue;
+    for (const budget of selecting(state, "PodDisruptionBudget", live)) spent.set(budget, (spent.get(budget) ?? 0) + 1);
+  }
+  return spent;
+}
+
+function evict(input: PolicyInput, candidates: Candidate[], deferrals: Map<string, Deferral>): RunEvent[] {
+  const { state, run } = input;
+  if (candidates.length === 0) return [];
+  const spent = unseenSpending(input);
+  const chosen = new Map<string, Pod[]>();
+  const [likely, signals]: [RunEvent[], RunEvent[]] = [[], []];
+  // Pods that serve nothing go first: they cost nothing, and may be what holds the others.
+  for (const { pod, live } of candidates.toSorted((a, b) => Number(a.live.ready) - Number(b.live.ready))) {
+    const attempt = attemptAt(run, "evict", pod.uid);
+    if (isTaken(pod) && !attempt?.answer) continue;
+    const siblings = chosen.get(pod.workload.uid) ?? [];
+    const deferral = paceDeferral(input, pod, live, siblings);
+    if (deferral) {
+      deferrals.set(pod.uid, deferral);
+      continue;
+    }
+    const ruling = run.plan.options.disableEviction ? ({ allowed: true } as const) : judgeEviction(state, live);
+    const budget = "spends" in ruling ? ruling.spends : undefined;
+    if (budget && (spent.get(budget) ?? 0) >= (budget.status?.allowed ?? 1)) {
+      deferrals.set(pod.uid, patient(`It waits its turn under budget ${budget.name}.`));
+      continue;
+    }
+    const basis = `${budget?.resourceVersion ?? ""} ${ruling.allowed}`;
+    const budgetHasChanged = refusalOf(attempt)?.cause === "budget" && ruling.allowed && basis !== attempt?.basis;
+    if (!budgetHasChanged && !maySend(input, attempt)) continue;
+    if (budget) spent.set(budget, (spent.get(budget) ?? 0) + 1);
+    chosen.set(pod.workload.uid, [...siblings, live]);
+    // One that the budget will refuse is sent too: some operators take it as their signal to move the pod.
+    (ruling.allowed ? likely : signals).push({ type: "requested", step: removal(input, pod), basis });
+  }
+  return [...likely, ...signals];
+}

@@ -1,0 +1,104 @@
+import type { WorkloadRef } from "@/lib/api/common";
+import { byKey, type Pod } from "@/lib/cluster/objects";
+import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/cluster/pods";
+import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
+import type { RunEvent } from "../events";
+import { perDecision, type PolicyInput } from "../policy-input";
+import { readyCount } from "./recovery";
+import { isLeftAlone, isTaken, type PodProgress, type WorkloadProgress } from "../run";
+import { waitEndsAt } from "./selection";
+import { stillDetaching } from "./volumes";
+
+/** Notes how each workload stands before the run touches a pod of it. */
+export function trackWorkloads(input: PolicyInput): RunEvent[] {
+  const { state, run } = input;
+  const fresh = new Map<string, WorkloadRef>();
+  for (const pod of run.open) {
+    if (!pod.tracked && (!pod.unplanned || pod.wayOut === "evict")) fresh.set(pod.workload.uid, pod.workload);
+  }
+  return [...fresh.values()].map((workload) => {
+    const seen = run.workloads.get(workload.uid)?.known;
+    const known = podsOfWorkload(state, workload).flatMap(({ uid }) => (seen?.has(uid) ? [] : [uid]));
+    return { type: "workload-tracked", workload, ready: readyCount(input, workload), known };
+  });
+}
+
+/** What the cluster shows that the run has not recorded yet. */
+export function observe(input: PolicyInput): RunEvent[] {
+  const events: RunEvent[] = [];
+  const paired = new Set<string>();
+  const workloads = new Set<string>();
+  for (const pod of input.run.open) {
+    events.push(...observeDeparture(input, pod), ...observeReplacement(input, pod, paired));
+    workloads.add(pod.workload.uid);
+  }
+  // Counts come first: a pod's last event takes its workload out of sight.
+  return [...observeWorkloads(input, workloads), ...events];
+}
+
+export function observeWorkloads(input: PolicyInput, uids: Iterable<string>): RunEvent[] {
+  const events: RunEvent[] = [];
+  for (const uid of uids) {
+    const progress = input.run.workloads.get(uid);
+    const ready = progress && readyCount(input, progress.workload);
+    if (ready !== undefined && ready !== progress?.ready) events.push({ type: "workload-ready", workload: uid, ready });
+  }
+  return events;
+}
+
+function observeDeparture(input: PolicyInput, pod: PodProgress): RunEvent[] {
+  const { state, run } = input;
+  if (pod.goneAt !== undefined) {
+    const waiting = pod.volumes.length > 0 && pod.detachedAt === undefined;
+    const detached = waiting && stillDetaching(state, pod.volumes, pod.node).length === 0;
+    return detached ? [{ type: "volumes-detached", pod: pod.uid }] : [];
+  }
+  const live = livePod(state, pod);
+  if (!live) return [{ type: "pod-gone", pod: pod.uid }];
+  if (isTerminating(live) && pod.evictedAt === undefined) return [{ type: "pod-terminating", pod: pod.uid }];
+  if (pod.notAwaited || isLeftAlone(pod)) return [];
+  const nodeIsGone = state.get("Node", pod.node)?.uid !== run.nodes.get(pod.node)?.uid;
+  return nodeIsGone || input.reached(waitEndsAt(live, run.plan.options))
+    ? [{ type: "pod-not-awaited", pod: pod.uid }]
+    : [];
+}
+
+function observeReplacement(input: PolicyInput, pod: PodProgress, paired: Set<string>): RunEvent[] {
+  const { replacement } = pod;
+  if (!replacement) {
+    const expected =
+      pod.tracked && pod.replaceable && (pod.evictedAt !== undefined || (pod.surge && !pod.surge.abandoned));
+    const found = expected ? findReplacement(input, pod, paired) : undefined;
+    if (!found) {
+      const controller =
+        expected && pod.goneAt !== undefined ? workloadController(input.state, pod.workload) : undefined;
+      return controller?.kind === "Job" && controller.result ? [{ type: "pod-not-replaced", pod: pod.uid }] : [];
+    }
+    paired.add(found.uid);
+    return [{ type: "replacement-created", pod: pod.uid, uid: found.uid, key: found.key, name: found.name }];
+  }
+  if (replacement.readyAt !== undefined) return [];
+  const live = livePod(input.state, replacement);
+  if (live?.node && !replacement.node) return [{ type: "replacement-scheduled", pod: pod.uid, node: live.node }];
+  if (live && (isServing(live) || live.phase === "Succeeded")) return [{ type: "replacement-ready", pod: pod.uid }];
+  // A kubelet that rejects a returning pod would otherwise have the run follow one copy after another.
+  const lost = !replacement.returned && (!live || isTerminating(live) || isFinished(live));
+  return lost ? [{ type: "replacement-lost", pod: pod.uid }] : [];
+}
+
+/** Its namesake, as in a StatefulSet; else any new pod of the workload, since replicas are alike. */
+function findReplacement(input: PolicyInput, pod: PodProgress, paired: ReadonlySet<string>): Pod | undefined {
+  const { state, run } = input;
+  const namesake = state.get("Pod", pod.key);
+  if (namesake && namesake.uid !== pod.uid) return isActive(namesake) ? namesake : undefined;
+  if (pod.workload.kind === "StatefulSet") return undefined;
+  const progress = run.workloads.get(pod.workload.uid);
+  return progress && newcomers(input, progress).find(({ uid }) => !paired.has(uid));
+}
+
+/** Oldest first. One that bears the name of a pod of the run replaces that pod. */
+const newcomers = perDecision(({ state }, { workload, known, pods }: WorkloadProgress): Pod[] =>
+  podsOfWorkload(state, workload)
+    .filter((pod) => !known.has(pod.uid) && isActive(pod) && !pods.some((old) => isTaken(old) && old.key === pod.key))
+    .sort((a, b) => a.createdAt - b.createdAt || byKey(a, b)),
+);

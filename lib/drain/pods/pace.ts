@@ -1,0 +1,76 @@
+import type { Wait } from "@/lib/api/runs";
+import type { Pod } from "@/lib/cluster/objects";
+import { isServing, selecting } from "@/lib/cluster/pods";
+import { workloadName } from "@/lib/cluster/workloads";
+import type { PolicyInput } from "../policy-input";
+import { shortfallOf, standingCount, targetOf } from "./recovery";
+import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
+
+/** Why the run itself keeps a pod back. With `since`, the recovery timeout ends the wait. */
+export interface Deferral extends Wait {
+  since?: number;
+}
+
+/** Whether the person accepted that this workload would have no Ready replica. */
+const outageWasForeseen = ({ run }: PolicyInput, { workload }: WorkloadProgress): boolean =>
+  (run.forecast?.workloads.get(workload.uid)?.readyLowest ?? 0) === 0;
+
+/** The careful pace. `chosen` are the workload's pods that this same decision has let go already. */
+export function paceDeferral(
+  input: PolicyInput,
+  pod: PodProgress,
+  live: Pod,
+  chosen: readonly Pod[],
+): Deferral | undefined {
+  const { state, run } = input;
+  const progress = run.workloads.get(pod.workload.uid);
+  if (!progress || !pod.replaceable || pod.wayOut === "evict") return undefined;
+  const careful = run.plan.options.pace === "careful";
+  if (!careful && !run.forecast?.pods.get(pod.uid)?.surge) return undefined;
+
+  const name = workloadName(pod.workload);
+  const shortfall = shortfallOf(input, progress);
+  const others = (pods: PodProgress[] = []): PodProgress[] => pods.filter((other) => other !== pod);
+  const [out, underway] = [others(shortfall?.out), others(shortfall?.underway)];
+  const moving = underway.length + chosen.length > 0;
+  const since = Math.max(
+    run.nodes.get(pod.node)?.phaseAt ?? 0,
+    ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
+  );
+  const deferral = (message: string, stuck: boolean): Deferral => ({
+    message,
+    stuck,
+    waysOut: stuck ? ["skip", "evict", "delete"] : [],
+    since,
+  });
+
+  if (shortfall?.surprise)
+    return deferral(`No more of ${name} is taken: ${shortfall.surprise}, which the preview did not foresee.`, true);
+  if (pod.workload.kind === "StatefulSet") {
+    const leaving =
+      chosen[0] ??
+      others(progress.pods).find((other) => isTaken(other) && other.goneAt === undefined && !other.notAwaited);
+    // A sick member is no loss, and an ordered set may be waiting for just that one.
+    const absent = leaving ?? (isServing(live) ? out[0] : undefined);
+    if (absent)
+      return deferral(`${name} loses one member at a time, and ${absent.name} is not back.`, !leaving && !moving);
+  }
+  if (!isServing(live)) return undefined;
+
+  const target = targetOf(state, progress);
+  const remaining = standingCount(input, progress) - (isTaken(pod) ? 0 : 1) - chosen.filter(isServing).length;
+  if (remaining === 0 && target > 1)
+    return deferral(`It is the last Ready replica of ${name}, and stays until another is Ready.`, !moving);
+  if (remaining === 0 && target === 1 && !outageWasForeseen(input, progress)) {
+    const cause = pod.surge?.abandoned ? ` ${pod.surge.abandoned}` : "";
+    return deferral(
+      `Taking it would leave ${name} with no Ready replica, which the preview did not foresee.${cause}`,
+      !moving,
+    );
+  }
+  // Without a budget to say how much is too much, half keeps serving.
+  if (moving && remaining < target / 2 && selecting(state, "PodDisruptionBudget", live).length === 0) {
+    return deferral(`Half of ${name} keeps serving until the replacements are Ready.`, false);
+  }
+  return undefined;
+}

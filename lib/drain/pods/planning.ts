@@ -1,0 +1,53 @@
+import type { Pod } from "@/lib/cluster/objects";
+import { isFinished, isTerminating, podsOn } from "@/lib/cluster/pods";
+import { replacementFor } from "@/lib/cluster/replacement";
+import type { ClusterState } from "@/lib/cluster/state";
+import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
+import { builtInKind, controllerOf, workloadOf } from "@/lib/cluster/workloads";
+import type { RunEvent, PlannedPod } from "../events";
+import type { PolicyInput } from "../policy-input";
+import type { NodeProgress } from "../run";
+import { selectPods } from "./selection";
+import { attachedVolumes } from "./volumes";
+
+function isReplaceable(state: ClusterState, pod: Pod): boolean {
+  if (!pod.owner || isFinished(pod)) return false;
+  const kind = builtInKind(pod.owner);
+  if (kind && !state.gaps.has(kind) && !controllerOf(state, pod)) return false;
+  // Other controllers have replaced a terminating pod already.
+  return !isTerminating(pod) || kind === "StatefulSet";
+}
+
+function plannedPod(state: ClusterState, pod: Pod, node: string): PlannedPod {
+  const { uid, key, namespace, name } = pod;
+  const replaceable = isReplaceable(state, pod);
+  const next = replaceable ? (replacementFor(state, pod) ?? { ...pod, node: undefined }) : undefined;
+  const mayReturn = next !== undefined && (next.node !== undefined || tolerates(next.spec.tolerations, CORDON_TAINT));
+  const volumes = attachedVolumes(state, pod, node);
+  return { uid, key, namespace, name, node, workload: workloadOf(state, pod), replaceable, mayReturn, volumes };
+}
+
+const podsToTake = ({ state, run, now }: PolicyInput, node: NodeProgress): Pod[] =>
+  selectPods(state, node.name, run.plan.options, now).flatMap((choice) =>
+    choice.stays || choice.needs.some((need) => !run.plan.options[need]) ? [] : [choice.pod],
+  );
+
+/** A pod that no preview has covered may carry a risk that nobody has accepted. */
+export const holdsUnforeseenPod = (input: PolicyInput, node: NodeProgress): boolean =>
+  podsToTake(input, node).some((pod) => !isFinished(pod) && input.run.forecast?.pods.has(pod.uid) === false);
+
+/** Fixes which pods the run takes from a cordoned node. It takes no other unless a person says so. */
+export function planPods(input: PolicyInput, node: NodeProgress): RunEvent {
+  const pods = podsToTake(input, node).filter(
+    (pod) => isFinished(pod) || (input.run.forecast?.pods.has(pod.uid) ?? true),
+  );
+  return { type: "pods-planned", node: node.name, pods: pods.map((pod) => plannedPod(input.state, pod, node.name)) };
+}
+
+/** Pods that have landed on the node since, replacements that came back among them. */
+export function arrivals({ state, run, now }: PolicyInput, node: NodeProgress): RunEvent[] {
+  if (podsOn(state, node.name).every((pod) => run.pods.has(pod.uid))) return [];
+  return selectPods(state, node.name, run.plan.options, now)
+    .filter(({ pod, stays }) => !stays && !isFinished(pod) && !run.pods.has(pod.uid))
+    .map(({ pod }) => ({ type: "pod-arrived", pod: plannedPod(state, pod, node.name) }));
+}

@@ -1,0 +1,121 @@
+import type { WorkloadRef } from "@/lib/api/common";
+import type { Job } from "@/lib/cluster/objects";
+import { isServing, livePod } from "@/lib/cluster/pods";
+import type { ClusterState } from "@/lib/cluster/state";
+import { builtInKind, podsOfWorkload, workloadController, workloadName } from "@/lib/cluster/workloads";
+import { perDecision, SETTLE_MS, type PolicyInput } from "../policy-input";
+import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
+
+const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
+
+/** Ready replicas, less those that are leaving though the cache may not show it yet. */
+export function readyCount({ state, run }: PolicyInput, workload: WorkloadRef, isLeaving = wasEvicted): number {
+  let ready = 0;
+  for (const pod of podsOfWorkload(state, workload)) {
+    const progress = run.pods.get(pod.uid);
+    if (isServing(pod) && !(progress && isLeaving(progress))) ready += 1;
+  }
+  return ready;
+}
+
+function wantedByJob(job: Job): number {
+  if (job.suspended || job.result === "Complete") return 0;
+  if (job.completions === undefined) return job.succeeded > 0 ? 0 : job.parallelism;
+  return Math.min(job.parallelism, job.completions - job.succeeded);
+}
+
+/** How many replicas its owner wants now. A workload that was scaled down or deleted is not waited for. */
+function wanted(state: ClusterState, workload: WorkloadRef): number {
+  if (workload.kind === "Pod" || state.get("Namespace", workload.namespace)?.deletedAt !== undefined) return 0;
+  const controller = workloadController(state, workload);
+  if (!controller) {
+    const kind = builtInKind(workload);
+    return kind && !state.gaps.has(kind) ? 0 : Infinity;
+  }
+  if (controller.deletedAt !== undefined || controller.kind === "DaemonSet") return 0;
+  return controller.kind === "Job" ? wantedByJob(controller) : controller.replicas;
+}
+
+export const targetOf = (state: ClusterState, { workload, expected }: WorkloadProgress): number =>
+  Math.min(expected, wanted(state, workload));
+
+/** Why a replacement is not going to be Ready as things stand, if it is not. */
+export function setbackOf(
+  input: PolicyInput,
+  pod: PodProgress,
+): { kind: "pending" | "failing"; message: string } | undefined {
+  const live = pod.replacement && livePod(input.state, pod.replacement);
+  if (live?.trouble && !live.ready)
+    return { kind: "failing", message: `its replacement ${live.name} is in ${live.trouble}` };
+  if (live && (live.node || live.unschedulable === undefined)) return undefined;
+  // The old pod may be what is in the way: its name, its ports, its quota.
+  const outOfTheWayAt = pod.notAwaited ? pod.evictedAt : pod.goneAt;
+  if (outOfTheWayAt === undefined || !input.reached(outOfTheWayAt + SETTLE_MS)) return undefined;
+  const message = live
+    ? `its replacement ${live.name} is Pending (${live.unschedulable})`
+    : "no replacement has been created";
+  return { kind: "pending", message };
+}
+
+export interface Shortfall {
+  progress: WorkloadProgress;
+  /** Pods that the run has taken and whose replacements do not serve. */
+  out: PodProgress[];
+  /** Of those, the ones whose replacement may simply need more time. */
+  underway: PodProgress[];
+  /** What has gone otherwise than the preview said. */
+  surprise?: string;
+  message: string;
+}
+
+function isBack({ state }: PolicyInput, { replacement }: PodProgress): boolean {
+  if (replacement?.readyAt === undefined) return false;
+  const live = livePod(state, replacement);
+  return !live || live.ready || live.deletedAt !== undefined || live.phase === "Succeeded";
+}
+
+/** The Ready replicas that the run can count on: none for which an eviction has been sent. */
+export const standingCount = perDecision((input, { workload }: WorkloadProgress) =>
+  readyCount(input, workload, isTaken),
+);
+
+/** How a workload falls short of what it was, if it does. */
+export const shortfallOf = perDecision(measureShortfall);
+
+function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Shortfall | undefined {
+  const { state, run } = input;
+  const ready = standingCount(input, progress);
+  const target = targetOf(state, progress);
+  if (ready >= target) return undefined;
+  const name = workloadName(progress.workload);
+  const controller = workloadController(state, progress.workload);
+  if (controller?.kind === "Job" && controller.result === "Failed") {
+    return { progress, out: [], underway: [], message: `Job ${name} has failed` };
+  }
+  const out = progress.pods.filter((pod) => isTaken(pod) && pod.replaceable && !isBack(input, pod));
+  const setbacks = out.map((pod) => setbackOf(input, pod));
+  const pending = setbacks.filter((setback) => setback?.kind === "pending");
+  const foreseen = run.forecast
+    ? (run.forecast.workloads.get(progress.workload.uid)?.pendingReplacements ?? 0)
+    : Infinity;
+  const surprise =
+    setbacks.find((setback) => setback?.kind === "failing") ?? (pending.length > foreseen ? pending[0] : undefined);
+  const cause = surprise ?? pending[0];
+  return {
+    progress,
+    out,
+    underway: out.filter((_, index) => !setbacks[index]),
+    surprise: surprise?.message,
+    message: `${name} has ${ready} of ${target} Ready${cause ? `: ${cause.message}` : ""}`,
+  };
+}
+
+/** Waiting is pointless once all that is missing was foreseen to be, or is a Job that has failed. */
+export function mayRecover({ state }: PolicyInput, { progress, out, underway, surprise }: Shortfall): boolean {
+  const controller = workloadController(state, progress.workload);
+  if (controller?.kind === "Job" && controller.result === "Failed") return false;
+  return out.length === 0 || underway.length > 0 || surprise !== undefined;
+}
+
+export const shortfalls = (input: PolicyInput, workloads: Iterable<WorkloadProgress>): Shortfall[] =>
+  [...workloads].flatMap((progress) => shortfallOf(input, progress) ?? []);

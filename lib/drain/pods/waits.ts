@@ -1,0 +1,116 @@
+import type { Wait } from "@/lib/api/runs";
+import type { Refusal } from "@/lib/api/steps";
+import type { Budget, Pod } from "@/lib/cluster/objects";
+import { livePod, podsMatching, selecting } from "@/lib/cluster/pods";
+import { workloadOf } from "@/lib/cluster/workloads";
+import type { RunEvent } from "../events";
+import { perDecision, refusalOf, type PolicyInput } from "../policy-input";
+import type { Deferral } from "./pace";
+import { setbackOf, shortfallOf } from "./recovery";
+import { attemptAt, isLeftAlone, type PodProgress } from "../run";
+import { stillDetaching } from "./volumes";
+
+/** How long past its deadline a terminating pod gets before it is called stuck. */
+const OVERDUE_MS = 10_000;
+/** Passing errors in a row after which a person should look. */
+const MANY_REFUSALS = 5;
+
+/** Records each change in what a pod waits for, beyond the ordinary stopping and starting. */
+export function noteWaits(input: PolicyInput, deferrals: ReadonlyMap<string, Deferral>): RunEvent[] {
+  const events: RunEvent[] = [];
+  for (const pod of input.run.open) {
+    const wait = waitOf(input, pod, deferrals.get(pod.uid));
+    if (wait?.message !== pod.wait?.message || wait?.stuck !== pod.wait?.stuck)
+      events.push({ type: "pod-waiting", pod: pod.uid, wait });
+  }
+  return events;
+}
+
+function waitOf(input: PolicyInput, pod: PodProgress, deferral: Deferral | undefined): Wait | undefined {
+  const { state, run } = input;
+  const live = pod.goneAt === undefined && !pod.notAwaited ? livePod(state, pod) : undefined;
+  if (!live) return afterwards(input, pod);
+  if (isLeftAlone(pod)) return pod.wayOut ? undefined : unplanned(input, pod);
+  if (pod.evictedAt !== undefined) return terminating(input, live);
+  if (deferral) return { message: deferral.message, stuck: deferral.stuck, waysOut: deferral.waysOut };
+  if (pod.surge && !pod.surge.abandoned) {
+    const setback = setbackOf(input, pod);
+    return (
+      setback && { message: `It keeps serving, since ${setback.message}.`, stuck: true, waysOut: ["skip", "delete"] }
+    );
+  }
+  const attempt = attemptAt(run, "evict", pod.uid);
+  // The line stays as it is while a repeat is in flight.
+  if (attempt && !attempt.answer) return attempt.refusals > 0 ? pod.wait : undefined;
+  const refusal = refusalOf(attempt);
+  if (!refusal) return undefined;
+  const stuck = isStuck(input, live, refusal, attempt?.refusals ?? 0);
+  return { message: `Refused: ${refusal.message}`, stuck, waysOut: stuck ? ["skip", "delete"] : [] };
+}
+
+function unplanned({ run }: PolicyInput, pod: PodProgress): Wait {
+  const returned = run.workloads.get(pod.workload.uid)?.pods.some(({ replacement }) => replacement?.uid === pod.uid);
+  const message = returned
+    ? "This replacement came back to the node, and is not evicted again."
+    : "It arrived after the drain began, and is not evicted.";
+  const undecided = run.nodes.get(pod.node)?.phase === "draining";
+  return { message, stuck: true, waysOut: undecided ? ["skip", "evict"] : [] };
+}
+
+function isStuck(input: PolicyInput, live: Pod, { cause }: Refusal, refusals: number): boolean {
+  if (cause === "namespace-terminating") return false;
+  if (cause === "throttled" || cause === "conflict" || cause === "uncertain") return refusals >= MANY_REFUSALS;
+  return (
+    cause !== "budget" ||
+    !selecting(input.state, "PodDisruptionBudget", live).some((budget) => mayFreeUp(input, budget))
+  );
+}
+
+/** A budget frees up by itself while a replacement that it counts is on its way, or has only just arrived. */
+const mayFreeUp = perDecision((input, budget: Budget): boolean => {
+  const { state, run } = input;
+  const workloads = new Set(
+    podsMatching(state, budget.namespace, budget.selector).map((pod) => workloadOf(state, pod).uid),
+  );
+  const justArrived = ({ replacement }: PodProgress): boolean =>
+    replacement?.readyAt !== undefined && !input.reached(replacement.readyAt + OVERDUE_MS);
+  return [...workloads]
+    .flatMap((uid) => run.workloads.get(uid) ?? [])
+    .some(
+      (progress) =>
+        shortfallOf(input, progress)?.underway.some((pod) => pod.evictedAt !== undefined) ||
+        progress.pods.some(justArrived),
+    );
+});
+
+function terminating(input: PolicyInput, live: Pod): Wait | undefined {
+  if (live.deletedAt === undefined) return undefined;
+  if (input.state.get("Node", live.node ?? "")?.ready === "Unknown") {
+    return {
+      message: "Its node is unreachable, so no kubelet confirms that it has stopped.",
+      stuck: true,
+      waysOut: ["skip", "force-delete"],
+    };
+  }
+  if (!input.reached(live.deletedAt + OVERDUE_MS)) return undefined;
+  if (live.finalizers.length > 0)
+    return { message: `Finalizers hold it: ${live.finalizers.join(", ")}.`, stuck: true, waysOut: ["skip"] };
+  const nodeIsDown = input.state.get("Node", live.node ?? "")?.ready === "False";
+  return {
+    message: "It is still terminating after its grace period.",
+    stuck: true,
+    waysOut: nodeIsDown ? ["skip", "force-delete"] : ["skip"],
+  };
+}
+
+function afterwards(input: PolicyInput, pod: PodProgress): Wait | undefined {
+  const setback = pod.replaceable && pod.tracked ? setbackOf(input, pod) : undefined;
+  const progress = input.run.workloads.get(pod.workload.uid);
+  const shortfall = setback && progress && shortfallOf(input, progress);
+  if (setback && shortfall)
+    return { message: `It has left, but ${setback.message}.`, stuck: shortfall.surprise !== undefined, waysOut: [] };
+  const volumes = pod.detachedAt === undefined ? stillDetaching(input.state, pod.volumes, pod.node) : [];
+  return volumes.length > 0
+    ? { message: `Waiting for ${volumes.join(", ")} to detach.`, stuck: false, waysOut: [] }
+    : undefined;
+}

@@ -1,0 +1,97 @@
+import type { Pod } from "@/lib/cluster/objects";
+import { isServing, isTerminating, livePod } from "@/lib/cluster/pods";
+import type { RunEvent } from "../events";
+import { isFinal, maySend, outlasted, refusalOf, type PolicyInput } from "../policy-input";
+import { readyCount } from "../pods/recovery";
+import { attemptAt, isOver, isTaken, type PodProgress, type Run, type Surge } from "../run";
+import { restartedAtOf, surgeFor } from "./surge";
+
+/** How long a surge's new pod may go without a node before others stop waiting for it, or it is given up. */
+const PLACEMENT_MS = 5000;
+
+/** Starts a pod's replacement ahead of it, where the option, the preview and the cluster all allow that. */
+export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): RunEvent | undefined {
+  const { state, run, now } = input;
+  if (!run.plan.options.surge || pod.surge || pod.wayOut || isTaken(pod) || !isServing(live)) return undefined;
+  if (run.forecast?.pods.get(pod.uid)?.surge === false || readyCount(input, pod.workload) !== 1) return undefined;
+  const held = new Set([...run.nodes.values()].flatMap((node) => (node.held ? [node.name] : [])));
+  const surge = surgeFor(state, live, held);
+  if ("obstacle" in surge) return undefined;
+  const { key, uid } = surge.deployment;
+  return {
+    type: "requested",
+    step: {
+      action: "surge",
+      pod: { key: pod.key, uid: pod.uid },
+      deployment: { key, uid },
+      restartedAt: new Date(now).toISOString(),
+    },
+    replaces: { restartedAt: restartedAtOf(surge.deployment) },
+  };
+}
+
+/** A surge has found room but not yet taken it, so nothing else should count on that room. */
+export const isSurgeBeingPlaced = (input: PolicyInput): boolean =>
+  [...input.run.surging].some(
+    ({ surge, replacement }) =>
+      surge && !surge.abandoned && !replacement?.node && !input.reached(surge.at + PLACEMENT_MS),
+  );
+
+const isApplied = ({ state }: PolicyInput, surge: Surge): boolean =>
+  restartedAtOf(state.get("Deployment", surge.deployment.key)) === surge.restartedAt;
+
+function isCalledOff(run: Run, pod: PodProgress): boolean {
+  const node = run.nodes.get(pod.node);
+  return run.ending !== undefined || pod.wayOut !== undefined || (node !== undefined && isOver(node));
+}
+
+function reasonToAbandon(input: PolicyInput, pod: PodProgress, surge: Surge): string | undefined {
+  const { state, run } = input;
+  if (isCalledOff(run, pod)) return "The drain of this pod was called off.";
+  const refusal = refusalOf(attemptAt(run, "surge", pod.uid));
+  if (refusal && isFinal(refusal)) return `The surge was refused: ${refusal.message}`;
+  const next = pod.replacement && livePod(state, pod.replacement);
+  if (next?.unschedulable !== undefined && !next.node && input.reached(surge.at + PLACEMENT_MS)) {
+    return `The surge's new pod found no node: ${next.unschedulable}`;
+  }
+  const late = outlasted(input, surge.at, run.plan.options.recoveryTimeoutSeconds);
+  return late ? "The surge's new pod was not Ready within the recovery timeout." : undefined;
+}
+
+/** The restart was given up but still stands, or may, and would take the old pod. */
+export function needsRestoring(input: PolicyInput, pod: PodProgress): boolean {
+  const live = livePod(input.state, pod);
+  if (!pod.surge?.abandoned || !live || isTerminating(live)) return false;
+  const restored = attemptAt(input.run, "restore", pod.uid)?.answer;
+  if (restored && (restored.outcome !== "refused" || isFinal(restored))) return false;
+  // The cache may not show a restart that was accepted, or whose answer was lost.
+  const answer = attemptAt(input.run, "surge", pod.uid)?.answer;
+  const mayStand = answer?.outcome !== "refused" || answer.cause === "uncertain";
+  const current = restartedAtOf(input.state.get("Deployment", pod.surge.deployment.key));
+  return isApplied(input, pod.surge) || (mayStand && current === pod.surge.previous);
+}
+
+/** Repeats a restart whose answer was lost, gives up one that cannot work, and undoes it. */
+export function tendSurges(input: PolicyInput): RunEvent[] {
+  const { run } = input;
+  return [...run.surging].flatMap((pod): RunEvent[] => {
+    const attempt = attemptAt(run, "surge", pod.uid);
+    if (!pod.surge || !attempt?.answer || pod.evictedAt !== undefined) return [];
+    // A run that does not act still takes back what it has called off, as when a time-out has paused a roll.
+    if (run.state !== "running" && !isCalledOff(run, pod)) return [];
+    const { deployment, previous, abandoned } = pod.surge;
+    if (abandoned) {
+      if (!needsRestoring(input, pod) || !maySend(input, attemptAt(run, "restore", pod.uid))) return [];
+      return [
+        {
+          type: "requested",
+          step: { action: "restore", pod: { key: pod.key, uid: pod.uid }, deployment, restartedAt: previous ?? null },
+        },
+      ];
+    }
+    const message = reasonToAbandon(input, pod, pod.surge);
+    if (message) return [{ type: "surge-abandoned", pod: pod.uid, message }];
+    const again = refusalOf(attempt) && !isApplied(input, pod.surge) && maySend(input, attempt);
+    return again ? [{ type: "requested", step: attempt.step }] : [];
+  });
+}

@@ -1,0 +1,110 @@
+import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
+import type { Pod } from "@/lib/cluster/objects";
+import { isActive, livePod } from "@/lib/cluster/pods";
+import { workloadOf } from "@/lib/cluster/workloads";
+import { refusalOf } from "@/lib/drain/policy-input";
+import { attemptAt } from "@/lib/drain/run";
+import { selectPods, type Selection } from "@/lib/drain/pods/selection";
+import { explain, type Explanation } from "@/lib/scheduler/explain";
+import type { Timing } from "@/lib/simulation/timing";
+import { unknownsAbout, gapsThatMatter } from "./unknowns";
+import { PodHistories } from "./pod-histories";
+import type { Block, Fate, Move } from "./moves";
+import { cordonRefusal, standingRefusal, type Question } from "../question";
+import type { SimulatedRun } from "../simulate/simulated-run";
+
+/** Reads what has become of the pods on the nodes from a simulation that has come to rest. */
+export class Fates {
+  private readonly histories: PodHistories;
+  private readonly explanations = new Map<string, Explanation>();
+
+  constructor(
+    private readonly question: Question,
+    private readonly simulatedRun: SimulatedRun,
+    private readonly timing: Timing,
+  ) {
+    this.histories = new PodHistories(simulatedRun.cluster.trace);
+  }
+
+  *read(): Generator<void, Move[]> {
+    const { state, nodes, options, config } = this.question;
+    const moves: Move[] = [];
+    for (const node of nodes) {
+      for (const selection of selectPods(state, node, options, config.now)) {
+        moves.push(this.moveOf(selection, node));
+        yield;
+      }
+    }
+    return moves;
+  }
+
+  private moveOf(selection: Selection, node: string): Move {
+    const { question, histories } = this;
+    const { pod } = selection;
+    const history = histories.of(pod);
+    const surge = this.simulatedRun.run.pods.get(pod.uid)?.surge;
+    const fate: Fate = selection.stays ? { outcome: "stays", why: selection.stays } : this.fateOf(pod, node);
+    return {
+      pod,
+      node,
+      workload: workloadOf(question.state, pod),
+      fate,
+      lacks: selection.stays ? [] : selection.needs.filter((need) => !question.options[need]),
+      unknowns: selection.stays ? [] : unknownsAbout(question, pod),
+      gaps: selection.stays ? [] : gapsThatMatter(question, pod),
+      startMs: selection.stays ? 0 : this.timing.startMs(pod),
+      taken: !selection.stays && history.deleted !== undefined,
+      surged: surge !== undefined && !surge.abandoned,
+      successor: history.successor && histories.lastOf(pod).uid,
+      untilNodeReturns: false,
+    };
+  }
+
+  private fateOf(pod: Pod, node: string): Fate {
+    const refusal = cordonRefusal(this.question.config, node);
+    if (refusal) return { outcome: "blocked", why: { reason: "cordon", refusal } };
+    const live = livePod(this.simulatedRun.cluster.state, pod);
+    if (live) return { outcome: "blocked", why: this.histories.of(pod)["never-terminates"]?.why ?? this.blockOf(live) };
+    return isActive(pod) ? this.replacementFate(this.histories.lastOf(pod)) : { outcome: "gone" };
+  }
+
+  private replacementFate(last: Pod): Fate {
+    const { cluster, run } = this.simulatedRun;
+    const landsOn = (node: string): Fate => ({ outcome: run.nodes.has(node) ? "returns" : "moves", node });
+    const history = this.histories.of(last);
+    const live = history.deleted ? undefined : livePod(cluster.state, last);
+    const [ending, obstacle] = [history["not-replaced"], history["replacement-withheld"]];
+    if (live && !obstacle) {
+      if (live.node) return landsOn(live.node);
+      return { outcome: "pending", why: { reason: "no-node", explanation: this.explain(live) } };
+    }
+    if (!obstacle || (ending && ending.at >= obstacle.at))
+      return { outcome: "gone", why: ending?.why ?? { reason: "not-wanted" } };
+    const { why } = obstacle;
+    return why.reason === "kubelet" && run.nodes.has(why.node) ? landsOn(why.node) : { outcome: "pending", why };
+  }
+
+  /** Replicas without volumes of their own meet the same obstacles. */
+  private explain(pod: Pod): Explanation {
+    const alike = [pod.owner?.uid, ...pod.spec.claims].join();
+    const explanation = this.explanations.get(alike) ?? explain(this.simulatedRun.cluster.state, pod);
+    this.explanations.set(alike, explanation);
+    return explanation;
+  }
+
+  /** The server's reasons come before the pace's, since no other pace would lift them. */
+  private blockOf(pod: Pod): Block {
+    const { cluster, run } = this.simulatedRun;
+    const standing = standingRefusal(this.question, pod.uid);
+    const verdict = run.plan.options.disableEviction ? undefined : judgeEviction(cluster.state, pod);
+    const [budget, ...others] = verdict?.allowed === false ? verdict.budgets : [];
+    if (budget && others.length > 0 && (standing?.cause ?? "budgets-overlap") === "budgets-overlap") {
+      return { reason: "budgets-overlap", budgets: [budget, ...others] };
+    }
+    const last = refusalOf(attemptAt(run, "evict", pod.uid));
+    const refusal = standing ?? (last?.cause === "budget" ? undefined : last);
+    if (refusal) return { reason: "refused", refusal };
+    if (budget) return { reason: "budget", budget, status: budgetStatus(cluster.state, budget) };
+    return { reason: "pace", message: run.pods.get(pod.uid)?.wait?.message ?? "Its turn never comes." };
+  }
+}

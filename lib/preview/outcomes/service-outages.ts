@@ -1,0 +1,33 @@
+import type { WorkloadRef } from "@/lib/api/common";
+import type { Pod, Service } from "@/lib/cluster/objects";
+import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
+import { matches } from "@/lib/cluster/selector";
+import type { ClusterState } from "@/lib/cluster/state";
+import { workloadOf } from "@/lib/cluster/workloads";
+import { distinct, groupBy } from "../group";
+import { goesDown, readinessOf, type Readiness, type Shift } from "./readiness";
+
+/** A Service that has endpoints now, and none at some time. */
+export interface ServiceOutage extends Readiness {
+  service: Service;
+  backends: { pod: Pod; workload: WorkloadRef }[];
+}
+
+export function* serviceOutagesOf(state: ClusterState, shifts: readonly Shift[]): Generator<void, ServiceOutage[]> {
+  const serviceOutages: ServiceOutage[] = [];
+  const local = groupBy(shifts, ({ pod }) => pod.namespace);
+  for (const service of distinct(shifts.flatMap(({ pod, by }) => (by < 0 ? selecting(state, "Service", pod) : [])))) {
+    const pods = podsMatching(state, service.namespace, service.selector).filter(isServing);
+    const own = local.get(service.namespace)?.filter(({ pod }) => matches(service.selector, pod.labels)) ?? [];
+    const readiness = readinessOf(pods, own);
+    if (goesDown(readiness)) {
+      serviceOutages.push({
+        ...readiness,
+        service,
+        backends: pods.map((pod) => ({ pod, workload: workloadOf(state, pod) })),
+      });
+    }
+    yield;
+  }
+  return serviceOutages;
+}

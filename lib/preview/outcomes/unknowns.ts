@@ -1,0 +1,73 @@
+import { affinityTerms } from "@/lib/cluster/indexes";
+import { keyOf, type Kind, type Pod } from "@/lib/cluster/objects";
+import { isActive } from "@/lib/cluster/pods";
+import { replacementFor } from "@/lib/cluster/replacement";
+import type { ClusterState } from "@/lib/cluster/state";
+import { isHeldBack } from "@/lib/cluster/stateful-sets";
+import { builtInKind, controllerOf } from "@/lib/cluster/workloads";
+import type { Question } from "../question";
+
+/** Why a pod's fate cannot be predicted. */
+export type Unknown =
+  | { reason: "custom-scheduler"; name: string }
+  | { reason: "unknown-controller"; name: string }
+  | { reason: "device-claim" }
+  | { reason: "forbidden"; name: Kind }
+  | { reason: "absent"; name: Kind };
+
+export function unknownsAbout(question: Question, pod: Pod): Unknown[] {
+  const { state } = question;
+  if (!isActive(pod)) return [];
+  const unknowns: Unknown[] = [];
+  const next = replacementFor(state, pod);
+  if (pod.owner && !builtInKind(pod.owner)) unknowns.push({ reason: "unknown-controller", name: pod.owner.kind });
+  if (next && next.node === undefined) {
+    const { schedulerName, usesDeviceClaims } = next.spec;
+    if (!state.schedulers.includes(schedulerName)) unknowns.push({ reason: "custom-scheduler", name: schedulerName });
+    if (usesDeviceClaims) unknowns.push({ reason: "device-claim" });
+  }
+  for (const name of gapsThatMatter(question, pod)) {
+    // An empty list of budgets or quotas is a cluster as it may well be. A claim without its volume is not.
+    if (state.gaps.get(name) === "forbidden") unknowns.push({ reason: "forbidden", name });
+    else if (name === "PersistentVolumeClaim" || name === "PersistentVolume") unknowns.push({ reason: "absent", name });
+  }
+  return unknowns;
+}
+
+/** The kinds that are not known, and that could change what becomes of this pod. */
+export function gapsThatMatter({ state, options }: Pick<Question, "state" | "options">, pod: Pod): Kind[] {
+  if (state.gaps.size === 0 || !isActive(pod)) return [];
+  const next = replacementFor(state, pod);
+  const ownerKind = pod.owner && builtInKind(pod.owner);
+  return [
+    ...(options.disableEviction || pod.phase === "Pending" ? [] : ["PodDisruptionBudget" as const]),
+    ...(ownerKind ? [ownerKind] : []),
+    ...(next ? [...kindsToCreate(state, next), ...kindsToPlace(state, next)] : []),
+  ].filter((kind) => state.gaps.has(kind));
+}
+
+function kindsToCreate(state: ClusterState, pod: Pod): Kind[] {
+  const kinds: Kind[] = ["ResourceQuota"];
+  const { priorityClassName } = pod.spec;
+  if (priorityClassName && !priorityClassName.startsWith("system-")) kinds.push("PriorityClass");
+  const set = controllerOf(state, pod);
+  if (set?.kind === "StatefulSet" && set.currentRevision !== set.updateRevision && isHeldBack(set, pod.name)) {
+    kinds.push("ControllerRevision");
+  }
+  return kinds;
+}
+
+function kindsToPlace(state: ClusterState, { namespace, spec }: Pod): Kind[] {
+  const kinds: Kind[] = [];
+  const claims = spec.claims.map((name) => state.get("PersistentVolumeClaim", keyOf(namespace, name)));
+  const needsNewVolume = spec.ephemeralVolumes.length > 0 || claims.some((claim) => claim?.bound === false);
+  const attaches = claims.some((claim) => state.get("PersistentVolume", claim?.volumeName ?? "")?.csi);
+  if (claims.length > 0) kinds.push("PersistentVolumeClaim");
+  if (claims.some((claim) => claim?.bound)) kinds.push("PersistentVolume");
+  if (needsNewVolume) kinds.push("StorageClass");
+  if (attaches || needsNewVolume) kinds.push("CSINode");
+  if (attaches && state.all("CSINode").some(({ limits }) => Object.keys(limits).length > 0))
+    kinds.push("VolumeAttachment");
+  if (affinityTerms(spec).some((term) => term.namespaceSelector?.length)) kinds.push("Namespace");
+  return kinds;
+}

@@ -1,0 +1,30 @@
+import type { Load } from "@/lib/api/common";
+import type { NodeLoad } from "@/lib/api/preview";
+import { nodesByName, requestedOn, zoneOf } from "@/lib/cluster/nodes";
+import type { Resources } from "@/lib/cluster/pod-spec";
+import type { Batches } from "../roll/roll";
+import type { Question } from "../question";
+
+const MOST_LISTED = 200;
+
+const loadOf = ({ cpu = 0, memory = 0, pods = 0 }: Resources): Load => ({ cpu, memory, pods });
+
+export function* loadsOf({ state, nodes }: Question, { after, touched }: Batches): Generator<void, NodeLoad[]> {
+  const all = nodesByName(state);
+  const drained = new Set(nodes);
+  const loads: NodeLoad[] = [];
+  for (const node of all) {
+    const { name } = node;
+    if (all.length > MOST_LISTED && !drained.has(name) && !touched.has(name)) continue;
+    loads.push({
+      node: name,
+      zone: zoneOf(node) ?? null,
+      drained: drained.has(name),
+      allocatable: loadOf(node.allocatable),
+      before: loadOf(requestedOn(state, name)),
+      after: loadOf(requestedOn(after, name)),
+    });
+    yield;
+  }
+  return loads;
+}

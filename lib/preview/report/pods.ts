@@ -1,0 +1,88 @@
+import type { Outcome } from "@/lib/api/common";
+import type { PreviewPod } from "@/lib/api/preview";
+import { FLAGS } from "@/lib/api/command";
+import { isDaemon, isFinished, isMirror, livePod } from "@/lib/cluster/pods";
+import { least, type Group } from "../group";
+import { outcomeOf, type Fate, type Move } from "../outcomes/moves";
+import type { Prediction } from "./prediction";
+
+const WORST_FIRST: readonly Outcome[] = ["blocked", "pending", "unknown", "returns", "gone", "moves", "stays"];
+
+const NOTES = {
+  "not-selected": "not selected",
+  "long-deleted": "terminating for too long to wait for",
+  daemon: "daemon pod",
+  mirror: "mirror pod",
+  cordon: "its node cannot be cordoned",
+  refused: "refused by the API server",
+  budget: "held by its budget",
+  "budgets-overlap": "several budgets select it",
+  pace: "held by the careful pace",
+  "dead-node": "its node is unreachable",
+  finalizers: "held by finalizers",
+  "no-owner": "no controller",
+  "namespace-terminating": "its namespace is being deleted",
+  "job-failed": "its Job fails",
+  "index-failed": "its index fails",
+  "not-wanted": "its controller wants no other",
+  "no-node": "no node can take it",
+  quota: "over quota",
+  "ordered-set": "waits for a lower member",
+  "webhook-down": "a webhook is down",
+  "priority-class-missing": "its priority class is missing",
+  kubelet: "its template names a node",
+  "custom-scheduler": "custom scheduler",
+  "unknown-controller": "unknown controller",
+  "device-claim": "device claim",
+  forbidden: "depends on what may not be listed",
+  absent: "its volume is not in the snapshot",
+};
+
+/** Each pod that is on the nodes now, with the moves of its replacements in a roll. */
+export function moveChainsOf({ state, moves }: Prediction): Group<Move>[] {
+  const byPod = new Map(moves.map((move) => [move.pod.uid, move]));
+  const from = (move: Move): Group<Move> => {
+    const next = byPod.get(move.successor ?? "");
+    return next ? [move, ...from(next)] : [move];
+  };
+  return moves.filter(({ pod, node }) => livePod(state, pod)?.node === node).map(from);
+}
+
+export function previewPodOf({ tight }: Prediction, chain: Group<Move>): PreviewPod {
+  const [{ pod, node, workload, surged }] = chain;
+  const worst = least(chain, (move) => [WORST_FIRST.indexOf(outcomeOf(move)), Number(move.untilNodeReturns)]);
+  const outcome = outcomeOf(worst);
+  const { fate } = chain.findLast((move) => move.fate.outcome !== "stays") ?? worst;
+  const notes = [
+    noteOn(worst),
+    chain.length > 1 && `moved ${chain.length === 2 ? "twice" : `${chain.length} times`} in all`,
+    chain.some((move) => tight.has(move.pod.uid)) && "tight fit",
+  ];
+  return {
+    uid: pod.uid,
+    namespace: pod.namespace,
+    name: pod.name,
+    node,
+    workload,
+    outcome,
+    target: outcome === "moves" && fate.outcome === "moves" ? fate.node : null,
+    note: notes.filter(Boolean).join("; ") || undefined,
+    daemon: isDaemon(pod) || isMirror(pod),
+    surge: surged,
+    untilNodeReturns: outcome === "pending" && worst.untilNodeReturns,
+  };
+}
+
+function noteOn(move: Move): string | undefined {
+  const { pod, fate, lacks, unknowns, surged, untilNodeReturns } = move;
+  if (lacks.length > 0) return `needs ${lacks.map((need) => FLAGS[need]).join(" and ")}`;
+  if (unknowns[0] && outcomeOf(move) === "unknown") return NOTES[unknowns[0].reason];
+  if (untilNodeReturns) return `until ${move.node} returns`;
+  if (fate.outcome === "gone" && !fate.why) return isFinished(pod) ? "finished" : "terminating already";
+  return surged ? "its replacement starts first" : reasonFor(fate);
+}
+
+function reasonFor(fate: Fate): string | undefined {
+  if ("node" in fate) return fate.outcome === "returns" ? `lands on ${fate.node}` : undefined;
+  return fate.why && NOTES[typeof fate.why === "string" ? fate.why : fate.why.reason];
+}

@@ -1,0 +1,62 @@
+import { compareScores } from "../group";
+import { withFate } from "../outcomes/moves";
+import { goesDown } from "../outcomes/readiness";
+import type { Question } from "../question";
+import { simulate, type Simulation } from "../simulate/simulation";
+
+export interface Ranking {
+  /** All that remain, the best to take next first. */
+  nodes: string[];
+  /** The first variant of each node that was tried alone. */
+  simulations: Map<string, Simulation>;
+}
+
+/** About how many pods a whole plan may move in trying nodes out. */
+const EFFORT = 2500;
+/** How many nodes in a row may turn out to strand a pod before a long roll settles for one. */
+const PATIENCE = 4;
+
+/** Tries the next few nodes alone and sorts them. A short roll tries all; in a long one, those that do harm go to the back. */
+export function* rankNext(question: Question, rollSize: number): Generator<void, Ranking> {
+  const { nodes, options } = question;
+  const simulations = new Map<string, Simulation>();
+  if (options.order === "given") return { nodes: [...nodes], simulations };
+  const ahead = new Set(nodes);
+  const scored: { node: string; cost: number[]; strands: boolean }[] = [];
+  let effort = 0;
+  for (const node of nodes) {
+    const enough = effort >= EFFORT / rollSize;
+    if (enough && (scored.some(({ strands }) => !strands) || scored.length >= PATIENCE)) break;
+    const simulation = yield* simulate({ ...question, nodes: [node] });
+    simulations.set(node, simulation);
+    effort += simulation.moves.length + 1;
+    const stranding = strandingOf(simulation);
+    scored.push({ node, cost: [...stranding, ...disruptionOf(simulation, ahead)], strands: stranding.some(Boolean) });
+  }
+  scored.sort((a, b) => compareScores(a.cost, b.cost));
+  const named = (strands: boolean): string[] => scored.flatMap((one) => (one.strands === strands ? [one.node] : []));
+  const [untried, harmless] = [nodes.slice(scored.length), named(false)];
+  return {
+    nodes: harmless.length > 0 ? [...harmless, ...untried, ...named(true)] : [...named(true), ...untried],
+    simulations,
+  };
+}
+
+function strandingOf({ moves, impacts, bystanders }: Simulation): number[] {
+  const pending = withFate(moves, "pending");
+  return [
+    withFate(moves, "blocked").length,
+    pending.filter(({ untilNodeReturns }) => !untilNodeReturns).length,
+    [...impacts.values()].filter(({ now, whileAway }) => now > 0 && whileAway === 0).length,
+    pending.length + bystanders.length,
+  ];
+}
+
+/** A pod's first move comes in any order. What the order decides is whether it lands on a node that is still to come. */
+function disruptionOf({ moves, impacts }: Simulation, ahead: ReadonlySet<string>): number[] {
+  const again = withFate(moves, "moves").filter(({ fate }) => ahead.has(fate.node));
+  const downAgain = new Set(again.map(({ workload }) => workload.uid));
+  const down = [...impacts.values()].filter(goesDown);
+  const outage = (of: typeof down): number => of.reduce((sum, { outageMs }) => sum + outageMs, 0);
+  return [outage(down.filter(({ workload }) => downAgain.has(workload.uid))), again.length, outage(down)];
+}

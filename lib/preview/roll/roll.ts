@@ -1,0 +1,73 @@
+import { count } from "@/lib/api/common";
+import type { RollPlan } from "@/lib/api/preview";
+import type { ClusterState } from "@/lib/cluster/state";
+import { largestSafeBatch } from "./batches";
+import { rankNext } from "./order";
+import { withFate } from "../outcomes/moves";
+import { secondsOf } from "../outcomes/readiness";
+import { headlines } from "../report/report";
+import type { Question } from "../question";
+import { summarise, type BatchSummary } from "../report/prediction";
+import type { Simulation } from "../simulate/simulation";
+
+export interface Batches {
+  batches: BatchSummary[];
+  after: ClusterState;
+  touched: ReadonlySet<string>;
+  bearableParallel: number;
+}
+
+/** Beyond this, and beyond what was asked for, nobody needs to know how many more nodes could be away. */
+const MOST_BEARABLE = 16;
+
+/** Plans and simulates a roll one batch at a time, each on the cluster as the last one left it. */
+export function* simulateRoll(question: Question): Generator<void, Batches> {
+  const { options, config } = question;
+  const state = question.state.fork();
+  const batches: BatchSummary[] = [];
+  const touched = new Set<string>();
+  let [remaining, now, size, bearableParallel] = [question.nodes, config.now, options.parallel, 1];
+  while (remaining.length > 0) {
+    const next: Question = { state, nodes: remaining, options, config: { ...config, now } };
+    const ranking = yield* rankNext(next, question.nodes.length);
+    if (batches.length === 0) {
+      const widest = yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE));
+      bearableParallel = widest.nodes.length;
+    }
+    const batch = yield* largestSafeBatch(next, ranking, size);
+    batches.push(summarise(batch));
+    yield* carryOver(batch.worst, state);
+    for (const node of batch.worst.touched) touched.add(node);
+    config.onProgress?.(question.nodes.length - remaining.length + batch.nodes.length, question.nodes.length);
+    remaining = ranking.nodes.filter((node) => !batch.nodes.includes(node));
+    now = batch.worst.endedAt + 1000;
+    size = Math.min(options.parallel, 2 * batch.nodes.length);
+  }
+  return { batches, after: state, touched, bearableParallel };
+}
+
+function* carryOver({ after, written }: Simulation, state: ClusterState): Generator<void> {
+  const ends = written.map(({ kind, key }) => ({ kind, key, was: state.get(kind, key), is: after.get(kind, key) }));
+  for (const { kind, key, was, is } of ends) {
+    // A node that is back as it was is left alone, so that what is known of the nodes as a whole stays good.
+    if (was?.kind === "Node" && is?.kind === "Node" && was.unschedulable === is.unschedulable) continue;
+    if (is) state.put(is);
+    else state.remove(kind, key);
+    yield;
+  }
+}
+
+export function stepOf({ nodes, moves, findings, impacts, durationMs }: BatchSummary): RollPlan["steps"][number] {
+  const [moving, waiting] = [withFate(moves, "moves").length, moves.filter((move) => move.untilNodeReturns).length];
+  const parts = [
+    moving > 0 ? count(moving, "pod moves", "pods move") : "no pod moves",
+    ...(waiting > 0 ? [`${count(waiting, "waits", "wait")} for the node`] : []),
+    ...headlines(findings),
+  ];
+  return {
+    nodes: [...nodes],
+    seconds: secondsOf(durationMs),
+    outageSeconds: impacts.reduce((sum, { outageMs }) => sum + secondsOf(outageMs), 0),
+    summary: parts.join("; "),
+  };
+}

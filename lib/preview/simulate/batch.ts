@@ -1,0 +1,90 @@
+import { idOf, severityRank, type RuleFinding } from "../findings/rule-finding";
+import { HARMS } from "../findings/rules";
+import { groups, least, type Group } from "../group";
+import { atWorst, type Impact } from "../outcomes/impacts";
+import { withFate, type Move } from "../outcomes/moves";
+import type { Question } from "../question";
+import type { ServiceOutage } from "../outcomes/service-outages";
+import { simulate, type Simulation } from "./simulation";
+import { variantsAfter } from "./variants";
+
+/** What happens when some nodes are away together, over all variants. */
+export interface BatchResult {
+  nodes: readonly string[];
+  /** The variant that goes worst. */
+  worst: Simulation;
+  /** Of every variant. */
+  findings: RuleFinding[];
+  /** Each number at its worst. */
+  impacts: Impact[];
+  serviceOutages: ServiceOutage[];
+  /** The UIDs of pods whose outcome differs between variants. */
+  tight: Set<string>;
+  durationMs: number;
+  longestNodeMs: number;
+}
+
+/** `first` saves running the first variant again, and `variantsOf` says which others to run. */
+export function* simulateBatch(
+  question: Question,
+  first?: Simulation,
+  variantsOf = variantsAfter,
+): Generator<void, BatchResult> {
+  first ??= yield* simulate(question);
+  const results: Group<Result> = [yield* judge(first)];
+  for (const variant of variantsOf(first)) results.push(yield* judge(yield* simulate(question, variant)));
+  const worst = least(results, (result) => harmOf(result).map((amount) => -amount));
+  const simulations = results.map(({ simulation }) => simulation);
+  return {
+    nodes: question.nodes,
+    worst: worst.simulation,
+    findings: allFindings([worst, ...results.filter((result) => result !== worst)]),
+    impacts: groups(
+      simulations.flatMap(({ impacts }) => [...impacts.values()]),
+      ({ workload }) => workload.uid,
+    ).map(atWorst),
+    serviceOutages: simulations.flatMap(({ serviceOutages }) => serviceOutages),
+    tight: unsettled(simulations.flatMap(({ moves }) => moves)),
+    durationMs: first.durationMs,
+    longestNodeMs: first.longestNodeMs,
+  };
+}
+
+interface Result {
+  simulation: Simulation;
+  findings: RuleFinding[];
+}
+
+function* judge(simulation: Simulation): Generator<void, Result> {
+  const findings: RuleFinding[][] = [];
+  for (const rule of HARMS) {
+    findings.push(rule(simulation));
+    yield;
+  }
+  return { simulation, findings: findings.flat() };
+}
+
+const harmOf = ({ simulation: { moves }, findings }: Result): number[] => [
+  withFate(moves, "blocked").length,
+  Number(findings.some(({ severity }) => severity === "risk")),
+  withFate(moves, "pending").length,
+  withFate(moves, "returns").length,
+  findings.reduce((sum, { severity }) => sum + severityRank(severity), 0),
+];
+
+/** Each finding in the words of the first variant that has it, marked where others do not. */
+function allFindings(results: readonly Result[]): RuleFinding[] {
+  const each = results.flatMap(({ findings }) => groups(findings, idOf).map(([finding]) => finding));
+  return groups(each, idOf).map(([finding, ...others]) => {
+    if (others.length + 1 === results.length) return finding;
+    const tight = `It is a tight fit: this happened in ${others.length + 1} of ${results.length} simulations, which differ in order, tie-breaks and stop times.`;
+    return { ...finding, detail: `${finding.detail} ${tight}` };
+  });
+}
+
+const unsettled = (moves: readonly Move[]): Set<string> =>
+  new Set(
+    groups(moves, ({ pod }) => pod.uid).flatMap(([first, ...others]) =>
+      others.some(({ fate }) => fate.outcome !== first.fate.outcome) ? [first.pod.uid] : [],
+    ),
+  );

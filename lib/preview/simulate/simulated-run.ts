@@ -1,0 +1,141 @@
+import { livePod } from "@/lib/cluster/pods";
+import { giveUp } from "@/lib/drain/nodes/emptying";
+import type { RunEvent, RunEventOf, Plan } from "@/lib/drain/events";
+import { apply, newRun } from "@/lib/drain/fold/fold";
+import { LONGEST_RETRY_MS } from "@/lib/drain/policy-input";
+import { nextSteps } from "@/lib/drain/next-steps";
+import { actOn } from "@/lib/drain/nodes/actions";
+import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
+import { waitEndsAt } from "@/lib/drain/pods/selection";
+import type { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
+import { compareScores } from "../group";
+
+const by = "the preview";
+/** Long enough for a pod's replacement to be placed before the next pod's is created. */
+const STAGGER_MS = 5;
+/** A run hears of a change a moment later, together with what the controllers made of it. */
+const REACTION_MS = 4;
+
+/**
+ * The drain's own policy at work on a simulated cluster. It plays the person too:
+ * a pause is resumed, a node that is stuck is given up, and maintenance ends when asked.
+ */
+export class SimulatedRun {
+  readonly run: Run;
+  /** Time in which nothing was under way, and the run only waited to be sure of that. */
+  private idleMs = 0;
+  private changedAt: number;
+  private readonly beganAt = new Map<string, number>();
+  /** How long the slowest node took to empty. */
+  longestNodeMs = 0;
+
+  constructor(
+    readonly cluster: SimulatedCluster,
+    plan: Plan,
+    /** With this, requests that are sent together arrive one by one, the pod with the lowest score first. */
+    private readonly turnOf?: (uid: string) => readonly number[],
+  ) {
+    this.run = newRun(plan, cluster.now);
+    this.changedAt = cluster.now;
+    cluster.state.subscribe(({ before, after }) => {
+      if ((before ?? after)?.kind === "Pod") this.changedAt = cluster.now;
+    });
+    this.record([{ type: "started" }]);
+  }
+
+  /** Milliseconds since the start, without idle waits. */
+  get elapsed(): number {
+    return this.cluster.now - this.run.createdAt - this.idleMs;
+  }
+
+  /** Goes on until every node is through, or waits for nothing but the end of maintenance. */
+  *proceed(): Generator<void> {
+    const { cluster, run } = this;
+    while (!run.batches.every((batch) => batch.every(isOver))) {
+      const { events, wakeAt } = nextSteps(cluster.state, run, cluster.now);
+      this.record(events);
+      yield* this.send(events.filter((event) => event.type === "requested"));
+      yield;
+      if (events.length > 0) continue;
+      if (run.state === "paused") this.resume();
+      else if (isInMaintenance(run) || !(yield* this.wait(wakeAt))) return;
+    }
+  }
+
+  /** Lets the cluster finish what the run has set off. */
+  *settle(): Generator<void> {
+    for (let next = this.cluster.nextAt(); next !== undefined; next = this.cluster.nextAt()) {
+      yield* this.cluster.advancing(next);
+    }
+  }
+
+  endMaintenance(): void {
+    for (const node of currentBatch(this.run)) {
+      if (node.phase === "maintenance") this.record(actOn(node, "done", by));
+    }
+  }
+
+  private record(runEvents: readonly RunEvent[]): void {
+    for (const runEvent of runEvents) {
+      apply(this.run, Object.assign(runEvent, { at: this.cluster.now }));
+      if (runEvent.type === "node-phase") {
+        this.changedAt = this.cluster.now;
+        this.beganAt.set(runEvent.node, this.elapsed);
+      } else if (runEvent.type === "node-empty") {
+        this.longestNodeMs = Math.max(this.longestNodeMs, this.elapsed - (this.beganAt.get(runEvent.node) ?? 0));
+      }
+    }
+  }
+
+  private *send(requests: readonly RunEventOf<"requested">[]): Generator<void> {
+    const { cluster, turnOf } = this;
+    const steps = requests.map(({ step }) => ({ step, turn: ("pod" in step && turnOf?.(step.pod.uid)) || [] }));
+    for (const { step, turn } of steps.sort((a, b) => compareScores(a.turn, b.turn))) {
+      if (turn.length > 0 && steps.length > 1) yield* cluster.advancing(cluster.now + STAGGER_MS);
+      this.record([{ type: "answered", step, result: cluster.send(step) }]);
+      yield;
+    }
+  }
+
+  private resume(): void {
+    for (const node of this.run.nodes.values()) {
+      if (node.phase === "failed") this.record(actOn(node, "skip", by));
+    }
+    this.record([{ type: "resumed", by }, { type: "started" }]);
+  }
+
+  /** Moves on to the next thing that can happen, and says whether there is one. */
+  private *wait(wakeAt: number): Generator<void, boolean> {
+    const { cluster, run } = this;
+    const busyUntil = cluster.nextAt();
+    if (busyUntil !== undefined) {
+      yield* cluster.advancing(Math.min(wakeAt, busyUntil + REACTION_MS));
+      return true;
+    }
+    // On a quiet cluster, every refused request gets one more try before its node counts as stuck.
+    const stuck = wakeAt - this.changedAt <= LONGEST_RETRY_MS ? [] : currentBatch(run).filter(isEmptying);
+    const next = stuck.length > 0 ? this.waitForDeletionEndsAt() : wakeAt;
+    if (next === Infinity) {
+      this.record(stuck.flatMap((node) => giveUp({ run }, node, "It cannot be emptied")));
+      return stuck.length > 0;
+    }
+    this.idleMs += next - cluster.now;
+    yield* cluster.advancing(next);
+    return true;
+  }
+
+  private waitForDeletionEndsAt(): number {
+    const { cluster, run } = this;
+    const awaited = [...run.open].filter(isAwaited).flatMap((pod) => livePod(cluster.state, pod) ?? []);
+    const ends = awaited.map((pod) => waitEndsAt(pod, run.plan.options)).filter((end) => end > cluster.now);
+    return ends.reduce((first, end) => Math.min(first, end), Infinity);
+  }
+}
+
+const isEmptying = (node: NodeProgress): boolean => node.phase === "draining" && node.emptyAt === undefined;
+
+/** The nodes of a batch are away together, for maintenance lasts longer than any drain. */
+function isInMaintenance(run: Run): boolean {
+  const phases = currentBatch(run).map((node) => node.phase);
+  return phases.includes("maintenance") && !phases.includes("draining") && !phases.includes("waiting");
+}

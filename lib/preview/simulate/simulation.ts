@@ -1,0 +1,164 @@
+import type { WorkloadRef } from "@/lib/api/common";
+import type { Options } from "@/lib/api/options";
+import type { Refusal } from "@/lib/api/steps";
+import type { ClusterObject, Pod } from "@/lib/cluster/objects";
+import { isActive, livePod, podsOn } from "@/lib/cluster/pods";
+import type { ClusterState } from "@/lib/cluster/state";
+import { workloadOf } from "@/lib/cluster/workloads";
+import { noteOf } from "@/lib/drain/nodes/claims";
+import type { Plan } from "@/lib/drain/events";
+import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
+import { estimatedTiming } from "@/lib/simulation/timing";
+import type { TraceEvent } from "@/lib/simulation/trace";
+import { Fates } from "../outcomes/fates";
+import { impactsOf, type Impact } from "../outcomes/impacts";
+import { PodHistories } from "../outcomes/pod-histories";
+import type { Move } from "../outcomes/moves";
+import { recordShifts } from "../outcomes/readiness";
+import { cordonRefusal, standingRefusal, type Question } from "../question";
+import { serviceOutagesOf, type ServiceOutage } from "../outcomes/service-outages";
+import { SimulatedRun } from "./simulated-run";
+import type { Variant } from "./variants";
+
+/** A pod outside the drain that is killed to make room for a replacement. */
+export interface Bystander {
+  pod: Pod;
+  workload: WorkloadRef;
+  by: Pod;
+}
+
+/** One simulation of nodes that are away together: all of a drain's, or one batch of a roll. */
+export interface Simulation extends Question {
+  moves: Move[];
+  bystanders: Bystander[];
+  /** By workload UID. */
+  impacts: Map<string, Impact>;
+  serviceOutages: ServiceOutage[];
+  trace: readonly TraceEvent[];
+  histories: PodHistories;
+  /** Without maintenance and idle waits. */
+  durationMs: number;
+  longestNodeMs: number;
+  endedAt: number;
+  /** The cluster at the end, and one version of each object that was written to. */
+  after: ClusterState;
+  written: readonly ClusterObject[];
+  /** The nodes whose pods have changed. */
+  touched: ReadonlySet<string>;
+}
+
+const A_DAY = 24 * 3600;
+
+/** Time limits are left out, since an estimate must not decide an outcome, and options that a pod may lack are given. */
+const permissive = (options: Options): Options => ({
+  ...options,
+  timeoutSeconds: undefined,
+  recoveryTimeoutSeconds: 30 * A_DAY,
+  force: true,
+  deleteEmptyDirData: true,
+  maintenanceEnds: "manual",
+});
+
+function planOf({ state, nodes, options, config }: Question): Plan {
+  const batch = nodes.flatMap((name) => (cordonRefusal(config, name) ? [] : (state.get("Node", name) ?? [])));
+  return {
+    id: "preview",
+    by: "the preview",
+    options: permissive(options),
+    batches: [batch.map(({ name, uid }) => ({ name, uid }))],
+    takesOver: batch.flatMap((node) => noteOf(node)?.run ?? []),
+    ownPod: config.ownPod,
+    accepted: [],
+  };
+}
+
+function refusalsOf(question: Question): Map<string, Refusal> {
+  const refusals = new Map<string, Refusal>();
+  for (const { uid } of question.config.refusals
+    ? question.nodes.flatMap((node) => podsOn(question.state, node))
+    : []) {
+    const refusal = standingRefusal(question, uid);
+    if (refusal) refusals.set(uid, refusal);
+  }
+  return refusals;
+}
+
+export function* simulate(
+  question: Question,
+  { seed, stopMs, turnOf }: Variant = { seed: 0 },
+): Generator<void, Simulation> {
+  const after = question.state.fork();
+  // Start times are observed on the cluster as it was, where the pods that show them still exist.
+  const estimate = estimatedTiming(question.state);
+  const timing = { startMs: estimate.startMs, stopMs: stopMs ?? estimate.stopMs };
+  const cluster = new SimulatedCluster(after, {
+    now: question.config.now,
+    seed,
+    timing,
+    refusals: refusalsOf(question),
+  });
+  const simulatedRun = new SimulatedRun(cluster, planOf(question), turnOf);
+  const shifts = recordShifts(after, () => simulatedRun.elapsed);
+  const written = new Map<string, ClusterObject>();
+  const touched = new Set<string>();
+  after.subscribe((change) => {
+    const object = change.after ?? change.before;
+    if (object) written.set(`${object.kind} ${object.key}`, object);
+    if (object?.kind === "Pod" && object.node) touched.add(object.node);
+  });
+
+  yield* simulatedRun.proceed();
+  let durationMs = simulatedRun.elapsed;
+  yield* simulatedRun.settle();
+  // The careful pace ends when the replacements are Ready. A roll has waited for that already.
+  if (question.options.pace === "careful" && !question.options.roll) durationMs = simulatedRun.elapsed;
+  const moves = yield* new Fates(question, simulatedRun, timing).read();
+  const shiftsWhileAway = shifts.length;
+  if (question.options.roll) {
+    const returnsAt = simulatedRun.elapsed;
+    simulatedRun.endMaintenance();
+    yield* simulatedRun.proceed();
+    durationMs += simulatedRun.elapsed - returnsAt;
+    yield* simulatedRun.settle();
+  }
+
+  const { trace, now: endedAt } = cluster;
+  const histories = new PodHistories(trace);
+  for (const move of moves) {
+    if (move.fate.outcome !== "pending" || histories.replacedAt(move.pod) === Infinity) continue;
+    Object.assign(move, { untilNodeReturns: true, successor: histories.lastOf(move.pod).uid });
+  }
+  const bystanders = bystandersOf(question, trace, histories, moves);
+  const impacts = yield* impactsOf(question, { moves, bystanders, after, shifts, shiftsWhileAway, histories });
+  return {
+    ...question,
+    moves,
+    bystanders,
+    impacts,
+    serviceOutages: yield* serviceOutagesOf(question.state, shifts),
+    trace,
+    histories,
+    durationMs,
+    longestNodeMs: simulatedRun.longestNodeMs,
+    endedAt,
+    after,
+    written: [...written.values()],
+    touched,
+  };
+}
+
+function bystandersOf(
+  { state }: Question,
+  trace: readonly TraceEvent[],
+  histories: PodHistories,
+  moves: readonly Move[],
+): Bystander[] {
+  const leaving = new Set(moves.flatMap(({ pod, fate }) => (fate.outcome === "stays" ? [] : [pod.uid])));
+  return trace.flatMap((event) => {
+    // A pod that was Pending before would preempt with or without the drain.
+    if (event.type !== "preempts" || !histories.of(event.pod).created) return [];
+    return event.victims
+      .filter((victim) => isActive(victim) && livePod(state, victim) && !leaving.has(victim.uid))
+      .map((pod) => ({ pod, workload: workloadOf(state, pod), by: event.pod }));
+  });
+}
