@@ -1,6 +1,7 @@
 import { ANNOTATIONS } from "./annotations";
 import { anchorOf, maySelect, where } from "./indexes";
 import type { Budget, ObjectOf, Pod, Service } from "./objects";
+import { ownerOf } from "./owners/list";
 import { matches, type Selector } from "./selector";
 import type { ClusterState } from "./state";
 
@@ -47,8 +48,7 @@ export const isServing = (pod: Pod): boolean => pod.ready && isActive(pod);
 
 export const isMirror = (pod: Pod): boolean => ANNOTATIONS.mirror in pod.annotations;
 
-/** kubectl spares only Kubernetes' own DaemonSets. */
-export const isDaemon = (pod: Pod): boolean => pod.owner?.kind === "DaemonSet" && pod.owner.apiVersion === "apps/v1";
+export const isDaemon = (pod: Pod): boolean => ownerOf(pod.owner).staysOnNode === true;
 
 /** Whether a pod keeps its node from being confirmed empty. `staying` are the UIDs that the run knows of and leaves. */
 export const isLeftover = (pod: Pod, staying: readonly string[]): boolean =>

@@ -1,10 +1,11 @@
 import { beyond, withAdditions, withLabelKeys, withoutEdits, withPriority } from "./admitted";
-import { keyOf, type Pod, type PodTemplate, type StatefulSet } from "./objects";
+import { keyOf, type Pod, type PodTemplate } from "./objects";
+import { ownerFor, ownerOf } from "./owners/list";
+import type { Controller, PodSource } from "./owners/owner";
 import type { PodSpec } from "./pod-spec";
 import { isDaemon, isMirror } from "./pods";
 import type { ClusterState } from "./state";
-import { claimsOfMember, ordinalOf, REVISION_LABEL, revisionOf, targetRevision, templateAt } from "./stateful-sets";
-import { builtInKind, controllerOf, type Controller } from "./workloads";
+import { builtInKind, controllerOf } from "./workloads";
 
 type Blueprint = Pick<Pod, "namespace" | "owner" | "labels" | "annotations" | "spec" | "node">;
 
@@ -17,7 +18,7 @@ export function hasOpaqueOwner(state: ClusterState, pod: Pod): boolean {
 
 /** The pod that this one's controller would create in its place. It has a node only if its template names one. */
 export function replacementFor(state: ClusterState, pod: Pod): Pod | undefined {
-  const name = pod.owner?.kind === "StatefulSet" ? pod.name : `${pod.name}-next`;
+  const name = ownerOf(pod.owner).keepsNames ? pod.name : `${pod.name}-next`;
   if (hasOpaqueOwner(state, pod)) return newPod(name, { ...pod, spec: respawned(pod), node: undefined });
   const controller = controllerOf(state, pod);
   return controller && controller.deletedAt === undefined ? podOf(state, controller, name, pod) : undefined;
@@ -26,12 +27,17 @@ export function replacementFor(state: ClusterState, pod: Pod): Pod | undefined {
 /** The pod that a controller would create. `model` is a live pod of the workload, which shows what admission adds. */
 export function podOf(state: ClusterState, controller: Controller, name: string, model?: Pod): Pod {
   const { kind, namespace, uid } = controller;
-  const owner = { apiVersion: API_VERSIONS[kind] ?? "apps/v1", kind, name: controller.name, uid };
-  const { template, origin } = templatesOf(state, controller, name, model);
+  const known = ownerFor(controller);
+  const owner = { apiVersion: known.apiVersion ?? "", kind, name: controller.name, uid };
+  const source = known.source?.(state, controller, name, model) ?? {
+    template: controller.template,
+    origin: model && originOf(state, model),
+  };
+  const { template, origin } = source;
   const { labels, annotations, spec } =
     model && template === origin
       ? { labels: model.labels, annotations: model.annotations, spec: withGates(unedited(model, template), template) }
-      : fromTemplate(template, model, origin, kind === "StatefulSet" ? controller : undefined, name);
+      : fromTemplate(source, model);
   return newPod(name, {
     namespace,
     owner,
@@ -42,61 +48,25 @@ export function podOf(state: ClusterState, controller: Controller, name: string,
   });
 }
 
-const API_VERSIONS: Partial<Record<Controller["kind"], string>> = { Job: "batch/v1", ReplicationController: "v1" };
-
-/** The template that the new pod comes from, and the one that the model came from if that is known. */
-function templatesOf(
-  state: ClusterState,
-  controller: Controller,
-  name: string,
-  model?: Pod,
-): { template: PodTemplate; origin?: PodTemplate } {
-  if (controller.kind !== "StatefulSet")
-    return { template: controller.template, origin: model && originOf(state, model) };
-  const revision = targetRevision(controller, name);
-  const template = templateAt(state, controller, revision) ?? controller.template;
-  if (!model) return { template };
-  const unchanged = !revision || (revisionOf(model) ?? revision) === revision;
-  const origin = unchanged ? template : templateAt(state, controller, revisionOf(model));
-  // Another member's labels and claims are its own, so it never serves as an exact copy.
-  return { template: model.name === name ? template : { ...template }, origin };
-}
-
 function originOf(state: ClusterState, pod: Pod): PodTemplate | undefined {
   const controller = controllerOf(state, pod);
-  if (!controller || controller.kind === "DaemonSet") return controller?.template;
-  // A Deployment makes a new ReplicaSet for each template; other controllers are edited in place.
-  const edited = controller.generation > 1 && !(controller.kind === "ReplicaSet" && controller.owner);
-  const adopted = pod.createdAt < controller.createdAt;
-  return edited || adopted ? undefined : controller.template;
+  if (!controller || !ownerFor(controller).keptTemplate?.(controller)) return undefined;
+  const adopted = pod.createdAt < controller.createdAt && !isDaemon(pod);
+  return adopted ? undefined : controller.template;
 }
 
-function fromTemplate(
-  template: PodTemplate,
-  model: Pod | undefined,
-  origin: PodTemplate | undefined,
-  set: StatefulSet | undefined,
-  name: string,
-): Pick<Pod, "labels" | "annotations" | "spec"> {
+function fromTemplate(source: PodSource, model: Pod | undefined): Pick<Pod, "labels" | "annotations" | "spec"> {
+  const { template, origin } = source;
   const added = model && origin && beyond(model.labels, origin.labels);
-  const labels = { ...added, ...template.labels, ...(set && memberLabels(set, name)) };
+  const labels = { ...added, ...template.labels, ...source.labels };
   const restarted = model && origin?.spec === template.spec;
   const admitted = !model
     ? template.spec
     : restarted
       ? withGates(model.spec, template)
       : withAdditions(template.spec, model.spec, origin?.spec);
-  const claims = set ? [...claimsOfMember(set, name), ...template.spec.claims] : admitted.claims;
+  const claims = source.claims ? [...source.claims, ...template.spec.claims] : admitted.claims;
   return { labels, annotations: template.annotations, spec: withLabelKeys({ ...admitted, claims }, labels) };
-}
-
-function memberLabels(set: StatefulSet, name: string): Pod["labels"] {
-  const revision = targetRevision(set, name);
-  return {
-    "statefulset.kubernetes.io/pod-name": name,
-    "apps.kubernetes.io/pod-index": `${ordinalOf(name)}`,
-    ...(revision && { [REVISION_LABEL]: revision }),
-  };
 }
 
 /** A pod's gates were lifted before it ran; its replacement starts behind them again. */

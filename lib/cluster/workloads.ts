@@ -1,23 +1,12 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { where } from "./indexes";
-import { keyOf, type Meta, type ObjectOf, type OwnerRef, type Pod } from "./objects";
+import { keyOf, type Meta, type OwnerRef, type Pod } from "./objects";
+import { ownerOf } from "./owners/list";
+import type { Controller, ControllerKind } from "./owners/owner";
 import type { ClusterState } from "./state";
 
-const CONTROLLERS = {
-  ReplicaSet: "apps/v1",
-  Deployment: "apps/v1",
-  StatefulSet: "apps/v1",
-  DaemonSet: "apps/v1",
-  ReplicationController: "v1",
-  Job: "batch/v1",
-} as const;
-
-export type ControllerKind = keyof typeof CONTROLLERS;
-export type Controller = ObjectOf<ControllerKind>;
-
-/** Operators reuse names such as StatefulSet for kinds that behave differently, so the group counts. */
-export const builtInKind = (owner: OwnerRef): ControllerKind | undefined =>
-  CONTROLLERS[owner.kind as ControllerKind] === owner.apiVersion ? (owner.kind as ControllerKind) : undefined;
+/** The kind under which an owner's objects are in the cluster's state, if they are. */
+export const builtInKind = (owner: OwnerRef): ControllerKind | undefined => ownerOf(owner).cachedAs;
 
 /** The built-in controller that owns an object, if it still exists. */
 export function controllerOf(
@@ -31,8 +20,7 @@ export function controllerOf(
 
 /** What a person calls the pod's application: its Deployment, else its owner, else the pod itself. */
 export function workloadOf(state: ClusterState, pod: Pod): WorkloadRef {
-  const controller = controllerOf(state, pod);
-  const top = (controller?.kind === "ReplicaSet" ? controller.owner : undefined) ?? pod.owner;
+  const top = (ownerOf(pod.owner).isRevision ? controllerOf(state, pod)?.owner : undefined) ?? pod.owner;
   const { apiVersion, kind, name, uid } = top ?? { apiVersion: "v1", kind: pod.kind, name: pod.name, uid: pod.uid };
   return { apiVersion, kind, namespace: pod.namespace, name, uid };
 }
@@ -41,6 +29,12 @@ export const workloadName = ({ namespace, name }: WorkloadRef): string => keyOf(
 
 export function workloadController(state: ClusterState, workload: WorkloadRef): Controller | undefined {
   return controllerOf(state, { namespace: workload.namespace, owner: workload });
+}
+
+/** Set once a workload that runs to completion has ended. */
+export function resultOf(state: ClusterState, workload: WorkloadRef): "Complete" | "Failed" | undefined {
+  const controller = workloadController(state, workload);
+  return controller && ownerOf(workload).result?.(controller);
 }
 
 /** Every pod of a workload, across a Deployment's revisions, terminating and finished ones included. */

@@ -1,6 +1,6 @@
 import { listed } from "@/lib/api/common";
-import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
 import type { RunEvent } from "./events";
+import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
 import { refusalOf, SETTLE_MS, type PolicyInput } from "./policy-input";
 import { attemptAt, type NodeProgress, type Run } from "./run";
 import { needsRestoring, tendSurges } from "./surge/surging";

@@ -1,14 +1,14 @@
 import { count, listed } from "@/lib/api/common";
 import type { EndState } from "@/lib/api/runs";
 import { workloadName } from "@/lib/cluster/workloads";
+import type { RunEvent } from "./events";
 import { liveNode } from "./nodes/claims";
 import { leftOn } from "./nodes/emptying";
-import type { RunEvent } from "./events";
-import { outlasted, type PolicyInput } from "./policy-input";
+import { isDetaching } from "./nodes/roll";
 import { observeWorkloads } from "./pods/observe";
 import { arrivals } from "./pods/planning";
 import { mayRecover, shortfalls } from "./pods/recovery";
-import { isDetaching } from "./nodes/roll";
+import { outlasted, type PolicyInput } from "./policy-input";
 import { isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
 
 const names = (nodes: readonly NodeProgress[]): string => listed(nodes.map((node) => node.name));

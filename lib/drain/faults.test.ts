@@ -4,8 +4,8 @@ import type { OptionsInput } from "@/lib/api/options";
 import { isDaemon, podsOn } from "@/lib/cluster/pods";
 import { budget, cluster, daemonSet, deployment, node, nodes, statefulSet } from "@/test/builders";
 import { previewOf, TestRun, type Fault } from "@/test/test-run";
-import { noteOf } from "./nodes/claims";
 import { actOn } from "./nodes/actions";
+import { noteOf } from "./nodes/claims";
 import { restartedAtOf } from "./surge/surge";
 
 const state = cluster(

@@ -1,19 +1,19 @@
 import { hasEnded } from "@/lib/api/runs";
 import type { ClusterState } from "@/lib/cluster/state";
 import { cleanUp } from "./clean-up";
-import { cordon, uncordonedNodes, watchCordons } from "./nodes/cordons";
-import { checkDeferrals, checkTimeout, finishEmptying } from "./nodes/emptying";
 import { conclude } from "./ending";
 import type { RunEvent } from "./events";
+import { cordon, uncordonedNodes, watchCordons } from "./nodes/cordons";
+import { checkDeferrals, checkTimeout, finishEmptying } from "./nodes/emptying";
+import { beginMaintenance, bringBack, noticeReboot } from "./nodes/roll";
 import { chooseEvictions } from "./pods/evictions";
-import type { PolicyInput } from "./policy-input";
 import { observe, trackWorkloads } from "./pods/observe";
 import { holdsUnforeseenPod, planPods } from "./pods/planning";
-import { beginMaintenance, bringBack, noticeReboot } from "./nodes/roll";
+import { noteWaits } from "./pods/waits";
+import type { PolicyInput } from "./policy-input";
 import { currentBatch, type NodeProgress, type Run } from "./run";
 import { describeOpening, isBatchAway, opensAt } from "./schedule";
 import { tendSurges } from "./surge/surging";
-import { noteWaits } from "./pods/waits";
 
 export interface Decision {
   /** To be recorded, in order. The step of each `requested` is then sent. Ask again until there are none. */

@@ -5,11 +5,11 @@ import { webhooksServedBy } from "@/lib/cluster/webhooks";
 import { selectPods } from "@/lib/drain/pods/selection";
 import { protectionOf } from "./findings/do-not-disrupt";
 import type { RuleFinding } from "./findings/rule-finding";
+import type { PreviewConfig, Question } from "./question";
+import { predict, summarise } from "./report/predict";
 import { alarms, findingOf, headlines, verdictOf } from "./report/report";
 import { routinePods, without } from "./routine";
-import type { Question, PreviewConfig } from "./question";
 import { simulateBatch } from "./simulate/batch";
-import { summarise, predict } from "./report/prediction";
 import { simulate, type Simulation } from "./simulate/simulation";
 import { placementMayVary } from "./simulate/variants";
 

@@ -3,14 +3,15 @@ import { SluiceError } from "@/lib/api/errors";
 import type { Preview, PreviewPod, PreviewRequest } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
 import { distinct } from "./group";
+import { secondsOf } from "./outcomes/readiness";
+import type { Prediction } from "./prediction";
+import type { PreviewConfig, Question } from "./question";
 import { loadsOf } from "./report/loads";
 import { moveChainsOf, previewPodOf } from "./report/pods";
-import { secondsOf } from "./outcomes/readiness";
+import { predict, summarise } from "./report/predict";
 import { findingOf, headlines, verdictOf, workloadImpactOf } from "./report/report";
 import { simulateRoll, stepOf, type Batches } from "./roll/roll";
-import type { Question, PreviewConfig } from "./question";
 import { simulateBatch } from "./simulate/batch";
-import { summarise, predict, type Prediction } from "./report/prediction";
 
 /** What a drain or roll would do. It yields often, so that its caller can stay responsive; `state` must not change meanwhile. */
 export function* previewWork(

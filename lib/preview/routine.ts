@@ -10,10 +10,10 @@ import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { controllerOf, podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
 import { Fit } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
-import { unknownsAbout } from "./outcomes/unknowns";
 import { protectionOf } from "./findings/do-not-disrupt";
 import { dataOf } from "./findings/empty-dirs";
 import { groups } from "./group";
+import { unknownsAbout } from "./outcomes/unknowns";
 import type { Question } from "./question";
 
 /** A search for room that has not found enough among this many nodes leaves the question to the simulation. */

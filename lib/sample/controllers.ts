@@ -1,7 +1,7 @@
 /** What each workload controller makes of a workload that starts from nothing. */
+import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { matches, selectorOf, type Labels } from "@/lib/cluster/selector";
 import { tolerates, type Toleration } from "@/lib/cluster/taints";
-import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { nameHash, ownedBy, stored } from "./identity";
 import { merged, type Json, type Manifest, type Template } from "./manifest";
 import { laterPatch, script, sickReplicas, startNodes } from "./script";

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { requestedOn } from "@/lib/cluster/nodes";
+import { stateOf } from "@/lib/kube/objects/convert";
 import { NOW } from "@/test/builders";
 import { previewOf } from "@/test/test-run";
-import { stateOf } from "@/lib/kube/objects/convert";
 import { sampleObjects } from "./sample";
 
 const state = stateOf(sampleObjects(NOW));

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import type { Part } from "@/lib/sample/manifest";
 import { replacementFor } from "@/lib/cluster/replacement";
+import type { Part } from "@/lib/sample/manifest";
 import {
   apart,
   budget,

@@ -1,7 +1,7 @@
 import { where } from "@/lib/cluster/indexes";
 import { byKey, type Node, type Pod } from "@/lib/cluster/objects";
+import { revisionOf } from "@/lib/cluster/owners/stateful-set";
 import { isActive, isFinished, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
-import { revisionOf } from "@/lib/cluster/stateful-sets";
 import { claimsOf, holdersOf, volumeOf } from "@/lib/cluster/volumes";
 import { hasLeftNode, lastingFinalizers, type Actor, type World } from "./world";
 

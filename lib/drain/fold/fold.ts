@@ -1,8 +1,8 @@
 import type { Forecast, Plan, RecordedEvent } from "../events";
+import { currentBatch, isOver, type NodeProgress, type Run } from "../run";
 import { applyToNode } from "./node";
 import { applyToPod, applyToWorkload } from "./pod";
 import { applyAnswer, applyRequest } from "./request";
-import { currentBatch, isOver, type NodeProgress, type Run } from "../run";
 
 export function newRun(plan: Plan, at: number): Run {
   const batches = plan.batches.map((batch, index) =>

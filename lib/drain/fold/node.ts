@@ -1,7 +1,7 @@
 import type { NodePhase } from "@/lib/api/runs";
 import type { RecordedEvent } from "../events";
-import { addPod } from "./pod";
 import { attemptAt, forgetAttempt, isOver, isTaken, type NodeProgress, type Run } from "../run";
+import { addPod } from "./pod";
 
 type NodeEvent = Exclude<Extract<RecordedEvent, { node: string }>, { pod: unknown }>;
 

@@ -1,7 +1,7 @@
 import type { Step } from "@/lib/api/steps";
 import type { RunEventOf } from "../events";
-import { markEvicted, markGone } from "./pod";
 import { subjectOf, type Attempt, type Run } from "../run";
+import { markEvicted, markGone } from "./pod";
 
 export function applyRequest(run: Run, { step, basis, replaces, at }: RunEventOf<"requested"> & { at: number }): void {
   const subject = subjectOf(step);

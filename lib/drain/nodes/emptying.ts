@@ -1,11 +1,11 @@
 import { listed } from "@/lib/api/common";
 import { podsOn } from "@/lib/cluster/pods";
-import { failNode } from "./cordons";
 import type { RunEvent } from "../events";
-import { maySend, outlasted, SETTLE_MS, type PolicyInput } from "../policy-input";
 import type { Deferral } from "../pods/pace";
 import { arrivals } from "../pods/planning";
+import { maySend, outlasted, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { attemptAt, isAwaited, isLeftAlone, type NodeProgress, type PodProgress } from "../run";
+import { failNode } from "./cordons";
 
 /** A replacement that could come back has not found a node yet, so "empty" would be said too soon. */
 const mayStillReturn = (input: PolicyInput, pod: PodProgress): boolean =>

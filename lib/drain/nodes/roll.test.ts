@@ -2,9 +2,9 @@ import { describe, expect, test } from "vitest";
 import type { NodeAction } from "@/lib/api/runs";
 import { cluster, deployment, node, nodes, NOW, statefulSet, volume } from "@/test/builders";
 import { TestRun } from "@/test/test-run";
-import { failNode } from "./cordons";
-import { actOn } from "./actions";
 import { checkSchedule, opensAt } from "../schedule";
+import { actOn } from "./actions";
+import { failNode } from "./cordons";
 
 const ROLL = { roll: true, order: "given" } as const;
 const web = cluster(nodes("a", "b", "c"), deployment("web", ["a", "b"]));

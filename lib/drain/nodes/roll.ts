@@ -1,11 +1,11 @@
 import { listed } from "@/lib/api/common";
+import type { RunEvent } from "../events";
+import { mayRecover, shortfalls, type Shortfall } from "../pods/recovery";
+import { outlasted, type PolicyInput } from "../policy-input";
+import type { NodeProgress, PodProgress, WorkloadProgress } from "../run";
 import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./claims";
 import { failNode } from "./cordons";
 import { leftOn } from "./emptying";
-import type { RunEvent } from "../events";
-import { outlasted, type PolicyInput } from "../policy-input";
-import { mayRecover, shortfalls, type Shortfall } from "../pods/recovery";
-import type { NodeProgress, PodProgress, WorkloadProgress } from "../run";
 
 /** The scheduler's longest backoff, which a Pending pod may sit out after its node is back. */
 const RESCHEDULE_MS = 12_000;

@@ -4,10 +4,10 @@ import type { Budget, Pod } from "@/lib/cluster/objects";
 import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
 import type { RunEvent } from "../events";
 import { maySend, refusalOf, type PolicyInput } from "../policy-input";
-import { isOnItsWay, turnOf } from "./order";
-import { paceDeferral, type Deferral } from "./pace";
 import { attemptAt, isAwaited, isTaken, type PodProgress } from "../run";
 import { isSurgeBeingPlaced, needsRestoring, startSurge } from "../surge/surging";
+import { isOnItsWay, turnOf } from "./order";
+import { paceDeferral, type Deferral } from "./pace";
 
 export interface Evictions {
   requests: RunEvent[];

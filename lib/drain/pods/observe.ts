@@ -1,11 +1,12 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { byKey, type Pod } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/cluster/pods";
-import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
+import { podsOfWorkload, resultOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { perDecision, type PolicyInput } from "../policy-input";
-import { readyCount } from "./recovery";
 import { isLeftAlone, isTaken, type PodProgress, type WorkloadProgress } from "../run";
+import { readyCount } from "./recovery";
 import { waitEndsAt } from "./selection";
 import { stillDetaching } from "./volumes";
 
@@ -70,9 +71,8 @@ function observeReplacement(input: PolicyInput, pod: PodProgress, paired: Set<st
       pod.tracked && pod.replaceable && (pod.evictedAt !== undefined || (pod.surge && !pod.surge.abandoned));
     const found = expected ? findReplacement(input, pod, paired) : undefined;
     if (!found) {
-      const controller =
-        expected && pod.goneAt !== undefined ? workloadController(input.state, pod.workload) : undefined;
-      return controller?.kind === "Job" && controller.result ? [{ type: "pod-not-replaced", pod: pod.uid }] : [];
+      const ended = expected && pod.goneAt !== undefined && resultOf(input.state, pod.workload);
+      return ended ? [{ type: "pod-not-replaced", pod: pod.uid }] : [];
     }
     paired.add(found.uid);
     return [{ type: "replacement-created", pod: pod.uid, uid: found.uid, key: found.key, name: found.name }];
@@ -91,7 +91,7 @@ function findReplacement(input: PolicyInput, pod: PodProgress, paired: ReadonlyS
   const { state, run } = input;
   const namesake = state.get("Pod", pod.key);
   if (namesake && namesake.uid !== pod.uid) return isActive(namesake) ? namesake : undefined;
-  if (pod.workload.kind === "StatefulSet") return undefined;
+  if (ownerOf(pod.workload).keepsNames) return undefined;
   const progress = run.workloads.get(pod.workload.uid);
   return progress && newcomers(input, progress).find(({ uid }) => !paired.has(uid));
 }

@@ -1,8 +1,8 @@
 import type { Pod } from "@/lib/cluster/objects";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
 import type { PolicyInput } from "../policy-input";
-import { setbackOf } from "./recovery";
 import { isAwaited, isLeftAlone, type PodProgress } from "../run";
+import { setbackOf } from "./recovery";
 
 const SYSTEM_CRITICAL = 2_000_000_000;
 

@@ -1,10 +1,11 @@
 import type { Wait } from "@/lib/api/runs";
 import type { Pod } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, selecting } from "@/lib/cluster/pods";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { PolicyInput } from "../policy-input";
-import { shortfallOf, standingCount, targetOf } from "./recovery";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
+import { shortfallOf, standingCount, targetOf } from "./recovery";
 
 /** Why the run itself keeps a pod back. With `since`, the recovery timeout ends the wait. */
 export interface Deferral extends Wait {
@@ -46,7 +47,7 @@ export function paceDeferral(
 
   if (shortfall?.surprise)
     return deferral(`No more of ${name} is taken: ${shortfall.surprise}, which the preview did not foresee.`, true);
-  if (pod.workload.kind === "StatefulSet") {
+  if (ownerOf(pod.workload).keepsNames) {
     const leaving =
       chosen[0] ??
       others(progress.pods).find((other) => isTaken(other) && other.goneAt === undefined && !other.notAwaited);

@@ -1,10 +1,11 @@
 import type { Pod } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { isFinished, isTerminating, podsOn } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { builtInKind, controllerOf, workloadOf } from "@/lib/cluster/workloads";
-import type { RunEvent, PlannedPod } from "../events";
+import type { PlannedPod, RunEvent } from "../events";
 import type { PolicyInput } from "../policy-input";
 import type { NodeProgress } from "../run";
 import { selectPods } from "./selection";
@@ -15,7 +16,7 @@ function isReplaceable(state: ClusterState, pod: Pod): boolean {
   const kind = builtInKind(pod.owner);
   if (kind && !state.gaps.has(kind) && !controllerOf(state, pod)) return false;
   // Other controllers have replaced a terminating pod already.
-  return !isTerminating(pod) || kind === "StatefulSet";
+  return !isTerminating(pod) || (kind !== undefined && ownerOf(pod.owner).keepsNames === true);
 }
 
 function plannedPod(state: ClusterState, pod: Pod, node: string): PlannedPod {

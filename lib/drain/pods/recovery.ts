@@ -1,8 +1,8 @@
 import type { WorkloadRef } from "@/lib/api/common";
-import type { Job } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
-import { builtInKind, podsOfWorkload, workloadController, workloadName } from "@/lib/cluster/workloads";
+import { builtInKind, podsOfWorkload, resultOf, workloadController, workloadName } from "@/lib/cluster/workloads";
 import { perDecision, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
 
@@ -18,12 +18,6 @@ export function readyCount({ state, run }: PolicyInput, workload: WorkloadRef, i
   return ready;
 }
 
-function wantedByJob(job: Job): number {
-  if (job.suspended || job.result === "Complete") return 0;
-  if (job.completions === undefined) return job.succeeded > 0 ? 0 : job.parallelism;
-  return Math.min(job.parallelism, job.completions - job.succeeded);
-}
-
 /** How many replicas its owner wants now. A workload that was scaled down or deleted is not waited for. */
 function wanted(state: ClusterState, workload: WorkloadRef): number {
   if (workload.kind === "Pod" || state.get("Namespace", workload.namespace)?.deletedAt !== undefined) return 0;
@@ -32,8 +26,7 @@ function wanted(state: ClusterState, workload: WorkloadRef): number {
     const kind = builtInKind(workload);
     return kind && !state.gaps.has(kind) ? 0 : Infinity;
   }
-  if (controller.deletedAt !== undefined || controller.kind === "DaemonSet") return 0;
-  return controller.kind === "Job" ? wantedByJob(controller) : controller.replicas;
+  return controller.deletedAt === undefined ? (ownerOf(workload).wanted?.(controller) ?? 0) : 0;
 }
 
 export const targetOf = (state: ClusterState, { workload, expected }: WorkloadProgress): number =>
@@ -88,9 +81,8 @@ function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Short
   const target = targetOf(state, progress);
   if (ready >= target) return undefined;
   const name = workloadName(progress.workload);
-  const controller = workloadController(state, progress.workload);
-  if (controller?.kind === "Job" && controller.result === "Failed") {
-    return { progress, out: [], underway: [], message: `Job ${name} has failed` };
+  if (resultOf(state, progress.workload) === "Failed") {
+    return { progress, out: [], underway: [], message: `${progress.workload.kind} ${name} has failed` };
   }
   const out = progress.pods.filter((pod) => isTaken(pod) && pod.replaceable && !isBack(input, pod));
   const setbacks = out.map((pod) => setbackOf(input, pod));
@@ -112,8 +104,7 @@ function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Short
 
 /** Waiting is pointless once all that is missing was foreseen to be, or is a Job that has failed. */
 export function mayRecover({ state }: PolicyInput, { progress, out, underway, surprise }: Shortfall): boolean {
-  const controller = workloadController(state, progress.workload);
-  if (controller?.kind === "Job" && controller.result === "Failed") return false;
+  if (resultOf(state, progress.workload) === "Failed") return false;
   return out.length === 0 || underway.length > 0 || surprise !== undefined;
 }
 

@@ -5,9 +5,9 @@ import { livePod, podsMatching, selecting } from "@/lib/cluster/pods";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { perDecision, refusalOf, type PolicyInput } from "../policy-input";
+import { attemptAt, isLeftAlone, type PodProgress } from "../run";
 import type { Deferral } from "./pace";
 import { setbackOf, shortfallOf } from "./recovery";
-import { attemptAt, isLeftAlone, type PodProgress } from "../run";
 import { stillDetaching } from "./volumes";
 
 /** How long past its deadline a terminating pod gets before it is called stuck. */

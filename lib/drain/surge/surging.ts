@@ -1,8 +1,8 @@
 import type { Pod } from "@/lib/cluster/objects";
 import { isServing, isTerminating, livePod } from "@/lib/cluster/pods";
 import type { RunEvent } from "../events";
-import { isFinal, maySend, outlasted, refusalOf, type PolicyInput } from "../policy-input";
 import { readyCount } from "../pods/recovery";
+import { isFinal, maySend, outlasted, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isOver, isTaken, type PodProgress, type Run, type Surge } from "../run";
 import { restartedAtOf, surgeFor } from "./surge";
 

@@ -3,8 +3,8 @@ import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget, BudgetStatus } from "@/lib/cluster/objects";
 import { blockedBy, type Move } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { kubectl, podsNamed, sentence } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
   if (maxUnavailable !== undefined) return `maxUnavailable ${maxUnavailable}`;

@@ -1,8 +1,8 @@
 import { listed } from "@/lib/api/common";
 import { blockedBy } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { kubectl, podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 /** The API server evicts no pod that several budgets select, whatever they allow. */
 export const budgetsOverlap = ({ moves }: Simulation): RuleFinding[] =>

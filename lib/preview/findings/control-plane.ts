@@ -1,8 +1,8 @@
 import { count, listed } from "@/lib/api/common";
 import { isControlPlane } from "@/lib/cluster/nodes";
-import type { Prediction } from "../report/prediction";
-import type { RuleFinding } from "./rule-finding";
+import type { Prediction } from "../prediction";
 import { agreeing } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 /** A drain leaves the control plane's static pods running. The maintenance that follows does not. */
 export function controlPlane({ state, nodes }: Prediction): RuleFinding[] {

@@ -1,10 +1,10 @@
 import { listed } from "@/lib/api/common";
 import { groups } from "../group";
 import { blockedBy } from "../outcomes/moves";
+import type { Prediction } from "../prediction";
 import { cordonRefusal } from "../question";
-import type { Prediction } from "../report/prediction";
-import type { RuleFinding } from "./rule-finding";
 import { agreeing, sentence } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 /** A node that cannot be cordoned is not drained. */
 export function cordonRefused({ nodes, config, moves }: Prediction): RuleFinding[] {

@@ -2,8 +2,8 @@ import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import type { Meta } from "@/lib/cluster/objects";
 import { interrupted } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 export function protectionOf({ annotations }: Meta): string | undefined {
   const key =

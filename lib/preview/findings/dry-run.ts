@@ -1,10 +1,10 @@
 import { count, listed } from "@/lib/api/common";
 import { judgeEviction } from "@/lib/cluster/budgets";
 import { groups } from "../group";
+import type { Prediction } from "../prediction";
 import { isInconclusive, standingRefusal } from "../question";
-import type { Prediction } from "../report/prediction";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { kubectl, podsNamed, sentence } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 /** The server refuses now what the budgets, as Sluice reads them, allow now. The server is the one that decides. */
 export function serverDisagrees(prediction: Prediction): RuleFinding[] {

@@ -3,10 +3,10 @@ import type { Pod } from "@/lib/cluster/objects";
 import type { EmptyDir } from "@/lib/cluster/pod-spec";
 import { workloadName } from "@/lib/cluster/workloads";
 import { interrupted } from "../outcomes/moves";
-import type { Prediction } from "../report/prediction";
+import type { Prediction } from "../prediction";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { agreeing, workloadsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 const RUNTIME = /^\/(run|var\/run|var\/lock|dev\/shm)(\/|$)/;
 const TEMPORARY = /\/\.?([\w.]+[-_])?(tmp|temp|caches?)(\/|$)/i;

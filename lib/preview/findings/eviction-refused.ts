@@ -1,8 +1,8 @@
 import type { RefusalCause } from "@/lib/api/steps";
 import { blockedBy } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { podsNamed, sentence } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 const REMEDIES: Partial<Record<RefusalCause, string>> = {
   admission: "Ask whoever runs that webhook or policy how these pods are to be moved.",

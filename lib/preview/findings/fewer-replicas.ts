@@ -1,9 +1,10 @@
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { workloadName } from "@/lib/cluster/workloads";
-import type { PodHistories } from "../outcomes/pod-histories";
 import { interrupted, type Move } from "../outcomes/moves";
+import type { PodHistories } from "../outcomes/pod-histories";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { costTo } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 const CAUSES = {
   "dead-node": ["Its replacement lands on a node that is unreachable.", "Cordon or repair the unreachable node first."],
@@ -34,7 +35,7 @@ export function fewerReplicas({ moves, impacts, histories, bystanders }: Simulat
   return byWorkload(interrupted(moves)).flatMap((about): RuleFinding[] => {
     const [{ workload }] = about;
     const impact = impacts.get(workload.uid);
-    if (!impact || impact.after >= impact.now || workload.kind === "Job") return [];
+    if (!impact || impact.after >= impact.now || ownerOf(workload).runsToCompletion) return [];
     const explained =
       about.some(({ fate, untilNodeReturns }) =>
         fate.outcome === "gone" ? fate.why?.reason === "no-owner" : fate.outcome === "pending" && !untilNodeReturns,

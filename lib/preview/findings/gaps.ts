@@ -2,7 +2,7 @@ import { listed } from "@/lib/api/common";
 import type { Kind } from "@/lib/cluster/objects";
 import { builtInKind } from "@/lib/cluster/workloads";
 import { interrupted } from "../outcomes/moves";
-import type { Prediction } from "../report/prediction";
+import type { Prediction } from "../prediction";
 import type { RuleFinding } from "./rule-finding";
 
 /** They add findings, but as a rule do not decide what becomes of a pod. */

@@ -1,7 +1,7 @@
 import { blockedBy } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 /** The careful pace waits for a replacement that is never going to be Ready. */
 export const heldByPace = ({ moves }: Simulation): RuleFinding[] =>

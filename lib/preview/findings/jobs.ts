@@ -1,34 +1,37 @@
 import type { Job } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { workloadController, workloadName } from "@/lib/cluster/workloads";
 import type { Ending } from "@/lib/simulation/trace";
 import type { Group } from "../group";
 import { interrupted, type Move } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { kubectl, podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 /** A Job's pod starts over, and its eviction counts as a failure of the Job. */
 export const jobs = ({ state, moves }: Simulation): RuleFinding[] =>
-  byWorkload(interrupted(moves).filter(({ workload }) => workload.kind === "Job")).flatMap((about): RuleFinding[] => {
-    const [{ workload }] = about;
-    const endings = about.flatMap(({ fate }) => (fate.outcome === "gone" && fate.why ? [fate.why] : []));
-    const failure = endings.find((ending) => "job" in ending);
-    if (failure) return [jobFails(failure, about)];
-    const [first, ...others] = about.filter(({ pod }) => pod.phase !== "Pending");
-    if (!first) return [];
-    const job = workloadController(state, workload);
-    return [
-      {
-        code: "job-interrupted",
-        severity: "risk",
-        title: `Job ${workloadName(workload)} loses unfinished work.`,
-        detail: `The drain stops ${podsNamed([first, ...others])} before the end, and ${endings.length > 0 ? "the Job starts no other" : "a replacement starts over"}.`,
-        remedy: "Wait for the Job to finish, or accept that.",
-        command: job?.kind === "Job" ? waitFor(job) : undefined,
-        about: [first, ...others],
-      },
-    ];
-  });
+  byWorkload(interrupted(moves).filter(({ workload }) => ownerOf(workload).runsToCompletion)).flatMap(
+    (about): RuleFinding[] => {
+      const [{ workload }] = about;
+      const endings = about.flatMap(({ fate }) => (fate.outcome === "gone" && fate.why ? [fate.why] : []));
+      const failure = endings.find((ending) => "job" in ending);
+      if (failure) return [jobFails(failure, about)];
+      const [first, ...others] = about.filter(({ pod }) => pod.phase !== "Pending");
+      if (!first) return [];
+      const job = workloadController(state, workload);
+      return [
+        {
+          code: "job-interrupted",
+          severity: "risk",
+          title: `Job ${workloadName(workload)} loses unfinished work.`,
+          detail: `The drain stops ${podsNamed([first, ...others])} before the end, and ${endings.length > 0 ? "the Job starts no other" : "a replacement starts over"}.`,
+          remedy: "Wait for the Job to finish, or accept that.",
+          command: job?.kind === "Job" ? waitFor(job) : undefined,
+          about: [first, ...others],
+        },
+      ];
+    },
+  );
 
 const waitFor = (job: Job): string =>
   kubectl(job, "wait", "--for=condition=Complete", "--timeout=1h", `job/${job.name}`);

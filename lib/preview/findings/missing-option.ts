@@ -1,9 +1,9 @@
 import { FLAGS } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { livePod } from "@/lib/cluster/pods";
-import type { Prediction } from "../report/prediction";
-import type { RuleFinding } from "./rule-finding";
+import type { Prediction } from "../prediction";
 import { workloadsNamed } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 const NEEDS = [
   { option: "force", code: "needs-force", because: "No controller would recreate" },

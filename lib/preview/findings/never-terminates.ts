@@ -2,8 +2,8 @@ import { count, listed } from "@/lib/api/common";
 import { distinct, groups } from "../group";
 import { blockedBy } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { kubectl, podsNamed, workloadsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 const unawaited = ({ options }: Simulation): string =>
   options.skipWaitForDeleteTimeoutSeconds

@@ -2,8 +2,8 @@ import { count, listed } from "@/lib/api/common";
 import { formatAmount } from "@/lib/cluster/quantity";
 import type { Explanation } from "@/lib/scheduler/explain";
 import type { Rejection } from "@/lib/scheduler/rejection";
-import type { RuleFinding } from "./rule-finding";
 import { capitalised } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 const MOST_REASONS = 6;
 

@@ -4,8 +4,8 @@ import { formatAmount } from "@/lib/cluster/quantity";
 import type { QuotaRefusal } from "@/lib/cluster/quotas";
 import { phrases } from "@/lib/scheduler/rejection";
 import type { Obstacle } from "@/lib/simulation/trace";
-import type { RuleFinding } from "./rule-finding";
 import { kubectl } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 type Description = Pick<RuleFinding, "detail" | "remedy" | "command">;
 

@@ -3,7 +3,7 @@ import { selecting } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, workloadController, workloadName } from "@/lib/cluster/workloads";
 import { withFate, type Move } from "../outcomes/moves";
-import type { Prediction } from "../report/prediction";
+import type { Prediction } from "../prediction";
 import { byWorkload, type RuleFinding } from "./rule-finding";
 
 function operatorOf(state: ClusterState, { pod, workload }: Move): OwnerRef | undefined {

@@ -1,17 +1,18 @@
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { Impact } from "../outcomes/impacts";
 import { interrupted } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { roughDuration, sentence } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 /** A workload that has no Ready replica for a while. One that stays down, a Job and a lone pod have findings of their own. */
 export const outage = ({ moves, impacts, options }: Simulation): RuleFinding[] =>
   byWorkload(interrupted(moves)).flatMap((about): RuleFinding[] => {
     const [{ workload }] = about;
     const impact = impacts.get(workload.uid);
-    if (!impact || !goesDown(impact) || impact.after === 0 || workload.kind === "Job") return [];
+    if (!impact || !goesDown(impact) || impact.after === 0 || ownerOf(workload).runsToCompletion) return [];
     if (about.some(({ fate }) => fate.outcome === "pending")) return [];
     const title = `${workloadName(workload)} will be down for ${roughDuration(impact.outageMs)}.`;
     const cause = impact.now === 1 ? onlyReplica(impact) : allAtOnce(impact, options.pace === "fast");

@@ -3,10 +3,10 @@ import { withFate, type Hindrance } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
 import type { Simulation } from "../simulate/simulation";
 import { hasAutoscaler } from "./autoscaler";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { causeOfNoNode, describeNoNode } from "./no-node";
 import { describeObstacle } from "./not-recreated";
 import { costTo, hasLastingName, podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 const causeOf = (why: Hindrance): string => (why.reason === "no-node" ? causeOfNoNode(why.explanation) : why.reason);
 

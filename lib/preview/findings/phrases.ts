@@ -2,6 +2,7 @@ import { shellLine } from "@/lib/api/command";
 import { count, listed, type WorkloadRef } from "@/lib/api/common";
 import { roughly } from "@/lib/api/markdown";
 import type { Meta, Pod } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { Group } from "../group";
 import type { Impact } from "../outcomes/impacts";
@@ -11,7 +12,8 @@ import { workloadsOf } from "./rule-finding";
 type Subjects = Readonly<Group<{ pod: Pod; workload: WorkloadRef }>>;
 
 /** People know a pod by its name only where that name lasts. */
-export const hasLastingName = ({ kind }: WorkloadRef): boolean => kind === "StatefulSet" || kind === "Pod";
+export const hasLastingName = (workload: WorkloadRef): boolean =>
+  ownerOf(workload).keepsNames ?? workload.kind === "Pod";
 
 /** "shop/db-0", or "2 pods of shop/web". */
 export const podsNamed = ([{ pod, workload }, ...others]: Subjects): string =>

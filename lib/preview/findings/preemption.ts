@@ -3,8 +3,8 @@ import { workloadName, workloadOf } from "@/lib/cluster/workloads";
 import { distinct } from "../group";
 import { goesDown } from "../outcomes/readiness";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { costTo, podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 /** The scheduler kills pods of lower priority to place a replacement, whatever their budgets say. */
 export const preemption = ({ bystanders, impacts, after }: Simulation): RuleFinding[] =>

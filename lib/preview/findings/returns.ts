@@ -1,8 +1,8 @@
 import { replacementFor } from "@/lib/cluster/replacement";
 import { withFate } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 export const returns = ({ state, moves }: Simulation): RuleFinding[] =>
   byWorkload(withFate(moves, "returns")).map((about) => {

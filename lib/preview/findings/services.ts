@@ -1,8 +1,8 @@
 import { listed } from "@/lib/api/common";
 import { distinct, groups } from "../group";
-import type { Prediction } from "../report/prediction";
-import type { RuleFinding } from "./rule-finding";
+import type { Prediction } from "../prediction";
 import { agreeing } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 /** The workloads' own findings are the alarm. This one names what their callers see. */
 export const services = ({ serviceOutages }: Prediction): RuleFinding[] =>

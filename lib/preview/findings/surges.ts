@@ -1,6 +1,6 @@
-import type { Prediction } from "../report/prediction";
-import type { RuleFinding } from "./rule-finding";
+import type { Prediction } from "../prediction";
 import { workloadsNamed } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 export function surges({ moves }: Prediction): RuleFinding[] {
   const about = moves.filter(({ surged }) => surged);

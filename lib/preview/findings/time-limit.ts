@@ -1,8 +1,8 @@
 import { roughly } from "@/lib/api/markdown";
 import { withFate } from "../outcomes/moves";
-import type { Prediction } from "../report/prediction";
-import type { RuleFinding } from "./rule-finding";
+import type { Prediction } from "../prediction";
 import { roughDuration, workloadsNamed } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 /** The simulation runs without time limits, since its times are estimates. This says where one looks too short. */
 export function timeLimit({ options, moves, longestNodeMs }: Prediction): RuleFinding[] {

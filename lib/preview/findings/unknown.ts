@@ -1,9 +1,9 @@
 import { shellLine } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Unknown } from "../outcomes/unknowns";
 import { groups } from "../group";
 import type { Move } from "../outcomes/moves";
+import type { Unknown } from "../outcomes/unknowns";
 import type { Simulation } from "../simulate/simulation";
 import { byWorkload, type RuleFinding } from "./rule-finding";
 

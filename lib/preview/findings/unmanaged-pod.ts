@@ -1,7 +1,7 @@
 import { withFate } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import { byWorkload, type RuleFinding } from "./rule-finding";
 import { kubectl, podsNamed } from "./phrases";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 export const unmanagedPod = ({ moves }: Simulation): RuleFinding[] =>
   byWorkload(withFate(moves, "gone").filter(({ fate }) => fate.why?.reason === "no-owner")).map((about) => {

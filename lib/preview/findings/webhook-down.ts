@@ -2,8 +2,8 @@ import { listed } from "@/lib/api/common";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
 import { distinct } from "../group";
 import type { Simulation } from "../simulate/simulation";
-import type { RuleFinding } from "./rule-finding";
 import { roughDuration } from "./phrases";
+import type { RuleFinding } from "./rule-finding";
 
 /** A webhook that fails closed and has no backend makes the API server refuse what it covers, across the cluster. */
 export const webhookDown = ({ state, serviceOutages }: Simulation): RuleFinding[] =>

@@ -2,16 +2,16 @@ import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
 import type { Pod } from "@/lib/cluster/objects";
 import { isActive, livePod } from "@/lib/cluster/pods";
 import { workloadOf } from "@/lib/cluster/workloads";
+import { selectPods, type Selection } from "@/lib/drain/pods/selection";
 import { refusalOf } from "@/lib/drain/policy-input";
 import { attemptAt } from "@/lib/drain/run";
-import { selectPods, type Selection } from "@/lib/drain/pods/selection";
 import { explain, type Explanation } from "@/lib/scheduler/explain";
 import type { Timing } from "@/lib/simulation/timing";
-import { unknownsAbout, gapsThatMatter } from "./unknowns";
-import { PodHistories } from "./pod-histories";
-import type { Block, Fate, Move } from "./moves";
 import { cordonRefusal, standingRefusal, type Question } from "../question";
 import type { SimulatedRun } from "../simulate/simulated-run";
+import type { Block, Fate, Move } from "./moves";
+import { PodHistories } from "./pod-histories";
+import { gapsThatMatter, unknownsAbout } from "./unknowns";
 
 /** Reads what has become of the pods on the nodes from a simulation that has come to rest. */
 export class Fates {

@@ -5,12 +5,11 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
 import { SETTLE_MS } from "@/lib/drain/policy-input";
 import { groupBy, groups, type Group } from "../group";
-import type { PodHistories } from "./pod-histories";
-import type { Move } from "./moves";
-import { readinessOf, type Readiness, type Shift } from "./readiness";
 import type { Question } from "../question";
+import type { Bystander, Move } from "./moves";
+import type { PodHistories } from "./pod-histories";
+import { readinessOf, type Readiness, type Shift } from "./readiness";
 import { surgeProspect, type Prospect } from "./surge-prospect";
-import type { Bystander } from "../simulate/simulation";
 
 export interface Impact extends Readiness, Prospect {
   workload: WorkloadRef;

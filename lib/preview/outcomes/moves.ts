@@ -4,7 +4,7 @@ import type { Budget, BudgetStatus, Kind, Pod } from "@/lib/cluster/objects";
 import { isActive } from "@/lib/cluster/pods";
 import type { Need, Selection } from "@/lib/drain/pods/selection";
 import type { Explanation } from "@/lib/scheduler/explain";
-import type { Ending, StuckTerminating, Obstacle } from "@/lib/simulation/trace";
+import type { Ending, Obstacle, StuckTerminating } from "@/lib/simulation/trace";
 import type { Unknown } from "./unknowns";
 
 /** What keeps a pod on its node. */
@@ -48,6 +48,13 @@ export interface Move<F extends Fate = Fate> {
   successor?: string;
   /** In a roll: it has a place again once the node is back. */
   untilNodeReturns: boolean;
+}
+
+/** A pod outside the drain that is killed to make room for a replacement. */
+export interface Bystander {
+  pod: Pod;
+  workload: WorkloadRef;
+  by: Pod;
 }
 
 export function outcomeOf({ fate, lacks, unknowns }: Move): Outcome {

@@ -1,7 +1,7 @@
 import type { WorkloadImpact } from "@/lib/api/preview";
 import { surgeFor } from "@/lib/drain/surge/surge";
-import type { Move } from "./moves";
 import { standingRefusal, type Question } from "../question";
+import type { Move } from "./moves";
 
 export type Prospect = Pick<WorkloadImpact, "surge" | "whyNoSurge">;
 

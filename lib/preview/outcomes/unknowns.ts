@@ -1,9 +1,9 @@
 import { affinityTerms } from "@/lib/cluster/indexes";
 import { keyOf, type Kind, type Pod } from "@/lib/cluster/objects";
+import { ownerFor } from "@/lib/cluster/owners/list";
 import { isActive } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
-import { isHeldBack } from "@/lib/cluster/stateful-sets";
 import { builtInKind, controllerOf } from "@/lib/cluster/workloads";
 import type { Question } from "../question";
 
@@ -50,10 +50,8 @@ function kindsToCreate(state: ClusterState, pod: Pod): Kind[] {
   const kinds: Kind[] = ["ResourceQuota"];
   const { priorityClassName } = pod.spec;
   if (priorityClassName && !priorityClassName.startsWith("system-")) kinds.push("PriorityClass");
-  const set = controllerOf(state, pod);
-  if (set?.kind === "StatefulSet" && set.currentRevision !== set.updateRevision && isHeldBack(set, pod.name)) {
-    kinds.push("ControllerRevision");
-  }
+  const controller = controllerOf(state, pod);
+  if (controller) kinds.push(...(ownerFor(controller).dependsOn?.(controller, pod.name) ?? []));
   return kinds;
 }
 

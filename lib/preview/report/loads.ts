@@ -2,8 +2,8 @@ import type { Load } from "@/lib/api/common";
 import type { NodeLoad } from "@/lib/api/preview";
 import { nodesByName, requestedOn, zoneOf } from "@/lib/cluster/nodes";
 import type { Resources } from "@/lib/cluster/pod-spec";
-import type { Batches } from "../roll/roll";
 import type { Question } from "../question";
+import type { Batches } from "../roll/roll";
 
 const MOST_LISTED = 200;
 

@@ -1,10 +1,10 @@
+import { FLAGS } from "@/lib/api/command";
 import type { Outcome } from "@/lib/api/common";
 import type { PreviewPod } from "@/lib/api/preview";
-import { FLAGS } from "@/lib/api/command";
 import { isDaemon, isFinished, isMirror, livePod } from "@/lib/cluster/pods";
 import { least, type Group } from "../group";
 import { outcomeOf, type Fate, type Move } from "../outcomes/moves";
-import type { Prediction } from "./prediction";
+import type { Prediction } from "../prediction";
 
 const WORST_FIRST: readonly Outcome[] = ["blocked", "pending", "unknown", "returns", "gone", "moves", "stays"];
 

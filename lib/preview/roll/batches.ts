@@ -1,9 +1,9 @@
 import { idOf } from "../findings/rule-finding";
 import { withFate } from "../outcomes/moves";
-import type { Ranking } from "./order";
-import { alarms } from "../report/report";
 import type { Question } from "../question";
+import { alarms } from "../report/report";
 import { simulateBatch, type BatchResult } from "../simulate/batch";
+import type { Ranking } from "./order";
 
 /** How many further nodes are offered, one by one, to a batch that is not full. */
 const OFFERS = 6;

@@ -1,14 +1,15 @@
 import { count } from "@/lib/api/common";
 import type { RollPlan } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
-import { largestSafeBatch } from "./batches";
-import { rankNext } from "./order";
 import { withFate } from "../outcomes/moves";
 import { secondsOf } from "../outcomes/readiness";
-import { headlines } from "../report/report";
+import type { BatchSummary } from "../prediction";
 import type { Question } from "../question";
-import { summarise, type BatchSummary } from "../report/prediction";
+import { summarise } from "../report/predict";
+import { headlines } from "../report/report";
 import type { Simulation } from "../simulate/simulation";
+import { largestSafeBatch } from "./batches";
+import { rankNext } from "./order";
 
 export interface Batches {
   batches: BatchSummary[];

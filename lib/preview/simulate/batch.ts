@@ -1,27 +1,16 @@
 import { idOf, severityRank, type RuleFinding } from "../findings/rule-finding";
 import { HARMS } from "../findings/rules";
 import { groups, least, type Group } from "../group";
-import { atWorst, type Impact } from "../outcomes/impacts";
+import { atWorst } from "../outcomes/impacts";
 import { withFate, type Move } from "../outcomes/moves";
+import type { BatchSummary } from "../prediction";
 import type { Question } from "../question";
-import type { ServiceOutage } from "../outcomes/service-outages";
 import { simulate, type Simulation } from "./simulation";
 import { variantsAfter } from "./variants";
 
-/** What happens when some nodes are away together, over all variants. */
-export interface BatchResult {
-  nodes: readonly string[];
+export interface BatchResult extends Omit<BatchSummary, "moves"> {
   /** The variant that goes worst. */
   worst: Simulation;
-  /** Of every variant. */
-  findings: RuleFinding[];
-  /** Each number at its worst. */
-  impacts: Impact[];
-  serviceOutages: ServiceOutage[];
-  /** The UIDs of pods whose outcome differs between variants. */
-  tight: Set<string>;
-  durationMs: number;
-  longestNodeMs: number;
 }
 
 /** `first` saves running the first variant again, and `variantsOf` says which others to run. */

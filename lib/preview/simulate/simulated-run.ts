@@ -1,12 +1,12 @@
 import { livePod } from "@/lib/cluster/pods";
-import { giveUp } from "@/lib/drain/nodes/emptying";
-import type { RunEvent, RunEventOf, Plan } from "@/lib/drain/events";
+import type { Plan, RunEvent, RunEventOf } from "@/lib/drain/events";
 import { apply, newRun } from "@/lib/drain/fold/fold";
-import { LONGEST_RETRY_MS } from "@/lib/drain/policy-input";
 import { nextSteps } from "@/lib/drain/next-steps";
 import { actOn } from "@/lib/drain/nodes/actions";
-import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
+import { giveUp } from "@/lib/drain/nodes/emptying";
 import { waitEndsAt } from "@/lib/drain/pods/selection";
+import { LONGEST_RETRY_MS } from "@/lib/drain/policy-input";
+import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
 import type { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { compareScores } from "../group";
 

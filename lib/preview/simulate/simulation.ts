@@ -1,30 +1,31 @@
-import type { WorkloadRef } from "@/lib/api/common";
 import type { Options } from "@/lib/api/options";
 import type { Refusal } from "@/lib/api/steps";
 import type { ClusterObject, Pod } from "@/lib/cluster/objects";
 import { isActive, livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
-import { noteOf } from "@/lib/drain/nodes/claims";
 import type { Plan } from "@/lib/drain/events";
+import { noteOf } from "@/lib/drain/nodes/claims";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming } from "@/lib/simulation/timing";
 import type { TraceEvent } from "@/lib/simulation/trace";
 import { Fates } from "../outcomes/fates";
 import { impactsOf, type Impact } from "../outcomes/impacts";
+import type { Bystander, Move } from "../outcomes/moves";
 import { PodHistories } from "../outcomes/pod-histories";
-import type { Move } from "../outcomes/moves";
 import { recordShifts } from "../outcomes/readiness";
-import { cordonRefusal, standingRefusal, type Question } from "../question";
 import { serviceOutagesOf, type ServiceOutage } from "../outcomes/service-outages";
+import { cordonRefusal, standingRefusal, type Question } from "../question";
 import { SimulatedRun } from "./simulated-run";
-import type { Variant } from "./variants";
 
-/** A pod outside the drain that is killed to make room for a replacement. */
-export interface Bystander {
-  pod: Pod;
-  workload: WorkloadRef;
-  by: Pod;
+/** One way for the things to fall that Kubernetes leaves open. */
+export interface Variant {
+  /** Settles ties, and the order of what happens at the same moment. */
+  seed: number;
+  /** Without it, as estimated. */
+  stopMs?: (pod: Pod) => number;
+  /** By pod UID. Of pods that are evicted together, the one with the lowest score is replaced first. */
+  turnOf?: (uid: string) => readonly number[];
 }
 
 /** One simulation of nodes that are away together: all of a drain's, or one batch of a roll. */

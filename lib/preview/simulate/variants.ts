@@ -1,18 +1,9 @@
 import type { Pod } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { isActive } from "@/lib/cluster/pods";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { interrupted } from "../outcomes/moves";
-import type { Simulation } from "./simulation";
-
-/** One way for the things to fall that Kubernetes leaves open. */
-export interface Variant {
-  /** Settles ties, and the order of what happens at the same moment. */
-  seed: number;
-  /** Without it, as estimated. */
-  stopMs?: (pod: Pod) => number;
-  /** By pod UID. Of pods that are evicted together, the one with the lowest score is replaced first. */
-  turnOf?: (uid: string) => readonly number[];
-}
+import type { Simulation, Variant } from "./simulation";
 
 /** A pod with this many nodes to choose from does not depend on who came first. */
 const AMPLE_CHOICE = 10;
@@ -70,4 +61,4 @@ export function placementMayVary({ trace }: Simulation, rivals = 0): boolean {
 /** At the fast pace the next node begins as soon as pods have stopped. A Job's replacement comes after a fixed delay. */
 const timingMayMatter = ({ options, nodes, moves }: Simulation): boolean =>
   (options.pace === "fast" && nodes.length > options.parallel) ||
-  moves.some(({ pod, workload }) => workload.kind === "Job" && isActive(pod));
+  moves.some(({ pod, workload }) => ownerOf(workload).runsToCompletion && isActive(pod));

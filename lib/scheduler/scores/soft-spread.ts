@@ -1,13 +1,13 @@
 import { where } from "@/lib/cluster/indexes";
 import type { Node, Pod } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import type { SpreadConstraint } from "@/lib/cluster/pod-spec";
 import { podsMatching, selecting } from "@/lib/cluster/pods";
 import { labelValue, matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
-import { builtInKind } from "@/lib/cluster/workloads";
-import { HOSTNAME } from "../survey";
 import { sum, type Score } from "../plugin";
 import { countByDomain, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
+import { HOSTNAME } from "../survey";
 
 const SOFT = { minDomains: 1, required: false, honorsNodeAffinity: true, honorsTaints: false, matchLabelKeys: [] };
 const DEFAULTS: readonly SpreadConstraint[] = [
@@ -18,8 +18,7 @@ const DEFAULTS: readonly SpreadConstraint[] = [
 /** The default constraints count the pods that share this one's Services and its replicating owner. */
 function defaultPeers(state: ClusterState, pod: Pod): readonly Pod[] | undefined {
   const selector = selecting(state, "Service", pod).flatMap((service) => service.selector ?? []);
-  const kind = pod.owner && builtInKind(pod.owner);
-  if (pod.owner && (kind === "ReplicaSet" || kind === "StatefulSet" || kind === "ReplicationController"))
+  if (pod.owner && ownerOf(pod.owner).spreadsReplicas)
     return state.find("Pod", where.owner(pod.owner.uid)).filter(({ labels }) => matches(selector, labels));
   return selector.length === 0 ? undefined : podsMatching(state, pod.namespace, selector);
 }

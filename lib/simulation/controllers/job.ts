@@ -2,6 +2,7 @@ import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { where } from "@/lib/cluster/indexes";
 import { memo } from "@/lib/cluster/memo";
 import { byKey, type FailureRule, type Job, type Pod } from "@/lib/cluster/objects";
+import { podsWanted } from "@/lib/cluster/owners/job";
 import { isActive } from "@/lib/cluster/pods";
 import { podOf } from "@/lib/cluster/replacement";
 import { hasStopped, type Sync } from "./sync";
@@ -44,12 +45,6 @@ function charge(sync: Sync, job: Job, pod: Pod): Job {
   return { ...job, failed };
 }
 
-function wanted({ result, suspended, completions, succeeded, parallelism }: Job): number {
-  if (result || suspended) return 0;
-  if (completions === undefined) return succeeded > 0 ? 0 : parallelism;
-  return Math.min(parallelism, completions - succeeded);
-}
-
 /** An evicted pod is a failed pod: it uses up a retry, and may fail the whole Job. */
 export function syncJob(sync: Sync, stored: Job): void {
   const { world, vacancies } = sync;
@@ -72,7 +67,7 @@ export function syncJob(sync: Sync, stored: Job): void {
   }
   for (const pod of vacancies.pods) {
     const retry = retries.get(pod);
-    if (active().length >= wanted(job)) vacancies.close({ reason: "not-wanted" }, [pod]);
+    if (active().length >= podsWanted(job)) vacancies.close({ reason: "not-wanted" }, [pod]);
     else if (retry && sync.reached(retry.at)) {
       const created = podOf(state, job, world.generateName("Pod", job), pod);
       const annotations = { ...created.annotations, [ANNOTATIONS.jobIndexFailures]: `${retry.indexFailures}` };

@@ -1,7 +1,7 @@
 import { keyOf } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { livePod } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
-import { builtInKind } from "@/lib/cluster/workloads";
 import type { Sync } from "./sync";
 
 /**
@@ -16,9 +16,9 @@ export function syncLikeForLike({ world, vacancies }: Sync): void {
       vacancies.close({ reason: "no-owner" }, [pod]);
       continue;
     }
-    const kind = builtInKind(pod.owner);
-    const keepsName = kind === undefined || kind === "StatefulSet";
-    if ((keepsName || kind === "DaemonSet") && livePod(state, pod)) continue;
+    const owner = ownerOf(pod.owner);
+    const keepsName = !owner.cachedAs || owner.keepsNames;
+    if ((keepsName || owner.staysOnNode) && livePod(state, pod)) continue;
     const prefix = { key: keyOf(pod.namespace, pod.owner.name), name: pod.owner.name };
     const name = keepsName ? pod.name : world.generateName("Pod", prefix);
     vacancies.fill({ ...created, name, key: keyOf(pod.namespace, name) }, pod);

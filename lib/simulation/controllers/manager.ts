@@ -1,8 +1,10 @@
 import { where } from "@/lib/cluster/indexes";
 import { byKey, keyOf, type Pod } from "@/lib/cluster/objects";
+import { ownerFor } from "@/lib/cluster/owners/list";
+import type { Controller } from "@/lib/cluster/owners/owner";
 import { isActive, isFinished, isServing, isTerminating } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
-import { controllerOf, type Controller } from "@/lib/cluster/workloads";
+import { controllerOf } from "@/lib/cluster/workloads";
 import { byChance } from "@/lib/scheduler/draw";
 import type { Admission } from "../admission";
 import type { Actor, World } from "../world";
@@ -32,9 +34,7 @@ function topController(state: ClusterState, pod: Pod): Controller | undefined {
 
 /** Other controllers replaced a pod when it began to terminate, so for them nothing is left to do. */
 const waitsUntilStopped = (controller: Controller | undefined): boolean =>
-  controller?.kind === "StatefulSet" ||
-  controller?.kind === "DaemonSet" ||
-  (controller?.kind === "Job" && controller.waitsForTermination);
+  controller !== undefined && ownerFor(controller).waitsUntilStopped?.(controller) === true;
 
 /** Runs the controllers of the workloads whose pods change, and of no others. */
 export class ControllerManager implements Actor {

@@ -1,8 +1,8 @@
 import { where } from "@/lib/cluster/indexes";
 import { byKey, keyOf, type StatefulSet } from "@/lib/cluster/objects";
+import { claimsOfMember, isHeldBack, memberNames, revisionOf } from "@/lib/cluster/owners/stateful-set";
 import { isFinished, isServing, isTerminating } from "@/lib/cluster/pods";
 import { podOf } from "@/lib/cluster/replacement";
-import { claimsOfMember, isHeldBack, memberNames, revisionOf } from "@/lib/cluster/stateful-sets";
 import { isAvailable, type Sync } from "./sync";
 
 /** A member comes back under its own name once the old pod is gone and, if ordered, every lower one is available. */

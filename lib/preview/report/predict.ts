@@ -4,16 +4,11 @@ import { idOf, severityRank, type RuleFinding } from "../findings/rule-finding";
 import { NOTES } from "../findings/rules";
 import { compareScores, groups, type Group } from "../group";
 import { atWorst, type Impact } from "../outcomes/impacts";
+import type { BatchSummary, Prediction } from "../prediction";
 import type { Question } from "../question";
 import type { BatchResult } from "../simulate/batch";
-import type { Simulation } from "../simulate/simulation";
 
-/** A whole drain or roll: its batches, one after the other. A pod that a roll moves twice has a move on each node. */
-export type Prediction = Question & Omit<BatchSummary, "nodes">;
-
-/** What is left of a batch once the cluster has moved on. */
-export type BatchSummary = Omit<BatchResult, "worst"> & Pick<Simulation, "moves">;
-
+/** What is kept of a batch once the cluster has moved on. */
 export const summarise = ({ worst, ...batch }: BatchResult): BatchSummary => ({ ...batch, moves: worst.moves });
 
 export function* predict(question: Question, batches: readonly BatchSummary[]): Generator<void, Prediction> {

@@ -1,0 +1,11 @@
+import type { DaemonSet } from "../objects";
+import type { Owner } from "./owner";
+
+export const daemonSet: Owner<DaemonSet> = {
+  apiVersion: "apps/v1",
+  kind: "DaemonSet",
+  cachedAs: "DaemonSet",
+  staysOnNode: true,
+  waitsUntilStopped: () => true,
+  keptTemplate: () => true,
+};
