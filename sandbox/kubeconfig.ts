@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
-import { stringify } from "yaml";
+import { dump } from "js-yaml";
 import type { Credentials } from "./api";
 
 /** A user is the administrator impersonating them, so RBAC judges them as themselves. */
@@ -20,6 +20,6 @@ export function writeKubeconfig(folder: string, { url, ca, token }: Credentials,
     users: [{ name, user }],
   };
   const file = path.join(folder, `${randomUUID()}.kubeconfig`);
-  writeFileSync(file, stringify(config), { mode: 0o600 });
+  writeFileSync(file, dump(config, { skipInvalid: true }), { mode: 0o600 });
   return file;
 }

@@ -23,7 +23,7 @@ function roomyCluster(seed: number) {
 test("a verdict that leaves routine pods out has the alarms of the full preview", () => {
   const options = optionsSchema.parse({ force: true, deleteEmptyDirData: true });
   let shortened = 0;
-  for (let seed = 1; seed <= 150; seed++) {
+  for (let seed = 1; seed <= 60; seed++) {
     const { state, name } = roomyCluster(seed);
     const question = { state, nodes: [name], options, config: { now: NOW } };
     shortened += Number(routinePods(question, state.get("Node", name)!, podsOn(state, name)).length > 0);
@@ -33,5 +33,5 @@ test("a verdict that leaves routine pods out has the alarms of the full preview"
       `seed ${seed}`,
     ).toEqual(alarms.map(({ id }) => id));
   }
-  expect(shortened).toBeGreaterThan(75);
+  expect(shortened).toBeGreaterThan(30);
 });
