@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import getPort from "get-port";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { parseAllDocuments } from "yaml";
+import { loadAll } from "js-yaml";
 import { script, untilAllowed } from "@/e2e/support/accounts";
 import type { Containers } from "@/e2e/support/containers";
 import { Observer } from "@/e2e/support/observer";
@@ -23,7 +23,7 @@ import { budget, deployment, HOSTNAME, node, object } from "@/test/builders";
 
 describe("the templates", () => {
   const rights = async (values = {}): Promise<string[]> => {
-    const objects = parseAllDocuments(await helm(["template", "sluice", CHART], values)).map((each) => each.toJS());
+    const objects = loadAll(await helm(["template", "sluice", CHART], values)).filter(Boolean) as Manifest[];
     const rules: Record<string, string[]>[] = objects.flatMap((object) => object?.rules ?? []);
     return rules.flatMap(({ apiGroups, resources, verbs }) =>
       resources!.flatMap((resource) => verbs!.map((verb) => `${verb} ${apiGroups}/${resource}`)),

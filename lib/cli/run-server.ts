@@ -38,7 +38,6 @@ export async function runServer(flags: ServeFlags): Promise<void> {
       // The log of a shared instance has other readers.
       code: shared || sluice.sample ? undefined : randomSecret(),
       open: sluice.sample,
-      readOnly,
       allowedHosts,
       identify: teamIdentity(sluice, team),
     };

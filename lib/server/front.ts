@@ -1,21 +1,21 @@
 import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import type { Logger } from "pino";
 import { SluiceError } from "@/lib/api/errors";
-import { errorReply, methodNotAllowed, noSuchRoute, type ErrorReply } from "./api/error-reply";
-import type { Gateway } from "./api/gateway";
-import { endpointsAt } from "./api/match";
+import { errorReply, methodNotAllowed, type ErrorReply } from "./api/error-reply";
+import { bodyTooLarge } from "./api/input";
+import { requestContext, type ServerContext } from "./api/request-context";
 import { setBrowserHeaders } from "./guards/browser-headers";
 import { isSameSecret, sessionCookie } from "./guards/credentials";
-import { callerOf, checkAddress, checkRequest, unauthenticated, type Access } from "./guards/guard";
+import { callerOf, checkAddress, unauthenticated, type Access } from "./guards/guard";
 import { signInPage } from "./guards/sign-in-page";
+import { MAX_BODY_BYTES } from "./limits";
+import type { NextHandler } from "./next-app";
 
 interface Front {
   access: Access;
-  gateway: Gateway;
-  next: (request: IncomingMessage, response: ServerResponse) => Promise<void>;
-  rehearsal: boolean;
+  server: ServerContext;
+  next: NextHandler;
   dev: boolean;
-  log: Logger;
 }
 
 const PAGE_METHODS = ["GET", "HEAD"];
@@ -24,41 +24,50 @@ const PAGE_METHODS = ["GET", "HEAD"];
 export const frontListener =
   (front: Front): RequestListener =>
   (request, response) => {
-    pass(request, response, front).catch((error: unknown) => refuse(response, errorReply(error, front.log)));
+    pass(request, response, front).catch((error: unknown) => refuse(response, errorReply(error, front.server.log)));
   };
 
 async function pass(request: IncomingMessage, response: ServerResponse, front: Front): Promise<void> {
-  const { access, gateway, dev } = front;
+  const { access, server, dev } = front;
   const { method = "", url: target = "" } = request;
   const nonce = setBrowserHeaders(request, response, dev);
   const url = target.startsWith("/") && URL.parse(`http://sluice${target}`);
   if (!url) throw new SluiceError("invalid", "The request must name a path that begins with a slash.");
+  // Next must route by the very path that the guards judge.
+  request.url = url.pathname + url.search;
   const isApi = /^\/api(\/|$)/.test(url.pathname);
-  const matches = endpointsAt(url.pathname);
-  const match = matches.find(({ endpoint }) => endpoint.method === (method === "HEAD" ? "GET" : method));
-  const logAs = logWhenClosed(request, response, url.pathname, front.log);
-  if (isApi && !match?.endpoint.events) response.setHeader("cache-control", "no-store");
+  const logAs = logWhenClosed(request, response, url.pathname, server.log);
+  if (isApi) response.setHeader("cache-control", "no-store");
 
-  checkAddress(request, match?.endpoint, access);
+  checkAddress(request, url.pathname, access);
   if (!isApi && access.token && access.code && isSameSecret(url.searchParams.get("code") ?? "", access.code)) {
     return signIn(request, response, url, access.token);
   }
-  const caller = await callerOf(request, match?.endpoint, access);
+  const caller = await callerOf(request, url.pathname, access);
   if (!caller) {
     if (isApi || !request.headers.accept?.includes("text/html")) throw unauthenticated();
     response.writeHead(401, { "content-type": "text/html; charset=utf-8", "cache-control": "no-store" });
     return void response.end(signInPage(nonce, access.code !== undefined));
   }
   logAs(caller.kind === "owner" ? "owner" : caller.subject.name);
-  checkRequest(request, match?.endpoint, access);
+  if (Number(request.headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge();
 
-  if (match) gateway.admit(request, { ...match, caller, url, response });
-  else if (matches.length) return refuse(response, methodNotAllowed(matches.map(({ endpoint }) => endpoint.method)));
-  else if (isApi) throw noSuchRoute();
+  if (isApi) explainWrongMethod(method, response);
   else if (!dev && !PAGE_METHODS.includes(method)) return refuse(response, methodNotAllowed(PAGE_METHODS));
   // So that a page says so before its scripts have run.
-  request.headers["x-rehearsal"] = String(front.rehearsal);
-  await front.next(request, response);
+  request.headers["x-rehearsal"] = String(!server.sluice.connection());
+  await requestContext.run({ server, caller, response }, front.next, request, response);
+}
+
+/** Next answers a method that a route lacks with an empty 405, and has no hook for giving it a body. */
+function explainWrongMethod(method: string, response: ServerResponse): void {
+  const writeHead = response.writeHead.bind(response);
+  response.writeHead = (status: number, ...rest: unknown[]) => {
+    response.writeHead = writeHead;
+    if (status !== 405) return writeHead(status, ...(rest as []));
+    refuse(response, methodNotAllowed(["GET", "POST"].filter((other) => other !== method)));
+    return response;
+  };
 }
 
 /** Trades the code for a cookie, and takes it out of the address bar. */

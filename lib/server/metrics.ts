@@ -1,8 +1,6 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import { endStateSchema } from "@/lib/api/runs";
 import type { RunEvent } from "@/lib/drain/events";
-import type { Scope } from "@/lib/operations/caller";
-import { authorizeReading } from "@/lib/operations/rights";
 import type { Sluice } from "@/lib/operations/sluice";
 import type { Slots } from "./limits";
 
@@ -12,8 +10,8 @@ const CLUSTER_GAUGES = [
   ["cacheAgeSeconds", "sluice_cache_age_seconds", "How long ago the cache was last known to be current."],
 ] as const;
 
-/** Begins to count, and returns what answers a scrape. */
-export function metricsOf(sluice: Sluice, streams: Slots): (scope: Scope) => Promise<Response> {
+/** Begins to count. */
+export function metricsOf(sluice: Sluice, streams: Slots): Registry {
   const registry = new Registry();
   const registers = [registry];
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
@@ -50,9 +48,5 @@ export function metricsOf(sluice: Sluice, streams: Slots): (scope: Scope) => Pro
       this.set(streams.used);
     },
   });
-
-  return async (scope) => {
-    await authorizeReading(scope);
-    return new Response(await registry.metrics(), { headers: { "content-type": registry.contentType } });
-  };
+  return registry;
 }

@@ -1,16 +1,16 @@
-import { AsyncResource } from "node:async_hooks";
-import { once } from "node:events";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { once, setMaxListeners } from "node:events";
 import { createServer, type Server } from "node:http";
 import { isIPv6, type AddressInfo } from "node:net";
 import type { Logger } from "pino";
 import { messageOf, SluiceError } from "@/lib/api/errors";
 import type { Sluice } from "@/lib/operations/sluice";
-import { Gateway } from "./api/gateway";
-import { answerRoutesWith } from "./api/route";
+import type { ServerContext } from "./api/request-context";
 import { frontListener } from "./front";
 import type { Access } from "./guards/guard";
-import { HTTP_LIMITS } from "./limits";
-import { prepareNext } from "./next-app";
+import { HTTP_LIMITS, MAX_CONCURRENT_PREVIEWS, MAX_OPEN_STREAMS, Slots } from "./limits";
+import { metricsOf } from "./metrics";
+import { prepareNext, type NextHandler } from "./next-app";
 
 const SHUTDOWN_GRACE_MS = 5000;
 
@@ -33,31 +33,31 @@ export interface RunningServer {
 
 export async function startServer(sluice: Sluice, settings: ServerSettings): Promise<RunningServer> {
   const { access, dev, log } = settings;
-  const gateway = new Gateway(sluice, log);
-  // A run outlives the request that starts it, so it must not inherit Next's context of that request.
-  answerRoutesWith(AsyncResource.bind(gateway.answer.bind(gateway)));
+  const closing = new AbortController();
+  setMaxListeners(MAX_OPEN_STREAMS, closing.signal);
+  const streams = new Slots(MAX_OPEN_STREAMS, "open streams");
+  const context: ServerContext = {
+    sluice,
+    log,
+    metrics: metricsOf(sluice, streams),
+    streams,
+    previews: new Slots(MAX_CONCURRENT_PREVIEWS, "previews at once"),
+    closing: closing.signal,
+    detached: AsyncLocalStorage.snapshot(),
+  };
 
   const server = createServer(HTTP_LIMITS);
   await listen(server, settings);
   const prepared = prepareNext(server, dev);
-  server.on(
-    "request",
-    frontListener({
-      access,
-      gateway,
-      rehearsal: !sluice.connection(),
-      dev,
-      log,
-      next: async (request, response) => (await prepared)(request, response),
-    }),
-  );
+  const next: NextHandler = async (request, response) => (await prepared)(request, response);
+  server.on("request", frontListener({ access, server: context, next, dev }));
 
   return {
     url: urlOf(server, settings),
     prepared,
     async close() {
       server.close();
-      gateway.dropStreams();
+      closing.abort();
       const sweep = setInterval(() => server.closeIdleConnections(), 50);
       const deadline = setTimeout(() => server.closeAllConnections(), SHUTDOWN_GRACE_MS);
       await once(server, "close");

@@ -1,3 +1,3 @@
 import { route } from "@/lib/server/api/route";
 
-export const GET = route("GET /api/healthz", () => {});
+export const GET = route({ summary: "Whether Sluice is alive" }, () => {});

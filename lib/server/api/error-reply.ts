@@ -25,7 +25,12 @@ export function errorReply(error: unknown, log: Logger): ErrorReply {
 export const methodNotAllowed = (allowed: string[]): ErrorReply => ({
   status: 405,
   headers: { allow: allowed.join(", ") },
-  body: { error: { code: "method-not-allowed", message: `This path answers only ${allowed.join(" and ")}.` } },
+  body: {
+    error: {
+      code: "method-not-allowed",
+      message: "This path does not answer this method; /api/openapi.json lists those that it does.",
+    },
+  },
 });
 
 export const noSuchRoute = (): SluiceError =>

@@ -1,12 +1,18 @@
 import { z } from "zod";
 import { errorReplySchema } from "@/lib/api/errors";
 import manifest from "@/package.json";
-import { endpointList, PATH_PARAMETERS, querySchemaOf, type ListedEndpoint } from "./endpoints";
+import { PROBES } from "../guards/paths";
+import { pathParameters, querySchemaOf, type Endpoint } from "./endpoint";
+import type { Route } from "./route";
 
-export function openApiDocument(): Record<string, unknown> {
+/** Takes each folder under app, with what its route file exports. */
+export function openApiDocument(folders: [string, Record<string, Partial<Route>>][]): Record<string, unknown> {
   const paths: Record<string, Record<string, object>> = {};
-  for (const endpoint of endpointList) {
-    (paths[endpoint.path] ??= {})[endpoint.method.toLowerCase()] = operationOf(endpoint);
+  for (const [folder, routes] of folders) {
+    const path = folder.replace(/\[(\w+)\]/g, "{$1}");
+    for (const [method, { endpoint }] of Object.entries(routes)) {
+      if (endpoint) (paths[path] ??= {})[method.toLowerCase()] = operationOf(path, endpoint);
+    }
   }
   return {
     openapi: "3.1.0",
@@ -20,20 +26,20 @@ export function openApiDocument(): Record<string, unknown> {
   };
 }
 
-function operationOf(endpoint: ListedEndpoint): object {
-  const { summary, access, body, status = 200 } = endpoint;
+function operationOf(path: string, endpoint: Endpoint): object {
+  const { summary, body, status = 200 } = endpoint;
   return {
     summary,
-    security: access === "probe" ? [] : undefined,
-    parameters: parametersOf(endpoint),
+    security: PROBES.includes(path) ? [] : undefined,
+    parameters: parametersOf(path, endpoint),
     requestBody: body && { required: !body.safeParse({}).success, content: json(body, "input") },
     responses: { [status]: replyOf(endpoint), default: { $ref: "#/components/responses/error" } },
   };
 }
 
-const parametersOf = (endpoint: ListedEndpoint): object[] => [
-  ...Object.entries(PATH_PARAMETERS)
-    .filter(([name]) => endpoint.path.includes(`{${name}}`))
+const parametersOf = (path: string, endpoint: Endpoint): object[] => [
+  ...Object.entries(pathParameters.shape)
+    .filter(([name]) => path.includes(`{${name}}`))
     .map(([name, schema]) => ({ name, in: "path", required: true, schema: schemaOf(schema, "input") })),
   ...Object.entries(querySchemaOf(endpoint).shape).map(([name, schema]) => ({
     name,
@@ -42,7 +48,7 @@ const parametersOf = (endpoint: ListedEndpoint): object[] => [
   })),
 ];
 
-function replyOf({ events, media, reply = z.object({ ok: z.literal(true) }) }: ListedEndpoint): object {
+function replyOf({ events, media, reply = z.object({ ok: z.literal(true) }) }: Endpoint): object {
   if (media) return { description: "A document.", content: Object.fromEntries(media.map((type) => [type, {}])) };
   if (!events) return { description: "Success.", content: json(reply, "output") };
   return {

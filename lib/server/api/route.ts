@@ -1,25 +1,23 @@
-import type { z } from "zod";
+import { z } from "zod";
+import { SluiceError } from "@/lib/api/errors";
+import { parse } from "@/lib/api/parse";
 import type { Scope } from "@/lib/operations/caller";
-import type { ENDPOINTS, EndpointKey, PATH_PARAMETERS } from "./endpoints";
-import type { Services } from "./services";
+import { pathParameters, querySchemaOf, type Endpoint } from "./endpoint";
+import { errorReply, noSuchRoute } from "./error-reply";
+import { eventStream } from "./event-stream";
+import { lastEventIdSchema, queryOf, readJson } from "./input";
+import { longReply } from "./long-reply";
+import { requestContext, type ServerContext } from "./request-context";
 
-// Next bundles this file into every route, so it imports nothing but types. The work is done in the server's bundle.
-
-type Parameter = keyof typeof PATH_PARAMETERS;
-type ParamsOf<Key> = {
-  [Name in Parameter as Key extends `${string}{${Name}}${string}` ? Name : never]: z.infer<
-    (typeof PATH_PARAMETERS)[Name]
-  >;
-};
-
-interface Call<Key extends EndpointKey, Spec = (typeof ENDPOINTS)[Key]> {
+interface Input<Spec> {
   scope: Scope;
-  params: ParamsOf<Key>;
+  params: z.infer<typeof pathParameters>;
   query: Spec extends { query: infer Shape extends z.ZodRawShape } ? z.infer<z.ZodObject<Shape>> : unknown;
   body: Spec extends { body: infer Schema } ? z.infer<Schema> : unknown;
   /** Fires when the caller has left. */
   signal: AbortSignal;
   lastEventId: number;
+  server: ServerContext;
 }
 
 type Reply<Spec> = Spec extends { reply: infer Schema }
@@ -30,27 +28,60 @@ type Reply<Spec> = Spec extends { reply: infer Schema }
       ? Response
       : unknown;
 
-export type Handler<Key extends EndpointKey> = (
-  call: Call<Key>,
-  services: Services,
-) => Reply<(typeof ENDPOINTS)[Key]> | Promise<Reply<(typeof ENDPOINTS)[Key]>>;
-
-export type Answer = <Key extends EndpointKey>(key: Key, request: Request, handler: Handler<Key>) => Promise<Response>;
-
-const ANSWER: unique symbol = Symbol.for("sluice.answer");
-
-/** Next gives each route its own copy of a module, so the server and the routes meet on the global object. */
-const shared = globalThis as { [ANSWER]?: Answer };
-
-export function answerRoutesWith(answer: Answer): void {
-  shared[ANSWER] = answer;
+export interface Route {
+  (request: Request, segment: { params: Promise<unknown> }): Promise<Response>;
+  endpoint: Endpoint;
 }
 
-/** A route's handler runs only for a request that has passed the guards. */
-export const route =
-  <Key extends EndpointKey>(key: Key, handler: Handler<Key>) =>
-  (request: Request): Promise<Response> => {
-    const answer = shared[ANSWER];
-    if (!answer) throw new Error("The API works only behind Sluice's own server: start it with `sluice serve`.");
-    return answer(key, request, handler);
-  };
+const knownParameters = pathParameters.partial();
+
+/** A Next route handler that parses the request as `endpoint` says, calls `handler`, and encodes its result or error. */
+export function route<Spec extends Endpoint>(
+  endpoint: Spec,
+  handler: (input: Input<Spec>) => Reply<Spec> | Promise<Reply<Spec>>,
+): Route {
+  async function answer(request: Request, segment: { params: Promise<unknown> }): Promise<Response> {
+    const guarded = requestContext.getStore();
+    if (!guarded) throw new Error("The API works only behind Sluice's own server: start it with `sluice serve`.");
+    const { server, caller, response } = guarded;
+    const { sluice, log } = server;
+    const closed = new AbortController();
+    const { signal } = closed;
+    if (response.closed) closed.abort();
+    response.once("close", () => closed.abort());
+    try {
+      const params = knownParameters.safeParse((await segment.params) ?? {}).data;
+      if (!params) throw noSuchRoute();
+      if (request.method === "POST" && !endpoint.changesNothing && sluice.settings.readOnly) {
+        throw new SluiceError("forbidden", "Sluice was started with --read-only; start it without to make changes.");
+      }
+      const url = new URL(request.url);
+      const { context, ...query } = parse(querySchemaOf(endpoint), queryOf(url), "The request's query");
+      const body = parse(endpoint.body ?? z.strictObject({}), await readJson(request.body), "The request's body");
+      const lastEventId = parse(lastEventIdSchema, request.headers.get("last-event-id"), "Last-Event-ID");
+      const input = { scope: { sluice, caller, context }, params, query, body, signal, lastEventId, server };
+
+      signal.throwIfAborted();
+      if (endpoint.events) signal.addEventListener("abort", server.streams.take());
+      const release = endpoint.previews && server.previews.take();
+      // A run outlives the request that starts it, so it must not inherit Next's context of that request.
+      const result = await server.detached(async () => handler(input as Input<Spec>)).finally(release);
+
+      if (endpoint.media) return result as Response;
+      if (endpoint.previews) return longReply(result, endpoint.status);
+      if (!endpoint.events) return Response.json(endpoint.reply ? result : { ok: true }, { status: endpoint.status });
+      // A stream is cut, never ended, since a clean end would tell its reader that the run is over.
+      server.closing.addEventListener("abort", () => response.destroy(), { signal });
+      response.removeHeader("cache-control");
+      return eventStream(result as AsyncIterable<object>, (error) => {
+        if (!signal.aborted) log.warn({ err: error, path: url.pathname }, "stream failed");
+        response.destroy();
+      });
+    } catch (error) {
+      if (signal.aborted) return new Response(null, { status: 499 });
+      const { body, ...init } = errorReply(error, log);
+      return Response.json(body, init);
+    }
+  }
+  return Object.assign(answer, { endpoint });
+}

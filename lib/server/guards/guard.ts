@@ -1,11 +1,9 @@
 import type { IncomingHttpHeaders, IncomingMessage } from "node:http";
 import { SluiceError } from "@/lib/api/errors";
 import type { Caller } from "@/lib/operations/caller";
-import type { Endpoint } from "@/lib/server/api/endpoints";
-import { bodyTooLarge } from "@/lib/server/api/input";
-import { MAX_BODY_BYTES } from "../limits";
 import { holdsToken } from "./credentials";
 import { checkHost, checkOrigin } from "./hosts";
+import { CALLED_BY_ADDRESS, PROBES } from "./paths";
 
 export interface Access {
   /** Without one, nobody acts with Sluice's own rights. */
@@ -14,7 +12,6 @@ export interface Access {
   code?: string;
   /** The built-in sample reaches no cluster, and is open to all. */
   open: boolean;
-  readOnly: boolean;
   allowedHosts: URL[];
   /** Who a caller without the token or its cookie is. */
   identify: (headers: IncomingHttpHeaders) => Promise<Caller | undefined>;
@@ -22,26 +19,19 @@ export interface Access {
 
 const NOBODY: Caller = { kind: "person", subject: { name: "system:anonymous", groups: [] } };
 
-export function checkAddress({ headers }: IncomingMessage, endpoint: Endpoint | undefined, access: Access): void {
-  checkHost(headers, access.allowedHosts, endpoint?.access !== undefined);
+export function checkAddress({ headers }: IncomingMessage, path: string, access: Access): void {
+  checkHost(headers, access.allowedHosts, CALLED_BY_ADDRESS.includes(path));
   checkOrigin(headers, access.allowedHosts);
 }
 
 export async function callerOf(
   { headers }: IncomingMessage,
-  endpoint: Endpoint | undefined,
+  path: string,
   access: Access,
 ): Promise<Caller | undefined> {
-  if (endpoint?.access === "probe") return NOBODY;
+  if (PROBES.includes(path)) return NOBODY;
   if (access.open || (access.token && holdsToken(headers, access.token, Date.now()))) return { kind: "owner" };
   return access.identify(headers);
-}
-
-export function checkRequest({ headers }: IncomingMessage, endpoint: Endpoint | undefined, access: Access): void {
-  if (endpoint?.changes && access.readOnly) {
-    throw new SluiceError("forbidden", "Sluice was started with --read-only; start it without to make changes.");
-  }
-  if (Number(headers["content-length"]) > MAX_BODY_BYTES) throw bodyTooLarge();
 }
 
 export const unauthenticated = (): SluiceError =>

@@ -1,5 +1,8 @@
+import { runPatchSchema } from "@/lib/api/runs";
+import { watchRun } from "@/lib/operations/history";
 import { route } from "@/lib/server/api/route";
 
-export const GET = route("GET /api/drains/{id}/live", ({ scope, params, signal }, { watchRun }) =>
-  watchRun(scope, params.id, signal),
+export const GET = route(
+  { summary: "Follow a run's state until it ends", events: runPatchSchema },
+  ({ scope, params, signal }) => watchRun(scope, params.id, signal),
 );

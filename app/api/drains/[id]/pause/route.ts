@@ -1,5 +1,6 @@
+import { pauseRun } from "@/lib/operations/steer";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route("POST /api/drains/{id}/pause", ({ scope, params }, { pauseRun }) =>
+export const POST = route({ summary: "Stop evicting; nodes stay cordoned" }, ({ scope, params }) =>
   pauseRun(scope, params.id),
 );

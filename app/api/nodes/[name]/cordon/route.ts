@@ -1,5 +1,7 @@
+import { cordonRequestSchema } from "@/lib/api/nodes";
+import { cordonNode } from "@/lib/operations/cordon";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route("POST /api/nodes/{name}/cordon", ({ scope, params, body }, { cordonNode }) =>
+export const POST = route({ summary: "Cordon a node", body: cordonRequestSchema }, ({ scope, params, body }) =>
   cordonNode(scope, params.name, body.reason),
 );

@@ -1,5 +1,4 @@
+import { uncordonNode } from "@/lib/operations/cordon";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route("POST /api/nodes/{name}/uncordon", ({ scope, params }, { uncordonNode }) =>
-  uncordonNode(scope, params.name),
-);
+export const POST = route({ summary: "Uncordon a node" }, ({ scope, params }) => uncordonNode(scope, params.name));

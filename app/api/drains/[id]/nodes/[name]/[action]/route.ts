@@ -1,5 +1,6 @@
+import { actOnNode } from "@/lib/operations/steer";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route("POST /api/drains/{id}/nodes/{name}/{action}", ({ scope, params }, { actOnNode }) =>
+export const POST = route({ summary: "End, retry or skip a node's maintenance" }, ({ scope, params }) =>
   actOnNode(scope, params.id, params.name, params.action),
 );

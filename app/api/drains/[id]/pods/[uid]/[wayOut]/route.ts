@@ -1,5 +1,6 @@
+import { takeWayOut } from "@/lib/operations/steer";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route("POST /api/drains/{id}/pods/{uid}/{wayOut}", ({ scope, params }, { takeWayOut }) =>
+export const POST = route({ summary: "Take a stuck pod's way out" }, ({ scope, params }) =>
   takeWayOut(scope, params.id, params.uid, params.wayOut),
 );
