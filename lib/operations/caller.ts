@@ -12,6 +12,8 @@ export interface Scope {
   sluice: Sluice;
   caller: Caller;
   context?: string;
+  /** The UID that the caller expects that cluster to have. */
+  cluster?: string;
 }
 
 export const subjectOf = (caller: Caller): Subject | undefined =>

@@ -23,7 +23,7 @@ export async function findRun(asked: Scope, id: string): Promise<{ record: RunRe
   const { sluice } = asked;
   await authorizeReading(asked);
   const record = sluice.runs.record(id);
-  const scope = { ...asked, context: contextOf(sluice, record, asked.context) };
+  const scope = { ...asked, cluster: undefined, context: contextOf(sluice, record, asked.context) };
   await authorizeReading(scope);
   return { record, scope };
 }

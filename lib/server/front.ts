@@ -56,6 +56,7 @@ async function pass(request: IncomingMessage, response: ServerResponse, front: F
   else if (!dev && !PAGE_METHODS.includes(method)) return refuse(response, methodNotAllowed(PAGE_METHODS));
   // So that a page says so before its scripts have run.
   request.headers["x-rehearsal"] = String(!server.sluice.connection());
+  request.headers["x-context"] = encodeURIComponent(server.sluice.clusters.current);
   await requestContext.run({ server, caller, response }, front.next, request, response);
 }
 

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import { nodeActionSchema, wayOutSchema } from "@/lib/api/runs";
 
 /** What a route takes and gives. Its parsing, its limits and its entry in the OpenAPI document follow from this. */
 export interface Endpoint {
@@ -8,6 +7,8 @@ export interface Endpoint {
   changesNothing?: true;
   /** Counts towards the limit on concurrent previews. */
   previews?: true;
+  /** Path parameters other than those that name a node, a run or a pod. A path with another value is not found. */
+  params?: z.ZodRawShape;
   query?: z.ZodRawShape;
   body?: z.ZodType;
   status?: 201;
@@ -22,15 +23,15 @@ export const pathParameters = z.object({
   name: z.string().describe("A node's name."),
   id: z.string().describe("A run's id."),
   uid: z.string().describe("A pod's UID."),
-  action: nodeActionSchema,
-  wayOut: wayOutSchema,
 });
 
 const context = z.string().optional().describe("A context of the kubeconfig, else the one Sluice began with.");
 
+const cluster = z.string().optional().describe("The UID that the context's cluster must have.");
+
 /** Strict, so that a misspelt `context` cannot send a request to the default cluster. */
-export const querySchemaOf = ({ query }: Endpoint): z.ZodObject<{ context: typeof context }> =>
-  z.strictObject({ context, ...query });
+export const querySchemaOf = ({ query }: Endpoint): z.ZodObject<{ context: typeof context; cluster: typeof cluster }> =>
+  z.strictObject({ context, cluster, ...query });
 
 export const trackSchema = z
   .string()

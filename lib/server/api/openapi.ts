@@ -38,7 +38,7 @@ function operationOf(path: string, endpoint: Endpoint): object {
 }
 
 const parametersOf = (path: string, endpoint: Endpoint): object[] => [
-  ...Object.entries(pathParameters.shape)
+  ...Object.entries({ ...pathParameters.shape, ...endpoint.params })
     .filter(([name]) => path.includes(`{${name}}`))
     .map(([name, schema]) => ({ name, in: "path", required: true, schema: schemaOf(schema, "input") })),
   ...Object.entries(querySchemaOf(endpoint).shape).map(([name, schema]) => ({

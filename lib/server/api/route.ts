@@ -2,17 +2,19 @@ import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
 import { parse } from "@/lib/api/parse";
 import type { Scope } from "@/lib/operations/caller";
-import { pathParameters, querySchemaOf, type Endpoint } from "./endpoint";
+import { querySchemaOf, type Endpoint, type pathParameters } from "./endpoint";
 import { errorReply, noSuchRoute } from "./error-reply";
 import { eventStream } from "./event-stream";
 import { lastEventIdSchema, queryOf, readJson } from "./input";
 import { longReply } from "./long-reply";
 import { requestContext, type ServerContext } from "./request-context";
 
+type Parsed<Shape> = Shape extends z.ZodRawShape ? z.infer<z.ZodObject<Shape>> : never;
+
 interface Input<Spec> {
   scope: Scope;
-  params: z.infer<typeof pathParameters>;
-  query: Spec extends { query: infer Shape extends z.ZodRawShape } ? z.infer<z.ZodObject<Shape>> : unknown;
+  params: z.infer<typeof pathParameters> & (Spec extends { params: infer Shape } ? Parsed<Shape> : unknown);
+  query: Spec extends { query: infer Shape } ? Parsed<Shape> : unknown;
   body: Spec extends { body: infer Schema } ? z.infer<Schema> : unknown;
   /** Fires when the caller has left. */
   signal: AbortSignal;
@@ -33,13 +35,14 @@ export interface Route {
   endpoint: Endpoint;
 }
 
-const knownParameters = pathParameters.partial();
-
 /** A Next route handler that parses the request as `endpoint` says, calls `handler`, and encodes its result or error. */
 export function route<Spec extends Endpoint>(
   endpoint: Spec,
   handler: (input: Input<Spec>) => Reply<Spec> | Promise<Reply<Spec>>,
 ): Route {
+  const paramsSchema = z.looseObject({ ...endpoint.params });
+  const querySchema = querySchemaOf(endpoint);
+
   async function answer(request: Request, segment: { params: Promise<unknown> }): Promise<Response> {
     const guarded = requestContext.getStore();
     if (!guarded) throw new Error("The API works only behind Sluice's own server: start it with `sluice serve`.");
@@ -50,16 +53,16 @@ export function route<Spec extends Endpoint>(
     if (response.closed) closed.abort();
     response.once("close", () => closed.abort());
     try {
-      const params = knownParameters.safeParse((await segment.params) ?? {}).data;
+      const params = paramsSchema.safeParse((await segment.params) ?? {}).data;
       if (!params) throw noSuchRoute();
       if (request.method === "POST" && !endpoint.changesNothing && sluice.settings.readOnly) {
         throw new SluiceError("forbidden", "Sluice was started with --read-only; start it without to make changes.");
       }
       const url = new URL(request.url);
-      const { context, ...query } = parse(querySchemaOf(endpoint), queryOf(url), "The request's query");
+      const { context, cluster, ...query } = parse(querySchema, queryOf(url), "The request's query");
       const body = parse(endpoint.body ?? z.strictObject({}), await readJson(request.body), "The request's body");
       const lastEventId = parse(lastEventIdSchema, request.headers.get("last-event-id"), "Last-Event-ID");
-      const input = { scope: { sluice, caller, context }, params, query, body, signal, lastEventId, server };
+      const input = { scope: { sluice, caller, context, cluster }, params, query, body, signal, lastEventId, server };
 
       signal.throwIfAborted();
       if (endpoint.events) signal.addEventListener("abort", server.streams.take());

@@ -1,6 +1,8 @@
+import { wayOutSchema } from "@/lib/api/runs";
 import { takeWayOut } from "@/lib/operations/steer";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route({ summary: "Take a stuck pod's way out" }, ({ scope, params }) =>
-  takeWayOut(scope, params.id, params.uid, params.wayOut),
+export const POST = route(
+  { summary: "Take a stuck pod's way out", params: { wayOut: wayOutSchema } },
+  ({ scope, params }) => takeWayOut(scope, params.id, params.uid, params.wayOut),
 );
