@@ -23,7 +23,9 @@ import { budget, deployment, HOSTNAME, node, object } from "@/test/builders";
 
 describe("the templates", () => {
   const rights = async (values = {}): Promise<string[]> => {
-    const objects = loadAll(await helm(["template", "sluice", CHART], values)).filter(Boolean) as Manifest[];
+    const objects = loadAll(await helm(["template", "sluice", CHART], values)).filter(Boolean) as {
+      rules?: Record<string, string[]>[];
+    }[];
     const rules: Record<string, string[]>[] = objects.flatMap((object) => object?.rules ?? []);
     return rules.flatMap(({ apiGroups, resources, verbs }) =>
       resources!.flatMap((resource) => verbs!.map((verb) => `${verb} ${apiGroups}/${resource}`)),

@@ -22,7 +22,7 @@ function drain(dataDir: string) {
 async function expectRecovery(dataDir: string, { serve = true } = {}): Promise<void> {
   const operator = await world.operator({ dataDir });
   const [{ id }] = operator.scope.sluice.runs.journal.find({ server: world.proxy.url, context: "", limit: 1 });
-  if (serve) operator.scope.sluice.serve();
+  if (serve) serveRuns(operator.scope.sluice);
   expect(await operator.end(id)).toMatchObject({ state: "succeeded" });
   await world.expectDrained("a", operator.events(id));
   expect([world.observer.lowestReady("web"), world.observer.lowestReady("api")]).toEqual([2, 1]);

@@ -4,7 +4,8 @@ import { finished } from "node:stream/promises";
 import type { Preview } from "@/lib/api/preview";
 import type { Scope } from "@/lib/operations/caller";
 import { previewDrain } from "@/lib/operations/previews";
-import { Sluice, type Settings } from "@/lib/operations/sluice";
+import { openSluice } from "@/lib/operations/open";
+import type { Settings } from "@/lib/operations/sluice";
 import { writeClusterSnapshot } from "@/lib/operations/snapshot";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { likeKubectl, resultOf, type Result } from "@/test/scenarios/scenario";
@@ -16,7 +17,7 @@ export interface Prediction {
 
 /** Each question gets a Sluice of its own, whose cache is therefore current. */
 async function withSluice<T>(settings: Settings, work: (scope: Scope) => Promise<T>): Promise<T> {
-  const sluice = await Sluice.open(settings);
+  const sluice = await openSluice(settings);
   try {
     return await work({ sluice, caller: { kind: "owner" } });
   } finally {

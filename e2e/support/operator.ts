@@ -3,7 +3,8 @@ import { drainRequestSchema, hasEnded, type RunView } from "@/lib/api/runs";
 import type { Scope } from "@/lib/operations/caller";
 import { getRun } from "@/lib/operations/history";
 import { previewDrain } from "@/lib/operations/previews";
-import { Sluice, type Settings } from "@/lib/operations/sluice";
+import { openSluice } from "@/lib/operations/open";
+import type { Settings } from "@/lib/operations/sluice";
 import { startRun } from "@/lib/operations/start-run";
 import { until } from "@/sandbox/until";
 import { temporaryFolder } from "./sluice";
@@ -14,7 +15,7 @@ export class Operator {
 
   static async open(settings: Settings): Promise<Operator> {
     return new Operator({
-      sluice: await Sluice.open({ dataDir: temporaryFolder(), ...settings }),
+      sluice: await openSluice({ dataDir: temporaryFolder(), ...settings }),
       caller: { kind: "owner" },
     });
   }

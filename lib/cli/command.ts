@@ -1,10 +1,10 @@
 import type { Command, Option } from "commander";
 import type { Scope } from "@/lib/operations/caller";
-import { Sluice } from "@/lib/operations/sluice";
+import { openSluice } from "@/lib/operations/open";
 import { clusterOptions, settingsFrom, type ClusterFlags } from "./flags/cluster";
 import { warn } from "./terminal/output";
 import { during } from "./terminal/status-line";
-import { clusterName } from "./views/words";
+import { clusterName } from "./views/format";
 
 export const EXIT_FOR_VERDICT = { safe: 0, risky: 2, blocked: 3 };
 
@@ -16,7 +16,7 @@ export function addCommand(program: Command, usage: string, summary: string, opt
 
 /** Does a command's work as the person at the terminal. What the work returns is the exit code. */
 export async function withSluice(flags: ClusterFlags, work: (scope: Scope) => Promise<number | void>): Promise<void> {
-  const sluice = await during("Starting", () => Sluice.open({ ...settingsFrom(flags), log: { warn } }));
+  const sluice = await during("Starting", () => openSluice({ ...settingsFrom(flags), log: { warn } }));
   try {
     process.exitCode = (await work({ sluice, caller: { kind: "owner" } })) ?? 0;
   } finally {

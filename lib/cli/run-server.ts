@@ -1,7 +1,8 @@
 import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { SluiceError } from "@/lib/api/errors";
-import { Sluice } from "@/lib/operations/sluice";
+import { openSluice } from "@/lib/operations/open";
+import { serveRuns } from "@/lib/operations/recover";
 import { randomSecret } from "@/lib/server/guards/credentials";
 import type { Access } from "@/lib/server/guards/guard";
 import { isLoopback, parseHost } from "@/lib/server/guards/hosts";
@@ -30,7 +31,7 @@ export async function runServer(flags: ServeFlags): Promise<void> {
   const team = { ...flags, proxySecret: process.env.SLUICE_PROXY_SECRET };
   const shared = isShared(team);
   const log = createLog(flags.logLevel);
-  const sluice = await Sluice.open({ ...settingsFrom(flags), readOnly, allowSample: !shared, log });
+  const sluice = await openSluice({ ...settingsFrom(flags), readOnly, allowSample: !shared, log });
   try {
     const access: Access = {
       // A Secret made with `echo` ends in a line break, which no header can carry.
@@ -44,7 +45,7 @@ export async function runServer(flags: ServeFlags): Promise<void> {
     const stopped = once(stopSignal(), "abort");
     const server = await startServer(sluice, { host, port, access, dev, log });
     // Only now, so that a port in use resumes no run.
-    sluice.serve();
+    serveRuns(sluice);
     print([["Sluice is at ", bold(server.url)]]);
     if (sluice.sample) print([dim("There is no kubeconfig, so it shows a built-in sample. Drains are rehearsals.")]);
 

@@ -11,11 +11,9 @@ import type { Cluster } from "@/lib/runs/cluster";
 import type { Entry, RunRecord } from "@/lib/runs/journal";
 import { announce } from "@/lib/runs/node-events";
 import { Notifier, type Webhook } from "@/lib/runs/notifier";
-import { HEARTBEAT_MS } from "@/lib/runs/owner";
+import type { RunnerSetup } from "@/lib/runs/runner";
 import { Runs } from "@/lib/runs/runs";
-import { Clusters, type ClusterSettings } from "./clusters";
-import { recoverRuns } from "./recover";
-import { reviewer } from "./review";
+import type { Clusters, ClusterSettings } from "./clusters";
 
 export interface Settings extends ClusterSettings {
   dataDir?: string;
@@ -38,15 +36,12 @@ export class Sluice {
   private openedRuns?: Runs;
   private lastWarning?: string;
 
-  private constructor(
+  constructor(
     readonly settings: Settings,
     readonly clusters: Clusters,
+    private readonly reviewer: (sluice: Sluice, cluster: Cluster) => RunnerSetup["review"],
   ) {
     this.notifier = settings.notify && new Notifier(settings.notify, (message) => this.warn(message));
-  }
-
-  static async open(settings: Settings): Promise<Sluice> {
-    return new Sluice(settings, await Clusters.find(settings));
   }
 
   get sample(): boolean {
@@ -64,7 +59,7 @@ export class Sluice {
     const file = { live: "journal.db", snapshot: "rehearsals.db", sample: "sample.db" }[this.clusters.kind];
     return (this.openedRuns ??= new Runs(join(dataDir, file), {
       ownPod,
-      review: (cluster) => reviewer(this, cluster),
+      review: (cluster) => this.reviewer(this, cluster),
       onEntry: (...parts) => this.onEntry(...parts),
       onError: (error) => this.warn(messageOf(error)),
     }));
@@ -80,19 +75,6 @@ export class Sluice {
 
   isReady(): boolean {
     return this.clusters.peek() !== undefined;
-  }
-
-  /** Keeps the default cluster open, and picks up runs that lose their process. Throws if the journal cannot be used. */
-  serve(): void {
-    const { runs, closed } = this;
-    const tend = async (): Promise<void> => {
-      while (!closed.aborted) {
-        const chores = [this.cluster(), ...(this.settings.readOnly ? [] : recoverRuns(this, runs))];
-        await Promise.all(chores.map((chore) => chore.catch((error: unknown) => this.warn(messageOf(error)))));
-        await sleep(HEARTBEAT_MS / 2, undefined, { signal: closed });
-      }
-    };
-    tend().catch((error: unknown) => this.warn(messageOf(error)));
   }
 
   gauges(): { context: string; cacheAgeSeconds: number; blockedPods: number; activeRuns: number }[] {
@@ -125,7 +107,8 @@ export class Sluice {
     this.announcing.add(announced);
   }
 
-  private warn(message: string): void {
+  /** Leaves out a repeat of the last warning. */
+  warn(message: string): void {
     if (this.closed.aborted || message === this.lastWarning) return;
     this.lastWarning = message;
     this.settings.log?.warn(message);

@@ -12,7 +12,7 @@ import { hintFor } from "../run/hints";
 import { print } from "../terminal/output";
 import { requireConsent } from "../terminal/prompt";
 import { WAYS_OUT } from "../views/ways-on";
-import { fullName } from "../views/words";
+import { fullName } from "../views/format";
 
 const RUN_ID = "as `sluice list` shows it";
 

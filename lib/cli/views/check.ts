@@ -4,7 +4,7 @@ import type { Check, CheckEntry, Finding } from "@/lib/api/preview";
 import { table } from "../terminal/table";
 import type { Line } from "../terminal/text";
 import { findingLines } from "./findings";
-import { coloured } from "./words";
+import { coloured } from "./format";
 
 /** The same cause often blocks many nodes. */
 const blockersOf = ({ nodes }: Check): Finding[] => [

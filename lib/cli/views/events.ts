@@ -1,7 +1,7 @@
 import type { RunEventView } from "@/lib/api/runs";
 import type { RunEvent } from "@/lib/drain/events";
 import { dim, styled, type Line } from "../terminal/text";
-import { clockTime } from "./words";
+import { clockTime } from "./format";
 
 /** Leaves out bookkeeping, what the last line says anyway, and, with a live view, what that shows. */
 function isNews(event: RunEvent, live: boolean): boolean {

@@ -1,7 +1,7 @@
 import type { Finding } from "@/lib/api/preview";
 import { paragraph } from "../terminal/paragraph";
 import { bold, styled, type Line } from "../terminal/text";
-import { coloured } from "./words";
+import { coloured } from "./format";
 
 const INDENT = " ".repeat(9);
 

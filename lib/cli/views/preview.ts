@@ -5,7 +5,7 @@ import { paragraph } from "../terminal/paragraph";
 import { table } from "../terminal/table";
 import { bold, dim, styled, type Line } from "../terminal/text";
 import { findingLines } from "./findings";
-import { coloured, fullName } from "./words";
+import { coloured, fullName } from "./format";
 
 /** The verdict comes last, where a terminal leaves the eye. */
 export const previewLines = (preview: Preview, cluster: string): Line[] => [

@@ -1,7 +1,7 @@
 import type { RunPod, RunView } from "@/lib/api/runs";
 import { table } from "../terminal/table";
 import { dim, styled, type Line, type Span } from "../terminal/text";
-import { coloured, duration, fullName } from "./words";
+import { coloured, duration, fullName } from "./format";
 
 const BAR_WIDTH = 20;
 const MOST_NODES = 4;

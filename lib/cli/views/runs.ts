@@ -5,7 +5,7 @@ import { table } from "../terminal/table";
 import { bold, dim, type Line, type Span } from "../terminal/text";
 import { findingLines } from "./findings";
 import { podState } from "./progress";
-import { clusterName, coloured, dateTime, duration, fullName } from "./words";
+import { clusterName, coloured, dateTime, duration, fullName } from "./format";
 
 const kindOf = ({ options }: RunSummary): string => (options.roll ? "roll" : "drain");
 const nodesOf = ({ nodes }: RunSummary, most?: number): string =>

@@ -3,7 +3,7 @@ import type { RunPod, RunView, WayOut } from "@/lib/api/runs";
 import type { Hint } from "../run/hints";
 import { table } from "../terminal/table";
 import { styled, type Line } from "../terminal/text";
-import { fullName } from "./words";
+import { fullName } from "./format";
 
 const commandTable = (ways: string[][]): Line[] =>
   table(
