@@ -1,0 +1,41 @@
+/** The files beside this one were written by release 2b8d83e, on a real control plane, in the middle of a roll. */
+import { copyFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, onTestFinished, test } from "vitest";
+import { Operator } from "@/e2e/support/operator";
+import { temporaryFolder } from "@/e2e/support/sluice";
+import { listNodes } from "@/lib/operations/nodes";
+import { Runs } from "@/lib/runs/runs";
+import { viewOf } from "@/lib/runs/view";
+
+function releasedRuns() {
+  const path = join(temporaryFolder(), "journal.db");
+  copyFileSync(join(import.meta.dirname, "journal-1.db"), path);
+  const runs = new Runs(path, { review: () => undefined, onEntry() {}, onError() {} });
+  onTestFinished(() => runs.close());
+  return runs;
+}
+
+async function releasedCluster() {
+  const operator = await Operator.open({ snapshot: join(import.meta.dirname, "snapshot-1.json") });
+  onTestFinished(() => operator.close());
+  return operator;
+}
+
+test("journal 1 opens whole", () => {
+  const runs = releasedRuns();
+  const [drain, roll] = ["d1f76e99", "fa1aa53b"].map((id) => viewOf(runs.log(runs.record(id)), runs.record(id)));
+  expect(drain).toMatchObject({ state: "succeeded", reason: "retire", pods: [{ node: "a", status: "replaced" }] });
+  expect(roll).toMatchObject({ state: "running", nodes: [{ phase: "maintenance" }, { phase: "waiting" }] });
+  expect(runs.journal.entries(roll.id, 0)).toHaveLength(roll.lastEventId);
+});
+
+test("snapshot 1 and the cordon annotations in it open whole", async () => {
+  const { nodes } = await listNodes((await releasedCluster()).scope);
+  expect(nodes).toMatchObject([
+    { name: "a", podCount: 1, cordon: { reason: "retire" } },
+    { name: "b", podCount: 1, cordon: { reason: "kernel", run: "fa1aa53b", wasCordoned: false } },
+    { name: "c", podCount: 3, cordon: null },
+    { name: "d", podCount: 1, cordon: { reason: "bad disk" } },
+  ]);
+});
