@@ -42,7 +42,7 @@ describe("the templates", () => {
     expect(least.toSorted()).toEqual([...reading, ...reviews, ...dryRun].toSorted());
     const usual = await rights();
     const beyond = (some: string[], base: string[]): string[] => some.filter((right) => !base.includes(right));
-    expect(beyond(usual, least)).toEqual(["get /pods", "create /events"]);
+    expect(beyond(usual, least)).toEqual(["get /pods", "get /serviceaccounts", "create /events", "list /events"]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
   });

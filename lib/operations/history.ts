@@ -1,4 +1,5 @@
 import { hasEnded, type RunEventView, type RunPatch, type RunSummary, type RunView } from "@/lib/api/runs";
+import { clusterUid } from "@/lib/kube/identities";
 import type { Journal, RunRecord } from "@/lib/runs/journal";
 import { HEARTBEAT_MS } from "@/lib/runs/owner";
 import { frameOf, patchBetween, type Frame } from "@/lib/runs/patches";
@@ -10,6 +11,8 @@ import { authorizeReading } from "./rights";
 import { changes, type Rhythm, type Source } from "./waiting";
 
 const EVENTS_PER_READ = 500;
+/** A cluster that does not say who it is within this time is known by its address alone. */
+const IDENTITY_MS = 3000;
 
 export const writesTo =
   (journal: Journal): Source =>
@@ -30,6 +33,7 @@ export async function findRun(asked: Scope, id: string): Promise<{ record: RunRe
 
 interface Query {
   search?: string;
+  by?: string;
   node?: string;
   active?: boolean;
   limit?: number;
@@ -39,10 +43,11 @@ interface Query {
 export async function listRuns(scope: Scope, { limit = 100, ...query }: Query = {}): Promise<RunSummary[]> {
   await authorizeReading(scope);
   const { runs, clusters } = scope.sluice;
+  const connection = clusters.connection(scope.context);
   const place = {
-    server: clusters.connection(scope.context)?.server ?? "",
+    server: connection?.server ?? "",
     context: scope.context ?? clusters.current,
-    cluster: clusters.peek(scope.context)?.uid,
+    cluster: clusters.peek(scope.context)?.uid ?? (connection && (await clusterUid(connection, IDENTITY_MS))),
   };
   return runs.journal.find({ ...query, ...place, limit }).map((record) => runs.summary(record));
 }

@@ -24,7 +24,7 @@ export async function clusterOf(sluice: Sluice, record: RunRecord, fallback?: st
   );
 }
 
-/** Picks up each run whose process has gone. A paused one waits until a person steers it. */
+/** Picks up each run whose process has gone. A paused one stays paused, and is watched. */
 function recoverRuns(sluice: Sluice, runs: Runs): Promise<void>[] {
   return runs.journal
     .unfinished()
@@ -34,7 +34,7 @@ function recoverRuns(sluice: Sluice, runs: Runs): Promise<void>[] {
       if (record.server === "") {
         const ended = { type: "ended", state: "failed", message: "The rehearsal ended with its process." } as const;
         log.append((run) => (run.endedAt === undefined ? [ended] : []));
-      } else if (record.state !== "paused" || log.run.ending) {
+      } else if (!log.damage || log.run.ending) {
         const cluster = await clusterOf(sluice, record);
         if (!sluice.closed.aborted) runs.adopt(record, cluster, false);
       }

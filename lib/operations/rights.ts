@@ -4,8 +4,11 @@ import type { Options } from "@/lib/api/options";
 import type { PreviewPod } from "@/lib/api/preview";
 import { memo } from "@/lib/cluster/memo";
 import type { Connection } from "@/lib/kube/connection";
+import { isDeletedAccount } from "@/lib/kube/identities";
+import { groupOf, RESOURCES } from "@/lib/kube/objects/resources";
 import { isAllowed, whoAmI, type Access, type Subject } from "@/lib/kube/reviews";
 import type { Scope } from "./caller";
+import type { Settings } from "./sluice";
 
 /** How long a person's right to read is remembered. A right to change is asked about every time. */
 const READ_MS = 10_000;
@@ -26,10 +29,24 @@ export const RIGHTS = {
 /** The cache sees every namespace, so reading through Sluice takes the right to do the same. */
 const READING: Access[] = ["nodes", "pods"].map((resource) => ({ verb: "list", group: "", resource }));
 
-function refusal(who: string, { verb, resource, subresource, namespace, name }: Access): string {
+function refusal(
+  who: string,
+  { verb, resource, subresource, namespace, name }: Access,
+  wayOut = "ask a cluster administrator for that right",
+): string {
   const what = [subresource ? `${resource}/${subresource}` : resource, name].filter(Boolean).join(" ");
   const scope = namespace ? ` in namespace ${namespace}` : resource === "nodes" ? "" : " in every namespace";
-  return `${who} may not ${verb} ${what}${scope}: ask a cluster administrator for that right.`;
+  return `${who} may not ${verb} ${what}${scope}: ${wayOut}.`;
+}
+
+const CHART_VALUES: Record<string, string> = { "patch deployments": "rbac.surge", "delete pods": "rbac.budgetBypass" };
+
+/** For a right that Sluice's own credentials lack. In a pod, the chart may have a value that gives it. */
+export async function ownRefusal(connection: Connection, access: Access, { ownPod }: Settings): Promise<string> {
+  const who = (await ownName(connection)) ?? "Sluice";
+  const value =
+    (ownPod || who.startsWith("system:serviceaccount:")) && CHART_VALUES[`${access.verb} ${access.resource}`];
+  return refusal(who, access, value ? `give it that right, which under Sluice's chart is ${value}=true` : undefined);
 }
 
 async function firstDenied(
@@ -52,11 +69,16 @@ export async function denial(
   const connection = sluice.connection(context);
   if (!connection) return null;
   if (caller.kind === "person") {
-    const missing = await firstDenied(connection, needs, caller.subject);
-    if (missing) return refusal(caller.subject.name, missing);
+    const { subject } = caller;
+    const [missing, deleted] = await Promise.all([
+      firstDenied(connection, needs, subject),
+      isDeletedAccount(connection, subject),
+    ]);
+    if (deleted) return `${subject.name} has been deleted, so nothing more is done on its rights.`;
+    if (missing) return refusal(subject.name, missing);
   }
   const missing = await firstDenied(connection, own);
-  return missing ? refusal((await ownName(connection)) ?? "Sluice", missing) : null;
+  return missing ? ownRefusal(connection, missing, sluice.settings) : null;
 }
 
 export async function authorize(scope: Scope, needs: readonly Access[], own?: readonly Access[]): Promise<void> {
@@ -76,6 +98,19 @@ export async function authorizeReading({ sluice, caller, context }: Scope): Prom
   if (missing) throw new SluiceError("forbidden", refusal(caller.subject.name, missing));
   for (const [other, until] of allowedUntil) if (until <= Date.now()) allowedUntil.delete(other);
   allowedUntil.set(who, Date.now() + READ_MS);
+}
+
+/** A snapshot holds whole lists, so it takes the right to list each kind. */
+export async function authorizeSnapshot({ sluice, caller, context }: Scope): Promise<void> {
+  const connection = sluice.connection(context);
+  if (!connection || caller.kind === "owner") return;
+  const needs = RESOURCES.map(({ apiVersion, plural }) => ({
+    verb: "list",
+    group: groupOf(apiVersion),
+    resource: plural,
+  }));
+  const missing = await firstDenied(connection, needs, caller.subject);
+  if (missing) throw new SluiceError("forbidden", refusal(caller.subject.name, missing));
 }
 
 /** Everything that draining these pods takes. What goes beyond evicting is asked of Sluice's own credentials too. */

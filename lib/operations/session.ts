@@ -3,17 +3,26 @@ import type { Access } from "@/lib/kube/reviews";
 import type { Scope } from "./caller";
 import { denial, nameOf, RIGHTS } from "./rights";
 
-/** Answers without the cache, so that a page can say where it is and offer another context while this one is down. */
-export async function getSession(scope: Scope): Promise<Session> {
+/**
+ * What is denied is about these nodes and namespaces, else about all.
+ * Answers without the cache, so that a page can say where it is and offer another context while this one is down.
+ */
+export async function getSession(
+  scope: Scope,
+  about: { nodes?: string[]; namespaces?: string[] } = {},
+): Promise<Session> {
   const { clusters } = scope.sluice;
   const connection = clusters.connection(scope.context);
   // Where the cluster cannot be asked, nothing is known to be denied. The action itself asks again.
-  const ask = (right: Access): Promise<string | null> => denial(scope, [right], [right]).catch(() => null);
+  const ask = (right: (name?: string) => Access, names: string[] = []): Promise<string | null> => {
+    const rights = names.length > 0 ? names.map((name) => right(name)) : [right()];
+    return denial(scope, rights, rights).catch(() => null);
+  };
   const [user, cordon, surge, remove] = await Promise.all([
     nameOf(scope),
-    ask(RIGHTS.patchNode()),
-    ask(RIGHTS.surge()),
-    ask(RIGHTS.delete()),
+    ask(RIGHTS.patchNode, about.nodes),
+    ask(RIGHTS.surge, about.namespaces),
+    ask(RIGHTS.delete, about.namespaces),
   ]);
   return {
     context: scope.context ?? clusters.current,

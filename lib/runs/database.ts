@@ -25,6 +25,15 @@ const MIGRATIONS = [
      body TEXT NOT NULL,
      PRIMARY KEY (run, id)
    );`,
+  `CREATE TABLE attendants (
+     run TEXT PRIMARY KEY,
+     holder TEXT NOT NULL,
+     name TEXT NOT NULL,
+     working TEXT NOT NULL,
+     seen_at INTEGER NOT NULL
+   );
+   CREATE TABLE sign_outs (name TEXT NOT NULL, nonce TEXT, issued_at INTEGER NOT NULL, at INTEGER NOT NULL);
+   CREATE INDEX sign_outs_by_name ON sign_outs (name);`,
 ];
 
 export type Db = Database.Database;
@@ -72,8 +81,10 @@ export function openDatabase(path: string): Db {
     closeSync(openSync(path, "a", 0o600));
     const opened = (db = new Database(path));
     opened.exec("PRAGMA busy_timeout = 5000");
-    if (versionOf(opened, path) < MIGRATIONS.length) {
-      opened.exec("PRAGMA journal_mode = WAL");
+    const version = versionOf(opened, path);
+    // Every time, since a backup is a single file.
+    opened.exec("PRAGMA journal_mode = WAL");
+    if (version < MIGRATIONS.length) {
       transaction(opened, () => {
         for (const migration of MIGRATIONS.slice(versionOf(opened, path))) opened.exec(migration);
         opened.exec(`PRAGMA user_version = ${MIGRATIONS.length}`);

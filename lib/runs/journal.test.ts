@@ -1,10 +1,12 @@
-import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
 import Database from "libsql";
 import { afterEach, expect, test, vi } from "vitest";
 import { optionsSchema } from "@/lib/api/options";
 import { cluster, nodes } from "@/test/builders";
+import { copyOfJournal } from "./backup";
 import { Journal } from "./journal";
 import { openRehearsal } from "./rehearsal";
 import { RunLog } from "./run-log";
@@ -124,4 +126,116 @@ test("a run that a live process has is not picked up", () => {
   closers.push(() => runs.close());
   runs.adopt(runs.record("one"), openRehearsal("prod", cluster(nodes("node-one"))), true);
   expect(runs.active()).toEqual([]);
+});
+
+const quiet = { review: () => vi.fn(), onEntry() {}, onError() {} };
+const everyRun = { server: "https://prod", context: "prod", limit: 9 };
+
+test("a search takes words in any order, and a row's own title finds it", () => {
+  const journal = open(newPath());
+  create(journal, "one", "Patch the kernel");
+  const found = (query: object) => journal.find({ ...everyRun, ...query }).length;
+  expect(
+    ["kernel, patch", "Drain node-one", "Roll node-one", "kernel disk"].map((search) => found({ search })),
+  ).toEqual([1, 1, 0, 0]);
+  expect(["operator", "oper", "patch the kernel"].map((by) => found({ by }))).toEqual([1, 0, 0]);
+  journal.actFor("one", { name: "second", groups: [] });
+  expect(["operator", "second"].map((by) => found({ by }))).toEqual([1, 1]);
+});
+
+test.each([
+  ["is cut short", "UPDATE events SET body = substr(body, 1, 9) WHERE id = 2"],
+  ["is not UTF-8", "UPDATE events SET body = CAST(x'ff00fe' AS TEXT) WHERE id = 2"],
+  ["is other JSON", "UPDATE events SET body = 'null' WHERE id = 2"],
+  ["is missing", "DELETE FROM events WHERE id = 2"],
+  ["held the plan", "UPDATE events SET body = '{' WHERE id = 1"],
+])("a run with an event that %s is damaged, and can only be cancelled", (_, harm) => {
+  const path = newPath();
+  const journal = open(path);
+  create(journal, "one").append(() => [{ type: "started" }, { type: "paused", message: "" }]);
+  edit(path, harm);
+  const log = new RunLog(journal, "one");
+  expect([log.damage, [...log.run.nodes.keys()]]).toEqual([expect.stringContaining("sluice cancel one"), ["node-one"]]);
+  expect(() => log.append(() => [{ type: "resumed", by: "operator" }])).toThrow("damaged");
+  log.append(() => [{ type: "ending", state: "cancelled", message: "Cancelled." }]);
+  expect(log.run.ending?.state).toBe("cancelled");
+  expect(create(journal, "two").damage).toBeUndefined();
+});
+
+test("a run whose last event is damaged has still ended", () => {
+  const path = newPath();
+  const journal = open(path);
+  create(journal, "one").append(() => [{ type: "started" }, { type: "ended", state: "failed", message: "" }]);
+  edit(path, "UPDATE events SET body = '' WHERE id = 3");
+  expect(new RunLog(journal, "one")).toMatchObject({
+    run: { state: "failed" },
+    damage: expect.stringContaining("incomplete"),
+  });
+});
+
+test("an empty file gets a warning, and a new journal does not", () => {
+  const path = newPath();
+  const warningsFor = (file: string) => {
+    const onError = vi.fn();
+    new Runs(file, { ...quiet, onError }).close();
+    return onError.mock.calls.flat();
+  };
+  expect([warningsFor(path), warningsFor(path)]).toEqual([[], []]);
+  writeFileSync(`${path}.empty`, "");
+  expect(warningsFor(`${path}.empty`)).toEqual([expect.stringContaining("empty file")]);
+});
+
+test("the main file alone holds the history, once idle and once closed", () => {
+  vi.useFakeTimers();
+  const path = newPath();
+  const runsInCopy = (name: string) => {
+    copyFileSync(path, `${path}.${name}`);
+    return open(`${path}.${name}`).find(everyRun).length;
+  };
+  const journal = new Journal(path);
+  create(journal, "one");
+  vi.advanceTimersByTime(2000);
+  expect(runsInCopy("idle")).toBe(1);
+  create(journal, "two");
+  journal.close();
+  expect(runsInCopy("closed")).toBe(2);
+});
+
+test("a backup holds what is still in the log, and its unfinished runs come back paused", async () => {
+  const path = newPath();
+  create(open(path), "one").append(() => [{ type: "started" }]);
+  writeFileSync(`${path}.copy`, await buffer(await copyOfJournal(path)));
+  const runs = new Runs(`${path}.copy`, quiet);
+  closers.push(() => runs.close());
+  runs.adopt(runs.record("one"), openRehearsal("prod", cluster(nodes("node-one"))), false);
+  expect(runs.record("one").state).toBe("paused");
+});
+
+test("only runs that ended before a time are removed", () => {
+  vi.useFakeTimers({ now: 1000 });
+  const journal = open(newPath());
+  const [early, late] = ["early", "late", "unfinished"].map((id) => create(journal, id));
+  early!.append(() => [{ type: "ended", state: "succeeded", message: "" }]);
+  vi.setSystemTime(3000);
+  late!.append(() => [{ type: "ended", state: "succeeded", message: "" }]);
+  expect(journal.removeEnded(2000)).toEqual(["early"]);
+  expect([journal.find(everyRun).map(({ id }) => id), journal.entries("early", 0)]).toEqual([
+    ["unfinished", "late"],
+    [],
+  ]);
+});
+
+test("a sign-out ends that login, refreshed or not, and no other", () => {
+  const { signOuts } = open(newPath());
+  const login = { name: "a", nonce: "n", issuedAt: 100, expiresAt: 200 };
+  signOuts.add(login);
+  const others = [
+    {},
+    { issuedAt: 150 },
+    { nonce: undefined },
+    { nonce: "m" },
+    { name: "b" },
+    { nonce: undefined, issuedAt: 150 },
+  ];
+  expect(others.map((other) => signOuts.has({ ...login, ...other }))).toEqual([true, true, true, false, false, false]);
 });

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from "node:fs";
 import { SluiceError } from "@/lib/api/errors";
 import { hasEnded, type RunSummary } from "@/lib/api/runs";
 import type { RunEvent } from "@/lib/drain/events";
@@ -33,6 +34,11 @@ export class Runs {
     path: string,
     private readonly hooks: RunHooks,
   ) {
+    if (existsSync(path) && statSync(path).size === 0) {
+      hooks.onError(
+        `The journal ${path} is an empty file, so the history starts afresh. If it had runs, restore a backup, and look for nodes that they left cordoned.`,
+      );
+    }
     this.journal = new Journal(path);
     this.heart = setInterval(() => this.beat(false), HEARTBEAT_MS).unref();
   }
@@ -40,7 +46,10 @@ export class Runs {
   record(id: string): RunRecord {
     const record = this.journal.record(id);
     if (!record)
-      throw new SluiceError("not-found", `There is no run ${id}: "sluice list" shows those of this data directory.`);
+      throw new SluiceError(
+        "not-found",
+        `There is no run ${id}: "sluice list" shows those of this data directory, and with --server those of a shared server.`,
+      );
     return record;
   }
 
@@ -86,11 +95,14 @@ export class Runs {
 
   /** Picks up a run unless a live process has it. One that no person has `asked` for comes back paused after long. */
   adopt(record: RunRecord, cluster: Cluster, asked: boolean): void {
-    const entries = this.log(record).append((run) => {
+    const log = this.log(record);
+    // With a lost plan, only the names are known. Cancelling releases no node but those that carry this run's claim.
+    for (const node of log.run.nodes.values()) node.uid ||= cluster.state.get("Node", node.name)?.uid ?? "";
+    const entries = log.append((run) => {
       const { attended, seenAt } = this.record(record.id);
       if (attended || hasEnded(run.state)) return [];
       this.journal.own(record.id);
-      const events: RunEvent[] = [{ type: "interrupted", ownPod: this.hooks.ownPod }];
+      const events: RunEvent[] = [{ type: "interrupted", ownPod: this.hooks.ownPod, ...{ since: seenAt } }];
       if (!asked && !run.ending && run.state !== "paused" && Date.now() - seenAt > AWAY_MS) {
         events.push({
           type: "paused",
@@ -100,6 +112,13 @@ export class Runs {
       return events;
     });
     if (entries.length > 0) this.work(record, cluster);
+  }
+
+  /** Removes the runs that ended before this time, and returns their ids. */
+  removeEnded(before: number): string[] {
+    const ids = this.journal.removeEnded(before);
+    for (const id of ids) this.endedSummaries.delete(id);
+    return ids;
   }
 
   close(): void {

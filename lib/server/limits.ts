@@ -1,6 +1,7 @@
 import { SluiceError } from "@/lib/api/errors";
 
 export const MAX_BODY_BYTES = 1024 * 1024;
+export const MAX_LIST_ITEMS = 20_000;
 export const MAX_OPEN_STREAMS = 500;
 export const MAX_CONCURRENT_PREVIEWS = 16;
 

@@ -44,6 +44,8 @@ rules:
   {{- if not .Values.readOnly }}
   # A pod is looked up before its eviction is repeated, in case its name has passed to another.
   - { apiGroups: [""], resources: [pods], verbs: [get] }
+  # A run stops acting for a service account that has been deleted.
+  - { apiGroups: [""], resources: [serviceaccounts], verbs: [get] }
   {{- end }}
   {{- if .Values.rbac.surge }}
   - { apiGroups: [apps], resources: [deployments], verbs: [patch] }
@@ -68,7 +70,7 @@ metadata:
   namespace: default
   labels: {{- include "sluice.labels" . | nindent 4 }}
 rules:
-  - { apiGroups: [""], resources: [events], verbs: [create] }
+  - { apiGroups: [""], resources: [events], verbs: [create, list] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { messageOf, SluiceError } from "@/lib/api/errors";
-import { MAX_BODY_BYTES } from "../limits";
+import { isSluiceError, messageOf, SluiceError } from "@/lib/api/errors";
+import { MAX_BODY_BYTES, MAX_LIST_ITEMS } from "../limits";
 
 export const bodyTooLarge = (): SluiceError =>
   new SluiceError("too-large", `The request's body is over the limit of ${MAX_BODY_BYTES / 2 ** 20} MiB.`);
@@ -19,10 +19,17 @@ export async function readJson(body: ReadableStream<Uint8Array> | null): Promise
     (body?.pipeTo(new WritableStream({ write })) ?? Promise.resolve()).then(resolve, reject);
   });
   try {
-    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)).trim() || "{}");
+    return JSON.parse(new TextDecoder().decode(Buffer.concat(chunks)).trim() || "{}", refuseLongLists);
   } catch (error) {
+    if (isSluiceError(error)) throw error;
     throw new SluiceError("invalid", `The request's body is not JSON (${messageOf(error)}).`);
   }
+}
+
+/** Before the schema sees it, since that keeps a record of the fault in every item. */
+function refuseLongLists(key: string, value: unknown): unknown {
+  if (!Array.isArray(value) || value.length <= MAX_LIST_ITEMS) return value;
+  throw new SluiceError("invalid", `The list "${key.slice(0, 50)}" is over the limit of ${MAX_LIST_ITEMS} items.`);
 }
 
 /** A form sends its empty fields too. */
