@@ -137,8 +137,12 @@ test("a login without rights shows nothing of the cluster", async ({ browser }) 
   const { ui, api } = await signIn(browser, "guest");
   await expect(ui.main.getByRole("alert")).toContainText("guest@example.com may not list nodes");
   const { paths } = await (await api.get("/api/openapi.json")).json();
-  const open = /^\/api\/(healthz|readyz|openapi\.json|session)$/;
-  const bodies: Record<string, object> = { "/api/previews": { nodes: ["b"] }, "/api/drains": { nodes: ["b"] } };
+  const open = /^\/api\/(healthz|readyz|openapi\.json|session(\/sign-out)?)$/;
+  const bodies: Record<string, object> = {
+    "/api/previews": { nodes: ["b"] },
+    "/api/drains": { nodes: ["b"] },
+    "/api/drains/b/attendant": { holder: "any" },
+  };
   for (const [template, methods] of Object.entries<object>(paths).filter(([path]) => !open.test(path))) {
     const path = template.replace(/{(action|wayOut)}/, "skip").replace(/{\w+}/g, "b");
     for (const method of Object.keys(methods)) {

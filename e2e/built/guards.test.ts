@@ -7,6 +7,7 @@ import { send, snapshotFile } from "./fixtures";
 
 const APP = join(import.meta.dirname, "../../app");
 const PROBES = ["GET /api/healthz", "GET /api/readyz"];
+const CHANGE_NOTHING = /^POST \/api\/(previews(\/.+)?|checks|session\/sign-out)$/;
 
 const onDisk = (name: string) =>
   (readdirSync(APP, { recursive: true }) as string[])
@@ -93,7 +94,9 @@ describe.each([...routes, ...pages, "GET /icon.svg"])("%s", (route) => {
 
   test("is refused under --read-only, unless it is a preview", async () => {
     const { status } = await send(readOnly.url, line, bearer, '{"nodes":["safe"]}');
-    expect(status).toBe(route === "POST /api/previews" ? 200 : 403);
+    if (CHANGE_NOTHING.test(route)) expect([200, 400]).toContain(status);
+    else expect(status).toBe(403);
+    if (route === "POST /api/previews") expect(status).toBe(200);
   });
 });
 

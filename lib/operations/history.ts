@@ -60,7 +60,9 @@ export async function getRun(scope: Scope, id: string): Promise<RunView> {
 export async function exportRun(scope: Scope, id: string, format: "json" | "markdown"): Promise<string> {
   const run = await getRun(scope, id);
   const events = scope.sluice.runs.journal.entries(id, 0, run.lastEventId);
-  return format === "json" ? `${JSON.stringify({ ...run, events }, null, 2)}\n` : runMarkdown(run, events);
+  if (format === "json") return `${JSON.stringify({ ...run, events }, null, 2)}\n`;
+  const readable = events.filter((event) => event.type !== "damaged");
+  return runMarkdown(run, readable);
 }
 
 /** Turns whenever the run may have changed, for as long as the caller may read it. */

@@ -3,12 +3,7 @@ import type { RecordedEvent } from "@/lib/drain/events";
 export type Entry = RecordedEvent & { id: number; text: string };
 
 /** Stands for a stored event that cannot be read. */
-export interface DamagedEntry {
-  id: number;
-  at: number;
-  type: "damaged";
-  text: string;
-}
+export type DamagedEntry = { id: number; at: number; type: "damaged"; text: string };
 
 /** Takes bytes, since libsql ends the process on a text column that is not UTF-8. */
 export function readEntry(id: number, body: ArrayBuffer, previousAt: number): Entry | DamagedEntry {
