@@ -7,7 +7,7 @@ export type Hint = (...words: string[]) => string;
 /** The command repeats the options without which it would find another history or cluster. */
 export function hintFor({ kubeconfig, context, snapshot, dataDir }: ClusterFlags): Hint {
   const options = Object.entries({ kubeconfig, context, snapshot, "data-dir": dataDir }).flatMap(([name, value]) =>
-    value ? [`--${name}`, value] : [],
+    [value || []].flat().flatMap((one) => [`--${name}`, one]),
   );
   return (...words) => shellLine("sluice", ...words, ...options);
 }
