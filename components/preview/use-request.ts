@@ -4,30 +4,34 @@ import {
   parseAsFloat,
   parseAsString,
   parseAsStringLiteral,
+  type UseQueryStatesKeysMap,
   useQueryStates,
 } from "nuqs";
+import { z } from "zod";
 import { type Options, type OptionsInput, optionsSchema } from "@/lib/api/options";
 
-const DEFAULTS = optionsSchema.parse({});
+function parserFor({
+  type,
+  enum: choices,
+  default: unset,
+}: z.core.JSONSchema.JSONSchema): UseQueryStatesKeysMap[string] {
+  const parser = choices
+    ? parseAsStringLiteral(choices.map(String))
+    : type === "boolean"
+      ? parseAsBoolean
+      : type === "string"
+        ? parseAsString
+        : parseAsFloat;
+  return unset === undefined ? parser : { ...parser, defaultValue: unset };
+}
 
 /** The URL names each option as the API does, and leaves the defaults out. */
-const PARAMETERS = {
+const PARAMETERS: UseQueryStatesKeysMap = {
   nodes: parseAsArrayOf(parseAsString).withDefault([]),
-  force: parseAsBoolean.withDefault(DEFAULTS.force),
-  deleteEmptyDirData: parseAsBoolean.withDefault(DEFAULTS.deleteEmptyDirData),
-  disableEviction: parseAsBoolean.withDefault(DEFAULTS.disableEviction),
-  surge: parseAsBoolean.withDefault(DEFAULTS.surge),
-  roll: parseAsBoolean.withDefault(DEFAULTS.roll),
-  pace: parseAsStringLiteral(["careful", "fast"]).withDefault(DEFAULTS.pace),
-  order: parseAsStringLiteral(["planned", "given"]).withDefault(DEFAULTS.order),
-  maintenanceEnds: parseAsStringLiteral(["manual", "reboot"]).withDefault(DEFAULTS.maintenanceEnds),
-  parallel: parseAsFloat.withDefault(DEFAULTS.parallel),
-  recoveryTimeoutSeconds: parseAsFloat.withDefault(DEFAULTS.recoveryTimeoutSeconds),
-  gracePeriodSeconds: parseAsFloat,
-  timeoutSeconds: parseAsFloat,
-  skipWaitForDeleteTimeoutSeconds: parseAsFloat,
-  podSelector: parseAsString,
-} satisfies Record<keyof Options | "nodes", unknown>;
+  ...Object.fromEntries(
+    Object.entries(optionsSchema.shape).map(([name, option]) => [name, parserFor(z.toJSONSchema(option))]),
+  ),
+};
 
 export interface Request {
   nodes: string[];
@@ -38,7 +42,8 @@ export interface Request {
 export type Change = { nodes?: string[] } & { [Name in keyof Options]?: Options[Name] | null };
 
 export function useRequest(): [Request, (change: Change) => void] {
-  const [{ nodes, ...values }, setValues] = useQueryStates(PARAMETERS);
-  const options = Object.fromEntries(Object.entries(values).filter(([, value]) => value !== null));
-  return [{ nodes, options }, (change) => void setValues(change)];
+  const [values, setValues] = useQueryStates(PARAMETERS);
+  const { nodes, ...given } = values as Change;
+  const options = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  return [{ nodes: nodes ?? [], options }, (change) => void setValues(change)];
 }
