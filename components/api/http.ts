@@ -14,17 +14,20 @@ export function withParams(path: string, params: Params): string {
 export const noAnswer = (): SluiceError =>
   new SluiceError("unreachable", "The Sluice server does not answer: check that it is still running.");
 
-const proxyError = (status: number): SluiceError =>
-  status === 401
-    ? new SluiceError("unauthenticated", "Your login has expired: reload the page to sign in again.")
-    : new SluiceError("unreachable", `A proxy answered ${status} in Sluice's place.`);
+/** The server's own words are for scripts, which send a header. */
+const signedOut = (): SluiceError =>
+  new SluiceError(
+    "unauthenticated",
+    "Reload the page to sign in again. If Sluice was restarted, open the link that it printed, and this tab goes on by itself.",
+  );
 
 /** `fetch` that throws the server's own error. */
 export async function send(url: string, init: RequestInit): Promise<Response> {
   const response = await fetch(url, init).catch(() => Promise.reject(noAnswer()));
   if (response.ok) return response;
+  if (response.status === 401) throw signedOut();
   const reply = errorReplySchema.loose().safeParse(await response.json().catch(() => undefined));
-  if (!reply.success) throw proxyError(response.status);
+  if (!reply.success) throw new SluiceError("unreachable", `A proxy answered ${response.status} in Sluice's place.`);
   const { error, ...details } = reply.data;
   throw new SluiceError(error.code as ErrorCode, error.message, details);
 }
@@ -34,4 +37,7 @@ export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is SluiceE
 
 /** Whether asking again, unchanged, can succeed. */
 export const isPassing = (error: unknown): boolean =>
-  hasCode(error, "unreachable", "cluster-login", "busy", "internal");
+  hasCode(error, "unreachable", "unauthenticated", "cluster-login", "busy", "internal");
+
+/** Not `randomUUID`, which a page lacks when it is served without TLS. */
+export const randomKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");

@@ -21,13 +21,13 @@ interface Source<Value, Patch> {
 
 /** A query that a stream of patches keeps current. All its users share one connection, which closes with the last. */
 export function useLiveQuery<Value, Patch>({ path, apply, isFinal }: Source<Value, Patch>): Live<Value> {
-  const url = useApi().url(path);
+  const api = useApi();
   const { data } = useQuery<Live<Value>>({
-    queryKey: ["live", url],
+    queryKey: ["live", api.url(path)],
     queryFn: async ({ client, queryKey, signal }) => {
       const current = (): Live<Value> => client.getQueryData<Live<Value>>(queryKey) ?? {};
       try {
-        await readStream(url, signal, (message) =>
+        await readStream(api.route(path), signal, (message) =>
           client.setQueryData(queryKey, { value: apply(current().value, JSON.parse(message) as Patch) }),
         );
         const { value } = current();

@@ -5,7 +5,7 @@ import { qualifiedName } from "@/components/ui/format";
 import { Name } from "@/components/ui/name";
 import { Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
-import { type Column, Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import type { RunPod, RunView, WayOut } from "@/lib/api/runs";
 import { useSteer } from "./queries";
 import { STUCK } from "./run-looks";
@@ -36,22 +36,48 @@ const WAYS_OUT: Record<WayOut, { verb: string; right: "drain" | "delete"; effect
 
 const UNPLANNED = "It arrived after the drain began, so no preview covered it. ";
 
+const isActing = ({ state, attended }: RunView): boolean => state === "running" && attended;
+
 export function Blockers({ run }: { run: RunView }): ReactNode {
-  const pods = run.pods.filter(({ wait }) => wait?.stuck);
+  const pods = run.pods.filter(({ wait, pendingWayOut }) => wait?.stuck || pendingWayOut);
   if (pods.length === 0) return null;
   const columns: Column<RunPod>[] = [
     { name: "State", className: "w-20", cell: () => <Status look={STUCK} /> },
     { name: "Pod", className: "flex-2", cell: (pod) => <Name of={pod} /> },
-    { name: "Waits for", className: "md:flex-4", wraps: true, cell: ({ wait }) => wait?.message },
+    {
+      name: "Waits for",
+      className: "md:flex-4",
+      wraps: true,
+      cell: ({ wait, pendingWayOut }) =>
+        pendingWayOut ? (
+          <strong className="text-warn">
+            {WAYS_OUT[pendingWayOut].verb} is pending: it is carried out when the run goes on.
+          </strong>
+        ) : (
+          wait?.message
+        ),
+    },
     {
       name: "Ways out",
       className: "flex gap-2 md:w-60 md:justify-end",
       wraps: true,
-      cell: (pod) => pod.wait?.waysOut.map((way) => <WayOutButton key={way} run={run} pod={pod} way={way} />),
+      cell: (pod) =>
+        pod.pendingWayOut ? (
+          <WithdrawButton run={run} pod={pod} />
+        ) : (
+          pod.wait?.waysOut.map((way) => <WayOutButton key={way} run={run} pod={pod} way={way} />)
+        ),
     },
   ];
   return (
-    <Section title="Blockers" note="Sluice keeps trying. It forces nothing unless you say so.">
+    <Section
+      title="Blockers"
+      note={
+        isActing(run)
+          ? "Sluice keeps trying. It forces nothing unless you say so."
+          : "Nothing is tried until the run goes on."
+      }
+    >
       <Table label="Blockers" columns={columns} rows={pods} keyOf={({ uid }) => uid} rowHeight={52} />
     </Section>
   );
@@ -62,11 +88,28 @@ function WayOutButton({ run, pod, way }: { run: RunView; pod: RunPod; way: WayOu
   const steer = useSteer(run.id);
   return (
     <Confirm
-      button={{ size: "small", children: `${verb}…`, denied: useDenial(right) }}
+      button={{
+        size: "small",
+        children: `${verb}…`,
+        denied: useDenial(right, { nodes: [pod.node], namespaces: [pod.namespace] }),
+      }}
       title={`${verb} ${qualifiedName(pod)}?`}
-      description={`${pod.status === "unplanned" ? UNPLANNED : ""}${effect} This is done in ${run.context} and recorded under your name.`}
+      description={`${pod.status === "unplanned" ? UNPLANNED : ""}${effect} This is done in ${run.context}${isActing(run) || way === "skip" ? "" : " once the run goes on,"} and recorded under your name.`}
       submit={{ children: `${verb} the pod`, variant: way === "skip" ? "primary" : "danger" }}
       action={() => steer(["pods", pod.uid, way])}
+    />
+  );
+}
+
+function WithdrawButton({ run, pod }: { run: RunView; pod: RunPod }): ReactNode {
+  const steer = useSteer(run.id);
+  return (
+    <Confirm
+      button={{ size: "small", children: "Withdraw…", denied: useDenial("drain", { nodes: [pod.node] }) }}
+      title={`Withdraw the choice for ${qualifiedName(pod)}?`}
+      description="The run then waits for the pod as it did before."
+      submit={{ children: "Withdraw" }}
+      action={() => steer(["pods", pod.uid, "withdraw"])}
     />
   );
 }

@@ -6,8 +6,9 @@ import { OUTCOMES } from "@/components/ui/look";
 import { Name } from "@/components/ui/name";
 import { Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
-import { type Column, Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import { useNow } from "@/components/ui/time";
+import { downtime } from "@/lib/api/record";
 import type { RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 
 /** Another node than the likeliest is no miss: the scheduler breaks ties at random. */
@@ -18,11 +19,19 @@ const fate = (name: string, side: "predicted" | "actual", absent: string): Colum
   name,
   className: "md:flex-3",
   wraps: true,
-  cell: ({ [side]: fate }) => (
+  cell: ({ [side]: fate, node }) => (
     <div className="flex gap-2">
       <span className="text-muted w-16 shrink-0 md:hidden">{name}</span>
       {fate ? (
-        <Status look={OUTCOMES[fate.outcome]} detail={fate.target && `to ${fate.target}`} />
+        <Status
+          look={OUTCOMES[fate.outcome]}
+          detail={
+            fate.target &&
+            (fate.target === node && fate.outcome === "moves"
+              ? "away, and back after this node's maintenance"
+              : `to ${fate.target}`)
+          }
+        />
       ) : (
         <span className="text-muted">{absent}</span>
       )}
@@ -58,7 +67,7 @@ const figure = (name: string, valueOf: (workload: RunWorkload) => ReactNode, cla
 
 export function Comparison({ run }: { run: RunView }): ReactNode {
   const now = useNow(run.endedAt);
-  const downFor = ({ outages }: RunWorkload): number => outages.reduce((sum, { from, to = now }) => sum + to - from, 0);
+  const downFor = ({ outages }: RunWorkload): number => downtime(run, outages, now).ms;
   const workloadColumns: Column<RunWorkload>[] = [
     { name: "Workload", className: "flex-1", cell: ({ workload }) => <Name of={workload} /> },
     figure("Ready before", ({ readyBefore }) => readyBefore, "max-md:hidden"),
@@ -67,9 +76,12 @@ export function Comparison({ run }: { run: RunView }): ReactNode {
     figure(run.endedAt === undefined ? "Ready now" : "Ready after", ({ ready }) => ready, "max-md:hidden"),
     figure("Outage", (workload) =>
       workload.outages.length > 0 ? (
-        <strong className="text-bad">{formatDuration(downFor(workload))}</strong>
+        <strong className="text-bad">
+          {downtime(run, workload.outages, now).atLeast && "at least "}
+          {formatDuration(downFor(workload))}
+        </strong>
       ) : (
-        <span className="text-muted">None</span>
+        <span className="text-muted">{run.gaps.length > 0 ? "None observed" : "None"}</span>
       ),
     ),
   ];

@@ -9,6 +9,8 @@ export interface Span {
   stage: Stage;
   from: number;
   to?: number;
+  /** It may have lasted longer, unseen. */
+  atLeast?: boolean;
 }
 
 export interface Lane {
@@ -18,10 +20,15 @@ export interface Lane {
   spans: Span[];
 }
 
-function spansOf({ evictedAt, goneAt, replacement, actual }: RunPod, outages: RunWorkload["outages"]): Span[] {
+function spansOf(pod: RunPod, outages: RunWorkload["outages"], gaps: RunView["gaps"]): Span[] {
+  const { evictedAt, goneAt, goneUnobserved, replacement, actual } = pod;
   const { scheduledAt, readyAt } = replacement ?? {};
   const spans: Span[] = [];
-  if (evictedAt !== undefined) spans.push({ stage: "stopping", from: evictedAt, to: goneAt });
+  if (evictedAt !== undefined) {
+    const lastSeen = goneUnobserved && gaps.findLast(({ from }) => from <= (goneAt ?? 0))?.from;
+    const to = lastSeen ? Math.max(evictedAt, lastSeen) : goneAt;
+    spans.push({ stage: "stopping", from: evictedAt, to, atLeast: goneUnobserved });
+  }
   const awaitsPlace = replacement !== undefined || actual?.outcome === "pending";
   if (goneAt !== undefined && awaitsPlace && (scheduledAt ?? Infinity) > goneAt) {
     spans.push({ stage: "unplaced", from: goneAt, to: scheduledAt });
@@ -34,7 +41,7 @@ function spansOf({ evictedAt, goneAt, replacement, actual }: RunPod, outages: Ru
 }
 
 /** Node by node in the run's order, then by name, so that lanes keep their places as the run goes. */
-export function lanesOf({ pods, workloads, nodes, options, startedAt = 0 }: RunView): Lane[] {
+export function lanesOf({ pods, workloads, nodes, options, gaps, startedAt = 0 }: RunView): Lane[] {
   const outages = new Map(workloads.map(({ workload, outages }) => [workload.uid, outages]));
   const byNode = groupBy(pods, ({ node }) => node);
   return nodes.flatMap((node) =>
@@ -43,7 +50,7 @@ export function lanesOf({ pods, workloads, nodes, options, startedAt = 0 }: RunV
       .map((pod) => ({
         pod,
         origin: options.roll ? (node.startedAt ?? startedAt) : startedAt,
-        spans: spansOf(pod, outages.get(pod.workload.uid) ?? []),
+        spans: spansOf(pod, outages.get(pod.workload.uid) ?? [], gaps),
       })),
   );
 }

@@ -4,14 +4,16 @@ import { nodePath } from "@/components/api/paths";
 import { useDenial } from "@/components/shell/use-session";
 import { Confirm } from "@/components/ui/confirm";
 import { Link } from "@/components/ui/link";
-import { Line } from "@/components/ui/name";
+import type { Tone } from "@/components/ui/look";
+import { Name } from "@/components/ui/name";
 import { Fold, Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
-import { type Column, Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import { Elapsed } from "@/components/ui/time";
+import { count, listed } from "@/lib/api/common";
 import type { NodeAction, NodePhase, RunNode, RunView } from "@/lib/api/runs";
 import { useSteer } from "./queries";
-import { PHASES } from "./run-looks";
+import { phaseLook } from "./run-looks";
 
 /** In a longer run, the nodes that need attention would be lost among the others. */
 const MOST_IN_VIEW = 12;
@@ -30,13 +32,17 @@ const ACTIONS: Record<NodeAction, { label: string; question: string; effect: str
 
 export function NodeSteps({ run }: { run: RunView }): ReactNode {
   const columns: Column<RunNode>[] = [
-    { name: "Step", className: "text-muted w-7 tabular-nums", cell: (node) => run.nodes.indexOf(node) + 1 },
+    {
+      name: "Step",
+      className: "text-muted w-7 tabular-nums",
+      cell: (node) => (run.options.roll ? node.batch : run.nodes.indexOf(node) + 1),
+    },
     {
       name: "Node",
       className: "flex-2",
       cell: ({ name }) => (
         <Link href={nodePath(name)} className="block w-fit max-w-full rounded font-medium hover:underline">
-          <Line>{name}</Line>
+          <Name of={name} />
         </Link>
       ),
     },
@@ -45,12 +51,17 @@ export function NodeSteps({ run }: { run: RunView }): ReactNode {
       className: `flex items-center gap-3 ${run.options.roll ? "md:w-56" : "md:w-28"}`,
       cell: ({ phase }) => (
         <>
-          {run.options.roll && <Stages phase={phase} />}
-          <Status look={PHASES[phase]} />
+          {run.options.roll && <Stages phase={phase} tone={phaseLook(run, phase).tone} />}
+          <Status look={phaseLook(run, phase)} />
         </>
       ),
     },
-    { name: "Detail", className: "text-muted max-md:pl-10 md:flex-4", wraps: true, cell: ({ message }) => message },
+    {
+      name: "Detail",
+      className: "text-muted max-md:pl-10 md:flex-4",
+      wraps: true,
+      cell: ({ message, remaining }) => message ?? (remaining && `It kept ${listed(remaining)}.`),
+    },
     {
       name: "Time",
       className: "text-muted w-16 text-right max-md:hidden",
@@ -72,11 +83,14 @@ export function NodeSteps({ run }: { run: RunView }): ReactNode {
       rows={nodes}
       keyOf={({ name }) => name}
       rowHeight={42}
-      rowClassName={({ phase }) => PHASES[phase].tone === "accent" && "bg-accent/5"}
+      rowClassName={({ phase }) => phaseLook(run, phase).tone === "accent" && "bg-accent/5"}
     />
   );
   const done = run.nodes.filter(({ phase }) => phase === "done").length;
-  const note = `${done} of ${run.nodes.length} done`;
+  const steps = run.nodes.at(-1)?.batch ?? 0;
+  const together =
+    run.options.roll && steps < run.nodes.length ? `, in ${count(steps, "step")}: the nodes of a step go together` : "";
+  const note = `${done} of ${run.nodes.length} done${together}`;
   if (run.nodes.length <= MOST_IN_VIEW)
     return (
       <Section title="Nodes" note={note}>
@@ -87,15 +101,15 @@ export function NodeSteps({ run }: { run: RunView }): ReactNode {
   return (
     <Section title="Nodes" note={note}>
       {current.length > 0 && table("Nodes in progress", current)}
-      <Fold label={`All ${run.nodes.length} steps`}>{table("Node steps", run.nodes)}</Fold>
+      <Fold label={`All ${run.nodes.length} nodes`}>{table("Node steps", run.nodes)}</Fold>
     </Section>
   );
 }
 
-function Stages({ phase }: { phase: NodePhase }): ReactNode {
+function Stages({ phase, tone }: { phase: NodePhase; tone: Tone }): ReactNode {
   const reached = ROLL_PHASES.indexOf(phase);
   return (
-    <span data-tone={PHASES[phase].tone} className="flex gap-0.5 max-md:hidden">
+    <span data-tone={tone} className="flex gap-0.5 max-md:hidden">
       {ROLL_PHASES.map((stage, index) => (
         <span key={stage} className={clsx("h-1.5 w-4 rounded-full", index <= reached ? "bg-fill" : "bg-line")} />
       ))}
@@ -109,9 +123,9 @@ function ActionButton({ run, node, action }: { run: RunView; node: string; actio
   const variant = action === "skip" ? "ghost" : "primary";
   return (
     <Confirm
-      button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain") }}
+      button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain", { nodes: [node] }) }}
       title={`${question} ${node}?`}
-      description={effect}
+      description={run.state === "paused" && action === "done" ? `Once the run is resumed: ${effect}` : effect}
       submit={{ children: label }}
       action={() => steer(["nodes", node, action])}
     />

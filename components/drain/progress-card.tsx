@@ -1,12 +1,15 @@
 import { Progress } from "radix-ui";
 import type { ReactNode } from "react";
 import { formatEstimate, formatNumber, formatPercent } from "@/components/ui/format";
+import { VERDICTS } from "@/components/ui/look";
 import { Stat, Stats } from "@/components/ui/stats";
 import { StatusIcon } from "@/components/ui/status";
 import { Elapsed } from "@/components/ui/time";
+import { count } from "@/lib/api/common";
+import { waysOutWords } from "@/lib/api/record";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { PHASES, runLook } from "./run-looks";
-import { timeLeft } from "./run-phrases";
+import { runMessage, timeLeft } from "./run-phrases";
 
 export function ProgressCard({ run }: { run: RunView }): ReactNode {
   const { progress, nodes, startedAt, endedAt } = run;
@@ -14,6 +17,7 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
   const isOver = hasEnded(run.state);
   const hasEstimate = run.accepted.every(({ severity }) => severity !== "blocker");
   const empty = nodes.filter(({ emptyAt }) => emptyAt !== undefined).length;
+  const remaining = nodes.reduce((sum, node) => sum + (node.remaining?.length ?? 0), 0);
   const short = run.workloads.filter(({ ready, readyBefore }) => ready < readyBefore).length;
   return (
     <section aria-label="Progress" data-tone={look.tone} className="card border-fill/35 overflow-clip">
@@ -25,7 +29,8 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
               <h2 aria-live="polite" className="text-tone text-2xl font-semibold tracking-tight">
                 {look.label}
               </h2>
-              <p className="text-base">{run.message}</p>
+              <p className="text-base">{runMessage(run)}</p>
+              <p className="text-warn text-base font-medium">{waysOutWords(run)}</p>
             </div>
           </div>
           {!isOver && (
@@ -55,13 +60,23 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
           label={nodes.length === 1 ? "Node empty" : "Nodes empty"}
           run={run}
           at={run.emptyAt}
-          meanwhile={nodes.length > 1 && `${empty} of ${nodes.length} so far`}
+          isUnobserved={run.emptyUnobserved}
+          isMissed={remaining > 0}
+          meanwhile={
+            remaining > 0
+              ? `${count(remaining, "pod")} stayed`
+              : nodes.length > 1 && `${empty} of ${nodes.length}${isOver ? "" : " so far"}`
+          }
         />
         <Milestone
           label="Workloads recovered"
           run={run}
           at={run.recoveredAt}
-          meanwhile={short > 0 ? `${short} short of replicas` : progress.gone > 0 && !isOver && "none is short now"}
+          meanwhile={
+            short > 0
+              ? `${short} short of replicas${isOver ? " when it ended" : ""}`
+              : progress.gone > 0 && !isOver && "none is short now"
+          }
         />
         <Stat
           label={isOver ? "Took" : "Elapsed"}
@@ -78,10 +93,21 @@ interface MilestoneProps {
   label: string;
   run: RunView;
   at?: number;
+  /** It came at some time before `at`. */
+  isUnobserved?: boolean;
+  /** It will not come by itself. */
+  isMissed?: boolean;
   meanwhile: string | false;
 }
 
-function Milestone({ label, run, at, meanwhile }: MilestoneProps): ReactNode {
+function Milestone({ label, run, at, isUnobserved, isMissed, meanwhile }: MilestoneProps): ReactNode {
+  if (isMissed) {
+    return (
+      <Stat label={label} note={meanwhile}>
+        <StatusIcon look={VERDICTS.risky} className="size-4" /> No
+      </Stat>
+    );
+  }
   if (at === undefined) {
     return (
       <Stat label={label} note={meanwhile}>
@@ -96,7 +122,7 @@ function Milestone({ label, run, at, meanwhile }: MilestoneProps): ReactNode {
     </>
   );
   return (
-    <Stat label={label} note={after}>
+    <Stat label={label} note={isUnobserved ? "time not observed" : after}>
       <StatusIcon look={PHASES.done} className="size-4" /> Yes
     </Stat>
   );

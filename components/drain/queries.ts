@@ -1,14 +1,8 @@
-import {
-  keepPreviousData,
-  useMutation,
-  type UseMutationResult,
-  useQuery,
-  type UseQueryResult,
-} from "@tanstack/react-query";
+import { keepPreviousData, useQuery, type UseQueryResult } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { runPath } from "@/components/api/paths";
 import { useApi } from "@/components/api/use-api";
-import { type Live, useLiveQuery } from "@/components/api/use-live-query";
+import { useLiveQuery, type Live } from "@/components/api/use-live-query";
 import { hasEnded, type RunSummary, type RunView } from "@/lib/api/runs";
 import { applyRunPatch } from "./apply-patch";
 
@@ -45,9 +39,4 @@ export const useRun = (id: string): Live<RunView> =>
 export function useSteer(id: string): (route: string[], body?: object) => Promise<void> {
   const api = useApi();
   return (route, body) => api.post(`/api${runPath(id)}/${route.map(encodeURIComponent).join("/")}`, body);
-}
-
-export function useResume(id: string): UseMutationResult<void, Error, string[]> {
-  const steer = useSteer(id);
-  return useMutation({ mutationFn: (accept) => steer(["resume"], { accept }) });
 }

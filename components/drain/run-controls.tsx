@@ -1,30 +1,28 @@
 import { Download, Pause, Play, Wrench, X } from "lucide-react";
 import type { ReactNode } from "react";
-import { hasCode } from "@/components/api/http";
-import { merge } from "@/components/api/merge";
 import { runPath } from "@/components/api/paths";
 import { useApi } from "@/components/api/use-api";
 import { useAcceptance } from "@/components/preview/acceptance";
-import { CordonButtons } from "@/components/nodes/cordon-buttons";
-import { useNodes } from "@/components/nodes/queries";
-import { useClusterName, useDenial } from "@/components/shell/use-session";
+import { useDenial } from "@/components/shell/use-session";
 import { Button } from "@/components/ui/button";
 import { Confirm } from "@/components/ui/confirm";
-import { Dialog, DialogForm } from "@/components/ui/dialog";
+import { DialogForm } from "@/components/ui/dialog";
+import { DialogButton } from "@/components/ui/dialog-host";
+import { qualifiedName } from "@/components/ui/format";
+import { VERDICTS } from "@/components/ui/look";
 import { Menu, MenuDownload } from "@/components/ui/menu";
 import { Notice } from "@/components/ui/notice";
 import { listed } from "@/lib/api/common";
 import { hasEnded, type RunView } from "@/lib/api/runs";
-import { useResume, useSteer } from "./queries";
+import { useRun, useSteer } from "./queries";
 import { isInterrupted } from "./run-looks";
 import { cordonsAfterCancel, staysCordoned } from "./run-phrases";
 
 export function RunControls({ run }: { run: RunView }): ReactNode {
   const { url } = useApi();
   const steer = useSteer(run.id);
-  const denied = useDenial("drain");
+  const denied = useDenial("drain", { nodes: run.nodes.filter(({ claimed }) => claimed).map(({ name }) => name) });
   const exportUrl = (format: string): string => url(`/api${runPath(run.id)}/export`, { format });
-  const inMaintenance = run.nodes.filter(({ phase }) => phase === "maintenance").map(({ name }) => name);
   return (
     <>
       <Menu align="end" trigger={<Button icon={Download}>Export</Button>}>
@@ -35,7 +33,7 @@ export function RunControls({ run }: { run: RunView }): ReactNode {
           JSON
         </MenuDownload>
       </Menu>
-      {run.state === "running" && run.attended && (
+      {run.state === "running" && run.attended && !run.damaged && (
         <Confirm
           button={{ icon: Pause, children: "Pause…", denied }}
           title="Pause this run?"
@@ -44,58 +42,60 @@ export function RunControls({ run }: { run: RunView }): ReactNode {
           action={() => steer(["pause"])}
         />
       )}
-      {(run.state === "paused" || isInterrupted(run)) && (
-        <Dialog
-          trigger={
-            <Button variant="primary" icon={Play} denied={denied}>
-              Resume…
-            </Button>
-          }
-        >
-          {(close) => <ResumeForm run={run} onDone={close} />}
-        </Dialog>
+      {(run.state === "paused" || isInterrupted(run)) && !run.damaged && (
+        <DialogButton variant="primary" icon={Play} denied={denied} dialog={<ResumeDialog shown={run} />}>
+          Resume…
+        </DialogButton>
       )}
-      {hasEnded(run.state) && <LeftCordoned run={run} />}
       {!hasEnded(run.state) && (
-        <Confirm
-          button={{ icon: X, children: "Cancel…", denied }}
-          title="Cancel this run?"
-          description={`${cordonsAfterCancel(run)} Pods that have left do not come back.`}
-          submit={{ children: "Cancel the run", variant: "danger" }}
-          action={() => steer(["cancel"])}
-        >
-          {inMaintenance.length > 0 && (
-            <Notice look={{ label: "Still in maintenance:", tone: "warn", icon: Wrench }}>
-              {listed(inMaintenance)}. Pods can land on a node as soon as it is uncordoned.
-            </Notice>
-          )}
-        </Confirm>
+        <DialogButton icon={X} denied={denied} dialog={<CancelDialog shown={run} />}>
+          Cancel…
+        </DialogButton>
       )}
     </>
   );
 }
 
-/** What follows a drain: lifting the cordons that it left, unless another run has those nodes by now. */
-function LeftCordoned({ run }: { run: RunView }): ReactNode {
-  const left = new Set(run.nodes.filter(({ cordoned }) => cordoned).map(({ name }) => name));
-  const nodes = useNodes().value?.nodes.filter(
-    (node) => left.has(node.name) && node.unschedulable && !node.cordon?.run,
+/** The subject of these two dialogs is the run. What follows from the choice is kept current, since the run goes on. */
+const useCurrent = (shown: RunView): RunView => useRun(shown.id).value ?? shown;
+
+function CancelDialog({ shown }: { shown: RunView }): ReactNode {
+  const run = useCurrent(shown);
+  const steer = useSteer(run.id);
+  const inMaintenance = run.nodes.filter(({ phase }) => phase === "maintenance").map(({ name }) => name);
+  return (
+    <DialogForm
+      title="Cancel this run?"
+      description={`${cordonsAfterCancel(run)} Pods that have left do not come back.`}
+      submit={{ children: "Cancel the run", variant: "danger" }}
+      action={() => steer(["cancel"])}
+    >
+      {inMaintenance.length > 0 && (
+        <Notice look={{ label: "Still in maintenance:", tone: "warn", icon: Wrench }}>
+          {listed(inMaintenance)}. Pods can land on a node as soon as it is uncordoned.
+        </Notice>
+      )}
+    </DialogForm>
   );
-  return useClusterName() === run.context && nodes && <CordonButtons nodes={nodes} />;
 }
 
-function ResumeForm({ run, onDone }: { run: RunView; onDone: () => void }): ReactNode {
-  const resume = useResume(run.id);
-  const fresh = hasCode(resume.error, "unaccepted") ? (resume.error.details.findings as RunView["unaccepted"]) : [];
-  const { accept, denied, list } = useAcceptance(merge(run.unaccepted, fresh, ({ id }) => id));
+function ResumeDialog({ shown }: { shown: RunView }): ReactNode {
+  const run = useCurrent(shown);
+  const steer = useSteer(run.id);
+  const { accept, denied, list } = useAcceptance(run.unaccepted);
+  const pending = run.pods.flatMap((pod) => (pod.pendingWayOut ? `${pod.pendingWayOut} ${qualifiedName(pod)}` : []));
   return (
     <DialogForm
       title="Resume this run?"
       description={`It goes on where it stopped. ${staysCordoned(run)}`}
-      submit={{ children: "Resume", denied, busy: resume.isPending }}
-      onSubmit={() => resume.mutate(accept, { onSuccess: onDone })}
-      error={resume.error}
+      submit={{ children: "Resume", denied, variant: pending.length > 0 ? "danger" : "primary" }}
+      action={() => steer(["resume"], { accept })}
     >
+      {pending.length > 0 && (
+        <Notice look={{ ...VERDICTS.risky, label: "It will then, as was chosen:" }}>
+          {listed(pending, Infinity)}.
+        </Notice>
+      )}
       {list}
     </DialogForm>
   );

@@ -14,7 +14,7 @@ import {
   Wrench,
 } from "lucide-react";
 import type { Look } from "@/components/ui/look";
-import type { NodePhase, RunState, RunSummary } from "@/lib/api/runs";
+import { hasEnded, type NodePhase, type RunNode, type RunState, type RunSummary } from "@/lib/api/runs";
 
 const STATES: Record<RunState, Look> = {
   queued: { label: "Queued", tone: "neutral", icon: Clock },
@@ -42,9 +42,23 @@ export const STUCK: Look = { label: "Blocked", tone: "bad", icon: OctagonX };
 export const isInterrupted = ({ state, attended }: RunSummary): boolean =>
   !attended && (state === "running" || state === "queued");
 
+export const isInProgress = ({ phase }: Pick<RunNode, "phase">): boolean =>
+  !["waiting", "done", "failed", "skipped"].includes(phase);
+
+/** A node keeps its phase when its run pauses or ends, but nothing is being done to it then. */
+export function phaseLook(run: RunSummary, phase: NodePhase): Look {
+  if (hasEnded(run.state)) {
+    if (phase === "waiting") return { ...PHASES.waiting, label: "Not begun" };
+    return isInProgress({ phase }) ? { ...STATES.cancelled, label: "Stopped" } : PHASES[phase];
+  }
+  const isHeldUp = isInProgress({ phase }) && phase !== "maintenance" && (run.state !== "running" || !run.attended);
+  return isHeldUp ? runLook(run) : PHASES[phase];
+}
+
 /** A running run that cannot get on by itself says so in place of "Running". */
 export function runLook(run: RunSummary): Look {
   const { state, progress, nodes } = run;
+  if (run.damaged && !hasEnded(state)) return { ...STATES.failed, label: "Damaged" };
   if (isInterrupted(run)) return { label: "Interrupted", tone: "warn", icon: Unplug };
   if (state !== "running") return STATES[state];
   if (progress.stuck > 0) return STUCK;

@@ -6,8 +6,8 @@ import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useStaleness } from "@/components/nodes/queries";
 import { Findings } from "@/components/preview/findings";
-import { RehearsalBadge } from "@/components/shell/rehearsal-badge";
 import { Page } from "@/components/shell/page";
+import { RehearsalBadge } from "@/components/shell/rehearsal-badge";
 import { useSession } from "@/components/shell/use-session";
 import { ErrorState } from "@/components/ui/error-state";
 import { formatTime } from "@/components/ui/format";
@@ -15,9 +15,12 @@ import { Loading } from "@/components/ui/loading";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { Segmented } from "@/components/ui/segmented";
+import { whoRan } from "@/lib/api/record";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { Blockers } from "./blockers";
 import { Comparison } from "./comparison";
+import { Decisions, Gaps } from "./decisions";
+import { NotEmpty, StillCordoned } from "./left-behind";
 import { NodeSteps } from "./node-steps";
 import { Outages } from "./outages";
 import { ProgressCard } from "./progress-card";
@@ -29,10 +32,10 @@ import { Timeline } from "./timeline";
 const VIEWS = { timeline: "Timeline", comparison: "Predicted and actual" };
 const VIEW = parseAsStringLiteral(["timeline", "comparison"]).withDefault("timeline");
 
-const origin = ({ by, context, createdAt, options, schedule, reason }: RunView): string =>
+const origin = ({ context, createdAt, options, schedule, reason, ...people }: RunView): string =>
   [
     reason,
-    `by ${by} in ${context}`,
+    `by ${whoRan(people)} in ${context}`,
     formatTime(createdAt),
     `${options.pace} pace${options.surge ? " with surge" : ""}`,
     schedule && scheduleWords(schedule),
@@ -64,7 +67,10 @@ export function RunPage(): ReactNode {
         </Notice>
       )}
       <ProgressCard run={run} />
+      <Gaps run={run} />
       <Outages run={run} />
+      <NotEmpty run={run} />
+      {!isActive && <StillCordoned run={run} />}
       {isActive && run.unaccepted.length > 0 && (
         <Section title="New findings" note="Nobody has accepted these. Resuming asks you to.">
           <Findings findings={run.unaccepted} />
@@ -80,6 +86,7 @@ export function RunPage(): ReactNode {
           {view === "timeline" ? <Timeline run={run} /> : <Comparison run={run} />}
         </div>
       )}
+      <Decisions run={run} />
     </Page>
   );
 }

@@ -1,6 +1,7 @@
-import { formatEstimate, formatNumber, formatPercent, formatTime } from "@/components/ui/format";
+import { formatDuration, formatEstimate, formatNumber, formatPercent, formatTime } from "@/components/ui/format";
 import { listed } from "@/lib/api/common";
-import type { RunNode, RunSummary, Schedule } from "@/lib/api/runs";
+import { hasEnded, type RunNode, type RunSummary, type Schedule } from "@/lib/api/runs";
+import { opensAt, timeInWords } from "@/lib/api/schedule";
 import { runLook } from "./run-looks";
 
 export const nodesWords = (names: readonly string[]): string =>
@@ -22,13 +23,27 @@ export function timeLeft({ state, attended, progress, estimatedSeconds, options 
 }
 
 export function scheduleWords({ startAt, window }: Schedule): string {
-  const hours = window && formatNumber(window.durationSeconds / 3600);
   return [
-    startAt && `starts ${formatTime(startAt)}`,
-    window && `in a window of ${hours} h from "${window.cron}", ${window.timeZone}`,
+    startAt && `not before ${formatTime(startAt)}`,
+    window && `in a recurring window of ${formatDuration(window.durationSeconds * 1000)} (${window.timeZone})`,
   ]
     .filter(Boolean)
     .join(", ");
+}
+
+/** In the window's own zone, and in the reader's where that is another. */
+export function nextOpeningWords(schedule: Schedule, now: number): string {
+  const opens = opensAt(schedule, now);
+  if (opens === Infinity) return "The window does not open again.";
+  const times = new Set([timeInWords(opens, schedule.window?.timeZone), timeInWords(opens)]);
+  return `${schedule.window ? "The window next opens" : "Starts"} on ${[...times].join(", which is ")}.`;
+}
+
+/** The server's sentence, with times in the reader's zone, and less what was true only when the run ended. */
+export function runMessage({ state, attended, schedule, message }: RunSummary, now = Date.now()): string {
+  if (state === "queued" && attended && schedule && opensAt(schedule, now) > now)
+    return nextOpeningWords(schedule, now);
+  return hasEnded(state) ? message.replace(/ Still cordoned: [\w ,.-]+$/, "") : message;
 }
 
 const stay = (nodes: RunNode[]): string =>

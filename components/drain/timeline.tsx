@@ -1,14 +1,15 @@
 import clsx from "clsx";
-import { type ScaleLinear, scaleLinear, scaleUtc } from "d3-scale";
-import { type ReactNode, useMemo } from "react";
+import { scaleLinear, scaleUtc, type ScaleLinear } from "d3-scale";
+import { useMemo, type ReactNode } from "react";
 import { formatDuration } from "@/components/ui/format";
 import type { Tone } from "@/components/ui/look";
-import { Line, Name } from "@/components/ui/name";
+import { Name } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
-import { type Column, Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import { useNow } from "@/components/ui/time";
-import type { RunView } from "@/lib/api/runs";
-import { type Lane, lanesOf, reachOf, type Stage } from "./lanes";
+import { watchedUntil } from "@/lib/api/record";
+import { hasEnded, type RunView } from "@/lib/api/runs";
+import { lanesOf, reachOf, type Lane, type Stage } from "./lanes";
 import { podState } from "./pod-state";
 
 const SHORTEST_AXIS_MS = 5000;
@@ -28,8 +29,9 @@ interface Axis {
   now: number;
 }
 
-function useAxis({ endedAt, estimatedSeconds, options }: RunView, lanes: Lane[]): Axis {
-  const now = useNow(endedAt);
+function useAxis(run: RunView, lanes: Lane[]): Axis {
+  const { endedAt, estimatedSeconds, options } = run;
+  const now = useNow(watchedUntil(run));
   const expected = endedAt === undefined && !options.roll ? estimatedSeconds * 1000 : 0;
   const length = Math.max(SHORTEST_AXIS_MS, reachOf(lanes, now) * 1.04, expected);
   // A time scale puts ticks on whole seconds, minutes and hours.
@@ -51,7 +53,7 @@ export function Timeline({ run }: { run: RunView }): ReactNode {
       cell: ({ pod }) => (
         <>
           <Name of={pod} />
-          {run.nodes.length > 1 && <Line muted>{pod.node}</Line>}
+          {run.nodes.length > 1 && <Name of={pod.node} muted />}
         </>
       ),
     },
@@ -62,7 +64,7 @@ export function Timeline({ run }: { run: RunView }): ReactNode {
       wraps: true,
       cell: (lane) => <Track lane={lane} axis={axis} />,
     },
-    { name: "State", className: "flex-3", cell: ({ pod }) => <Status {...podState(pod)} /> },
+    { name: "State", className: "flex-3", cell: ({ pod }) => <Status {...podState(pod, hasEnded(run.state))} /> },
   ];
   return (
     <>
@@ -96,7 +98,10 @@ function Ticks({ axis: { x, ticks } }: { axis: Axis }): ReactNode {
 }
 
 function Track({ lane: { pod, origin, spans }, axis: { x, ticks, now } }: { lane: Lane; axis: Axis }): ReactNode {
-  const words = spans.map(({ stage, from, to = now }) => `${STAGES[stage].label}: ${formatDuration(to - from)}`);
+  const words = spans.map(
+    ({ stage, from, to, atLeast = to === undefined }) =>
+      `${STAGES[stage].label}: ${atLeast ? "at least " : ""}${formatDuration((to ?? now) - from)}`,
+  );
   if (pod.detachedAt !== undefined) words.push(`Volumes detached after ${formatDuration(pod.detachedAt - origin)}`);
   const description = words.join(". ") || "Not begun";
   const readyAt = pod.replacement?.readyAt;

@@ -1,14 +1,15 @@
 import type { ReactNode } from "react";
 import { runPath } from "@/components/api/paths";
 import { runLook } from "@/components/drain/run-looks";
-import { runTitle } from "@/components/drain/run-phrases";
+import { runMessage, runTitle } from "@/components/drain/run-phrases";
 import { formatEstimate } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
-import { Line } from "@/components/ui/name";
+import { Line, Name } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
-import { type Column, Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import { Ago, Elapsed } from "@/components/ui/time";
 import { listed } from "@/lib/api/common";
+import { waysOutWords, whoRan } from "@/lib/api/record";
 import type { RunSummary } from "@/lib/api/runs";
 
 const RUN: Column<RunSummary>[] = [
@@ -18,9 +19,9 @@ const RUN: Column<RunSummary>[] = [
     cell: (run) => (
       <>
         <Link href={runPath(run.id)} className="block rounded font-medium after:absolute after:inset-0">
-          <Line>{runTitle(run, listed)}</Line>
+          <Name of={runTitle(run, listed)} />
         </Link>
-        <Line muted>{[run.by, run.reason].filter(Boolean).join(": ")}</Line>
+        <Line muted>{[whoRan(run), run.reason].filter(Boolean).join(": ")}</Line>
       </>
     ),
   },
@@ -28,7 +29,11 @@ const RUN: Column<RunSummary>[] = [
 ];
 
 const DETAIL: Column<RunSummary>[] = [
-  { name: "Outcome", className: "text-muted flex-4 max-lg:hidden", cell: (run) => <Line>{run.message}</Line> },
+  {
+    name: "Outcome",
+    className: "text-muted flex-4 max-lg:hidden",
+    cell: (run) => <Line>{[waysOutWords(run), runMessage(run)].filter(Boolean).join(" ")}</Line>,
+  },
   {
     name: "Estimated",
     className: "text-muted w-24 text-right max-md:hidden",

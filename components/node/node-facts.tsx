@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import { Fold, Section } from "@/components/ui/section";
 import { Ago } from "@/components/ui/time";
 import { count } from "@/lib/api/common";
+import { isTrouble } from "@/lib/api/conditions";
 import type { NodeDetail } from "@/lib/api/nodes";
 
 export function NodeFacts({ node }: { node: NodeDetail }): ReactNode {
@@ -23,10 +24,7 @@ export function NodeFacts({ node }: { node: NodeDetail }): ReactNode {
         <dl className="card divide-y">
           {node.conditions.map(({ type, status, reason, message, since }) => (
             <Fact key={type} label={type}>
-              {/* Ready is the one condition for which True is the healthy value. */}
-              <span className={status === (type === "Ready" ? "True" : "False") ? "" : "text-bad font-semibold"}>
-                {status}
-              </span>
+              <span className={isTrouble({ type, status }) ? "text-bad font-semibold" : ""}>{status}</span>
               {since !== undefined && (
                 <span className="text-muted">
                   , <Ago time={since} />

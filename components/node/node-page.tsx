@@ -8,20 +8,22 @@ import { previewPath } from "@/components/api/paths";
 import { useRuns } from "@/components/drain/queries";
 import { RunTable } from "@/components/history/run-table";
 import { CordonButtons } from "@/components/nodes/cordon-buttons";
+import { CordonNotes } from "@/components/nodes/cordon-notes";
 import { nodeLook, placeWords, verdictDetail } from "@/components/nodes/node-state";
 import { usePhases } from "@/components/nodes/queries";
 import { Page } from "@/components/shell/page";
 import { ButtonLink } from "@/components/ui/button";
 import { ErrorState } from "@/components/ui/error-state";
 import { formatPercent, RESOURCES, share } from "@/components/ui/format";
+import { Link } from "@/components/ui/link";
 import { Loading } from "@/components/ui/loading";
 import { VERDICTS } from "@/components/ui/look";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { Stat, Stats } from "@/components/ui/stats";
 import { Badge, StatusIcon } from "@/components/ui/status";
-import { Ago } from "@/components/ui/time";
 import type { NodeDetail } from "@/lib/api/nodes";
+import { NodeEvents } from "./node-events";
 import { NodeFacts } from "./node-facts";
 import { NodePods } from "./node-pods";
 import { useNodeDetail } from "./queries";
@@ -29,7 +31,7 @@ import { useNodeDetail } from "./queries";
 export function NodePage(): ReactNode {
   const name = decodeURIComponent(useParams<{ name: string }>().name);
   const { data: node, error, refetch } = useNodeDetail(name);
-  const phase = usePhases().get(name);
+  const phase = usePhases().get(name)?.look;
   if (!node || (error && !isPassing(error))) {
     return (
       <Page title={name}>
@@ -47,16 +49,16 @@ export function NodePage(): ReactNode {
   );
   return (
     <Page title={name} badge={<Badge look={nodeLook(node, phase)} />} subtitle={placeWords(node)} actions={actions}>
-      {node.unschedulable && node.cordon && (
-        <Notice look={{ label: `Cordoned by ${node.cordon.by}`, tone: "warn", icon: Ban }}>
-          <Ago time={node.cordon.at} />
-          {node.cordon.reason && `: ${node.cordon.reason}`}
+      {node.unschedulable && (
+        <Notice look={{ label: "", tone: "warn", icon: Ban }}>
+          <CordonNotes node={node} />
         </Notice>
       )}
       <Figures node={node} />
       <div className="grid grid-cols-1 gap-6 lg:grid-cols-[minmax(0,1fr)_22rem]">
         <div className="grid grid-cols-1 content-start gap-6">
           <NodePods pods={node.pods} />
+          <NodeEvents name={name} />
           <PastDrains name={name} />
         </div>
         <NodeFacts node={node} />
@@ -65,19 +67,21 @@ export function NodePage(): ReactNode {
   );
 }
 
-function Figures({ node: { drain, requested, allocatable } }: { node: NodeDetail }): ReactNode {
+function Figures({ node: { name, drain, requested, allocatable } }: { node: NodeDetail }): ReactNode {
   return (
     <Stats className="rounded-lg border">
       <Stat label="If drained" note={drain && verdictDetail(drain)}>
         {drain && <StatusIcon look={VERDICTS[drain.verdict]} className="size-4" />}
-        {drain ? VERDICTS[drain.verdict].label : "Checking"}
+        <Link href={previewPath([name])} className="rounded hover:underline">
+          {drain ? VERDICTS[drain.verdict].label : "Checking"}
+        </Link>
       </Stat>
       {(["cpu", "memory", "pods"] as const).map((resource) => {
         const { label, format } = RESOURCES[resource];
         return (
           <Stat
             key={resource}
-            label={label}
+            label={resource === "pods" ? label : `${label} requested`}
             note={`${format(requested[resource])} of ${format(allocatable[resource])}`}
           >
             {formatPercent(share(requested[resource], allocatable[resource]))}

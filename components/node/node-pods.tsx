@@ -1,28 +1,40 @@
-import { CircleCheck, CircleDashed } from "lucide-react";
+import { CircleCheck, CircleDashed, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
 import { compareNames, formatCpu, formatMemory, qualifiedName } from "@/components/ui/format";
+import type { Look } from "@/components/ui/look";
 import { Line, Name } from "@/components/ui/name";
 import { Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
+import { count } from "@/lib/api/common";
 import type { NodeDetail } from "@/lib/api/nodes";
 
 type Pod = NodeDetail["pods"][number];
+
+const UNTROUBLED = ["Pending", "Running", "Terminating", "Succeeded"];
+
+function lookOf({ ready, status }: Pod): Look {
+  if (!UNTROUBLED.includes(status)) return { label: status, tone: "bad", icon: CircleX };
+  if (ready) return { label: status, tone: "good", icon: CircleCheck };
+  return { label: status === "Running" ? "Not Ready" : status, tone: "neutral", icon: CircleDashed };
+}
 
 const COLUMNS: Column<Pod>[] = [
   { name: "Pod", className: "flex-1", cell: (pod) => <Name of={pod} /> },
   { name: "Owner", className: "text-muted w-24 max-md:hidden", cell: (pod) => <Line>{pod.workload.kind}</Line> },
   {
     name: "Status",
-    className: "md:w-36",
-    cell: ({ ready, status }) => (
-      <Status
-        look={{
-          label: status === "Running" && !ready ? "Not Ready" : status,
-          tone: ready ? "good" : "neutral",
-          icon: ready ? CircleCheck : CircleDashed,
-        }}
-      />
+    className: "max-md:max-w-36 md:w-40",
+    cell: (pod) => (
+      <>
+        <Status look={lookOf(pod)} />
+        {pod.restarts > 0 && (
+          <p className="text-warn text-xs">
+            {count(pod.restarts, "restart")}
+            {pod.lastExit && `, last ${pod.lastExit}`}
+          </p>
+        )}
+      </>
     ),
   },
   { name: "CPU", className: "w-14 text-right tabular-nums max-md:hidden", cell: (pod) => formatCpu(pod.cpu) },
@@ -34,7 +46,7 @@ export function NodePods({ pods }: { pods: Pod[] }): ReactNode {
     (a, b) => Number(a.daemon) - Number(b.daemon) || compareNames(qualifiedName(a), qualifiedName(b)),
   );
   return (
-    <Section title="Pods">
+    <Section title="Pods" note="With the CPU and memory that they request">
       {pods.length > 0 ? (
         <Table label="Pods" columns={COLUMNS} rows={sorted} keyOf={({ uid }) => uid} />
       ) : (

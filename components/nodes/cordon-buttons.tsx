@@ -1,40 +1,22 @@
 import type { ReactNode } from "react";
-import { useClusterName, useDenial } from "@/components/shell/use-session";
-import { Confirm } from "@/components/ui/confirm";
-import { ReasonField, textOf } from "@/components/ui/field";
-import { listed } from "@/lib/api/common";
+import { useDenial } from "@/components/shell/use-session";
+import { DialogButton } from "@/components/ui/dialog-host";
 import type { NodeRow } from "@/lib/api/nodes";
-import { useChangeNodes } from "./queries";
+import { CordonDialog } from "./cordon-dialog";
 
 /** Offers to cordon those of the nodes that are open, and to uncordon the others. */
 export function CordonButtons({ nodes }: { nodes: NodeRow[] }): ReactNode {
-  const cluster = useClusterName();
-  const denied = useDenial("cordon");
-  const change = useChangeNodes();
-  const open = nodes.filter((node) => !node.unschedulable).map(({ name }) => name);
-  const cordoned = nodes.filter((node) => node.unschedulable).map(({ name }) => name);
+  const groups = [false, true].map((cordoned) => nodes.filter((node) => node.unschedulable === cordoned));
+  // Keyed by place, so that Cordon becomes Uncordon without losing the focus.
+  return groups.filter((group) => group.length > 0).map((group, place) => <CordonButton key={place} nodes={group} />);
+}
+
+function CordonButton({ nodes }: { nodes: NodeRow[] }): ReactNode {
+  const verb = nodes[0]?.unschedulable ? "Uncordon" : "Cordon";
+  const denied = useDenial("cordon", { nodes: nodes.map(({ name }) => name) });
   return (
-    <>
-      {open.length > 0 && (
-        <Confirm
-          button={{ children: "Cordon…", denied }}
-          title={`Cordon ${listed(open)}?`}
-          description={`In ${cluster}, no new pod will be placed there. The pods that are there now keep running.`}
-          submit={{ children: "Cordon" }}
-          action={(form) => change("cordon", open, { reason: textOf(form, "reason") || undefined })}
-        >
-          <ReasonField hint="Colleagues see it here and in kubectl describe." />
-        </Confirm>
-      )}
-      {cordoned.length > 0 && (
-        <Confirm
-          button={{ children: "Uncordon…", denied }}
-          title={`Uncordon ${listed(cordoned)}?`}
-          description={`In ${cluster}, new pods can be placed there again.`}
-          submit={{ children: "Uncordon" }}
-          action={() => change("uncordon", cordoned)}
-        />
-      )}
-    </>
+    <DialogButton denied={denied} dialog={<CordonDialog verb={verb} nodes={nodes} />}>
+      {verb}…
+    </DialogButton>
   );
 }

@@ -3,9 +3,14 @@ import { groupBy } from "@/components/ui/group-by";
 import { VERDICTS } from "@/components/ui/look";
 import type { Choice } from "@/components/ui/menu";
 import { verdictSchema } from "@/lib/api/common";
+import { describeCordon } from "@/lib/api/cordons";
 import type { NodeRow } from "@/lib/api/nodes";
 
-const statusOf = ({ status, unschedulable }: NodeRow): string[] => (unschedulable ? [status, "Cordoned"] : [status]);
+const statusOf = ({ status, problems, unschedulable }: NodeRow): string[] => [
+  status,
+  ...problems,
+  ...(unschedulable ? ["Cordoned"] : []),
+];
 
 export const FACETS = {
   status: { label: "Status", valuesOf: statusOf },
@@ -26,8 +31,15 @@ export function matchesWords(text: string, search: string): boolean {
   return words.every((word) => haystack.includes(word));
 }
 
-const searchText = ({ name, zone, pool, drain, cordon }: NodeRow): string =>
-  [name, zone, pool, drain?.headline, cordon?.by, cordon?.reason].join(" ");
+/** All that a node's row says in words. */
+const searchText = (node: NodeRow): string =>
+  [
+    node.name,
+    ...FACET_NAMES.flatMap<string | null>((facet) => FACETS[facet].valuesOf(node)),
+    node.controlPlane ? "control plane" : "",
+    node.drain?.headline,
+    describeCordon(node),
+  ].join(" ");
 
 export function filterNodes(nodes: NodeRow[], filters: Filters, selected?: ReadonlySet<string>): NodeRow[] {
   const facets = FACET_NAMES.filter((facet) => filters[facet] !== "");
@@ -70,6 +82,16 @@ const ORDERS = {
 
 export type Order = keyof typeof ORDERS;
 export const ORDER_NAMES = Object.keys(ORDERS) as Order[];
+
+export const ORDER_LABELS: Record<Order, string> = {
+  name: "Node",
+  verdict: "If drained",
+  status: "Status",
+  cpu: "CPU",
+  memory: "Memory",
+  pods: "Pods",
+  version: "Version",
+};
 
 export const sortNodes = (nodes: NodeRow[], order: Order, descending = false): NodeRow[] =>
   nodes.toSorted((a, b) => ORDERS[order](a, b) * (descending ? -1 : 1) || ORDERS.name(a, b));

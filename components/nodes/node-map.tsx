@@ -4,7 +4,7 @@ import { nodePath, previewPath } from "@/components/api/paths";
 import { Link } from "@/components/ui/link";
 import { VERDICTS } from "@/components/ui/look";
 import { Meter } from "@/components/ui/meter";
-import { Line } from "@/components/ui/name";
+import { Line, Name } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
 import { useBox } from "@/components/ui/use-box";
 import { VirtualList } from "@/components/ui/virtual-list";
@@ -30,7 +30,7 @@ export function NodeMap({ nodes, ...view }: NodeViewProps): ReactNode {
           heading ? (
             <div className="flex items-center gap-2.5 pt-2 pl-3.25">
               <SelectBox label={`all in ${heading}`} nodes={members} selection={view.selection} />
-              <h2 className="truncate text-base font-semibold">{heading}</h2>
+              <h2 className="min-w-0 text-base font-semibold">{heading}</h2>
               <span className="text-muted shrink-0">{count(members.length, "node")}</span>
             </div>
           ) : (
@@ -55,14 +55,14 @@ function Tile({ node, phases, selection }: Omit<NodeViewProps, "nodes"> & { node
         <div className="flex items-center gap-2.5">
           <SelectBox label={name} nodes={[node]} selection={selection} />
           <Link href={nodePath(name)} className="mr-auto min-w-0 rounded font-medium hover:underline">
-            <Line>{name}</Line>
+            <Name of={name} />
           </Link>
-          <span className="shrink-0 text-xs">
-            <Status look={nodeLook(node, phases.get(name))} />
+          <span className="max-w-2/5 shrink-0 text-xs">
+            <Status look={nodeLook(node, phases.get(name)?.look)} />
           </span>
         </div>
         <div className="mb-1">
-          <Line muted>{versions}</Line>
+          <Name of={versions} muted />
           <Line muted>{cordonWords(node)}</Line>
         </div>
         {(["cpu", "memory", "pods"] as const).map((resource) => (

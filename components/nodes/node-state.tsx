@@ -1,10 +1,9 @@
-import { Ban, CircleDot, CircleHelp, CircleX, LoaderCircle } from "lucide-react";
+import { Ban, CircleDot, CircleHelp, CircleX, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { PHASES } from "@/components/drain/run-looks";
 import { type Look, VERDICTS } from "@/components/ui/look";
 import { Status } from "@/components/ui/status";
+import { describeCordon } from "@/lib/api/cordons";
 import type { NodeRow } from "@/lib/api/nodes";
-import type { NodePhase } from "@/lib/api/runs";
 
 const HEALTH: Record<NodeRow["status"], Look> = {
   Ready: { label: "Ready", tone: "neutral", icon: CircleDot },
@@ -12,14 +11,19 @@ const HEALTH: Record<NodeRow["status"], Look> = {
   Unknown: { label: "Unknown", tone: "bad", icon: CircleHelp },
 };
 
-export function nodeLook({ status, unschedulable }: NodeRow, phase?: NodePhase): Look {
-  const use = phase ? PHASES[phase] : unschedulable && ({ label: "Cordoned", tone: "warn", icon: Ban } as const);
-  if (!use) return HEALTH[status];
-  return status === "Ready" ? use : { ...HEALTH[status], label: `${status}, ${use.label.toLowerCase()}` };
+const CORDONED: Look = { label: "Cordoned", tone: "warn", icon: Ban };
+
+/** Trouble comes first, then what is being done to the node. A run's phase counts only while its cordon stands. */
+export function nodeLook({ status, problems, unschedulable }: NodeRow, phase?: Look): Look {
+  const use = unschedulable ? (phase ?? CORDONED) : undefined;
+  const trouble = status === "Ready" ? problems : [status, ...problems];
+  if (trouble.length === 0) return use ?? HEALTH.Ready;
+  const label = [...trouble, ...(use ? [use.label.toLowerCase()] : [])].join(", ");
+  return status === "Ready" ? { label, tone: "bad", icon: TriangleAlert } : { ...HEALTH[status], label };
 }
 
-export const cordonWords = ({ unschedulable, cordon }: NodeRow): string | undefined =>
-  unschedulable && cordon ? [cordon.by, cordon.reason].filter(Boolean).join(": ") : undefined;
+/** For a line below the word "Cordoned". */
+export const cordonWords = (node: NodeRow): string => describeCordon(node).replace(/^Cordoned (by )?/, "");
 
 export const placeWords = ({ zone, pool, controlPlane }: NodeRow): string =>
   [zone, pool ?? (controlPlane && "control plane")].filter(Boolean).join(" · ");

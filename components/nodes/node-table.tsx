@@ -2,15 +2,14 @@ import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
 import { nodePath, previewPath } from "@/components/api/paths";
 import { ButtonLink } from "@/components/ui/button";
-import { RESOURCES } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Meter } from "@/components/ui/meter";
-import { Line } from "@/components/ui/name";
+import { Line, Name } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import type { Load } from "@/lib/api/common";
 import type { NodeRow } from "@/lib/api/nodes";
-import type { Order } from "./filter";
+import { type Order, ORDER_LABELS } from "./filter";
 import { cordonWords, nodeLook, placeWords, VerdictLine } from "./node-state";
 import type { Phases } from "./queries";
 import { SelectBox, SELECTED } from "./select-box";
@@ -25,7 +24,8 @@ export interface NodeViewProps {
 export function NodeTable({ nodes, phases, selection }: NodeViewProps): ReactNode {
   const [{ sort, descending }, setLayout] = useLayout();
 
-  const sortable = (name: string, order: Order): Pick<Column<NodeRow>, "name" | "header" | "sorted"> => {
+  const sortable = (order: Order): Pick<Column<NodeRow>, "name" | "header" | "sorted"> => {
+    const name = ORDER_LABELS[order];
     const isSorted = sort === order;
     const Arrow = descending ? ArrowDown : ArrowUp;
     return {
@@ -44,7 +44,7 @@ export function NodeTable({ nodes, phases, selection }: NodeViewProps): ReactNod
   };
 
   const load = (resource: keyof Load, className: string): Column<NodeRow> => ({
-    ...sortable(RESOURCES[resource].label, resource),
+    ...sortable(resource),
     className,
     cell: (node) => <Meter resource={resource} used={node.requested} allocatable={node.allocatable} />,
   });
@@ -57,29 +57,38 @@ export function NodeTable({ nodes, phases, selection }: NodeViewProps): ReactNod
       cell: (node) => <SelectBox label={node.name} nodes={[node]} selection={selection} />,
     },
     {
-      ...sortable("Node", "name"),
+      ...sortable("name"),
       className: "flex-1",
       cell: (node) => (
         <>
           <Link href={nodePath(node.name)} className="block w-fit max-w-full rounded font-medium hover:underline">
-            <Line>{node.name}</Line>
+            <Name of={node.name} />
           </Link>
-          <Line muted>{placeWords(node)}</Line>
+          <Name of={placeWords(node)} muted />
+          {(sort === "cpu" || sort === "memory" || sort === "pods") && (
+            <div className={sort === "pods" ? "xl:hidden" : "lg:hidden"}>
+              <Meter resource={sort} used={node.requested} allocatable={node.allocatable} labelled />
+            </div>
+          )}
         </>
       ),
     },
     {
-      ...sortable("If drained", "verdict"),
+      ...sortable("verdict"),
       className: "md:flex-1 max-md:pl-7",
       wraps: true,
-      cell: (node) => <VerdictLine drain={node.drain} />,
+      cell: ({ name, drain }) => (
+        <Link href={previewPath([name])} className="block w-fit max-w-full rounded py-0.5 hover:underline">
+          <VerdictLine drain={drain} />
+        </Link>
+      ),
     },
     {
-      ...sortable("Status", "status"),
+      ...sortable("status"),
       className: "max-md:max-w-36 md:w-36",
       cell: (node) => (
         <>
-          <Status look={nodeLook(node, phases.get(node.name))} />
+          <Status look={nodeLook(node, phases.get(node.name)?.look)} />
           <Line muted>{cordonWords(node)}</Line>
         </>
       ),
@@ -88,19 +97,19 @@ export function NodeTable({ nodes, phases, selection }: NodeViewProps): ReactNod
     load("memory", "w-25 max-lg:hidden"),
     load("pods", "w-20 max-xl:hidden"),
     {
-      ...sortable("Version", "version"),
-      className: "w-24 max-xl:hidden",
+      ...sortable("version"),
+      className: "w-28 max-xl:hidden",
       cell: (node) => (
         <>
-          <Line>{node.kubeletVersion}</Line>
-          <Line muted>{node.kernelVersion}</Line>
+          <Name of={node.kubeletVersion} />
+          <Name of={node.kernelVersion} muted />
         </>
       ),
     },
     {
       name: "Actions",
       header: <span className="sr-only">Actions</span>,
-      className: "w-16 text-right",
+      className: "w-16 text-right max-md:hidden",
       cell: ({ name }) => (
         <ButtonLink href={previewPath([name])} size="small" aria-label={`Preview draining ${name}`}>
           Preview

@@ -40,7 +40,7 @@ export function NodesPage(): ReactNode {
 function Nodes({ reply }: { reply: NodesReply }): ReactNode {
   const [filters, setFilters] = useFilters();
   const [{ view, sort, descending }] = useLayout();
-  const { names, error } = useSelectorMatches(filters.selector);
+  const { names, isPending, error } = useSelectorMatches(filters.selector);
   const selection = useSelection();
   const phases = usePhases();
   const sorted = useMemo(() => sortNodes(reply.nodes, sort, descending), [reply.nodes, sort, descending]);
@@ -60,7 +60,12 @@ function Nodes({ reply }: { reply: NodesReply }): ReactNode {
         {/* Before the rows, so that the keyboard need not pass thousands of them to reach it. */}
         <SelectionBar all={sorted} shown={shown} selection={selection} />
         {shown.length > 0 ? (
-          <View nodes={shown} phases={phases} selection={selection} />
+          <>
+            <p className="text-muted -mb-1.5 text-xs">CPU and memory are what pods request, not what they use.</p>
+            <View nodes={shown} phases={phases} selection={selection} />
+          </>
+        ) : isPending ? (
+          <Loading label="Asking which nodes the selector picks" />
         ) : (
           <EmptyState
             icon={SearchX}

@@ -1,13 +1,17 @@
 import { expect, test } from "vitest";
 import type { NodeRow, NodesPatch } from "@/lib/api/nodes";
 import { applyNodesPatch } from "./apply-patch";
-import { choicesOf, filterNodes, type Filters, sortNodes } from "./filter";
+import { choicesOf, filterNodes, sortNodes, type Filters } from "./filter";
 import { mapRows } from "./map-rows";
 import { summarise } from "./summarise";
 
 const row = (name: string, fields: Partial<NodeRow> = {}): NodeRow => ({
   name,
+  uid: name,
   status: "Ready",
+  problems: [],
+  tainted: false,
+  outsideCordon: null,
   unschedulable: false,
   controlPlane: false,
   zone: null,
@@ -24,6 +28,7 @@ const row = (name: string, fields: Partial<NodeRow> = {}): NodeRow => ({
 });
 
 const patch = (fields: Partial<NodesPatch>): NodesPatch => ({
+  cluster: "uid",
   stale: false,
   staleReason: null,
   syncedAt: 0,
@@ -73,7 +78,8 @@ test("headroom and the nodes to start with count only workers that can take pods
     row("idle"),
     row("cordoned", { unschedulable: true }),
     row("dead", { status: "Unknown" }),
-    row("control", { controlPlane: true }),
+    row("control", { controlPlane: true, tainted: true }),
+    row("dedicated", { tainted: true, drain: null }),
   ]);
   expect(headroom).toEqual({ cpu: { amount: 6000, share: 0.75 }, memory: { amount: 100, share: 0.5 } });
   expect(namesOf(startWith)).toEqual(["idle", "busy"]);

@@ -6,7 +6,7 @@ import { groupBy } from "@/components/ui/group-by";
 import { compareNames, formatMemory, formatNumber, formatPercent } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { VERDICTS } from "@/components/ui/look";
-import { Line } from "@/components/ui/name";
+import { Name, Tail } from "@/components/ui/name";
 import { Stat, Stats } from "@/components/ui/stats";
 import { Status } from "@/components/ui/status";
 import { verdictSchema } from "@/lib/api/common";
@@ -18,12 +18,16 @@ import { useFilters } from "./use-view";
 
 export function Overview({ reply, phases }: { reply: NodesReply; phases: Phases }): ReactNode {
   const { nodes } = reply;
-  const { ready, cordoned, headroom, startWith } = useMemo(() => summarise(nodes), [nodes]);
-  const inPhase = (wanted: string): number => [...phases.values()].filter((phase) => phase === wanted).length;
+  const { ready, troubled, cordoned, headroom, startWith } = useMemo(() => summarise(nodes), [nodes]);
+  const inPhase = (wanted: string): number => [...phases.values()].filter(({ phase }) => phase === wanted).length;
+  const health = [
+    ready < nodes.length && `${nodes.length - ready} not Ready`,
+    troubled > 0 && `${troubled} with a problem`,
+  ].filter(Boolean);
   return (
     <div className="card overflow-clip">
       <Stats>
-        <Stat label="Nodes" note={ready === nodes.length ? "all Ready" : `${nodes.length - ready} not Ready`}>
+        <Stat label="Nodes" note={health.join(", ") || "all Ready"}>
           {formatNumber(nodes.length)}
         </Stat>
         <Stat label="Cordoned" note={inPhase("draining") > 0 && `${inPhase("draining")} draining`}>
@@ -34,7 +38,7 @@ export function Overview({ reply, phases }: { reply: NodesReply; phases: Phases 
         </Stat>
         <Stat
           label="Headroom"
-          note={`${formatNumber(headroom.cpu.amount / 1000)} CPU, ${formatMemory(headroom.memory.amount)} free`}
+          note={`${formatNumber(headroom.cpu.amount / 1000)} CPU, ${formatMemory(headroom.memory.amount)} not requested on untainted nodes`}
         >
           {formatPercent(Math.min(headroom.cpu.share, headroom.memory.share))}
         </Stat>
@@ -72,7 +76,11 @@ function WhereToStart({ reply, startWith }: { reply: NodesReply; startWith: Node
           return (
             <button
               key={verdict}
-              onClick={() => void setFilters({ verdict: look.label })}
+              onClick={() => {
+                // The count is of all nodes, so no other filter may hide some of them.
+                void setFilters(null);
+                void setFilters({ verdict: look.label });
+              }}
               className="h-7 rounded hover:underline"
             >
               <Status look={{ ...look, label: `${formatNumber(amount)} ${verdict}` }} />
@@ -83,7 +91,7 @@ function WhereToStart({ reply, startWith }: { reply: NodesReply; startWith: Node
       <div className="flex min-h-7 flex-wrap items-center gap-2">
         {startWith.map(({ name }) => (
           <ButtonLink key={name} href={previewPath([name])} size="small" className="max-w-full md:max-w-64">
-            <Line>{name}</Line>
+            <Tail>{name}</Tail>
             <ArrowRight className="text-muted size-3" />
           </ButtonLink>
         ))}
@@ -106,9 +114,9 @@ function Zones({ reply: { zones, nodes } }: { reply: NodesReply }): ReactNode {
           <Link
             key={zone}
             href={previewPath(members.get(zone)?.map(({ name }) => name) ?? [])}
-            className="hover:bg-raised grid h-6 grid-cols-[minmax(0,6rem)_minmax(0,1fr)] items-center gap-3 rounded px-2 -outline-offset-2"
+            className="hover:bg-raised grid min-h-6 grid-cols-[minmax(0,7.5rem)_minmax(0,1fr)] items-center gap-3 rounded px-2 -outline-offset-2"
           >
-            <Line>{zone}</Line> <VerdictLine drain={zones.find(({ name }) => name === zone) ?? null} />
+            <Name of={zone} /> <VerdictLine drain={zones.find(({ name }) => name === zone) ?? null} />
           </Link>
         ))}
       </div>

@@ -5,8 +5,10 @@ const SUGGESTIONS = 3;
 
 export interface Summary {
   ready: number;
+  /** Ready, but with a condition that shows trouble. */
+  troubled: number;
   cordoned: number;
-  /** What is not requested on the nodes that can take pods. */
+  /** What is not requested on the nodes that take any pod. */
   headroom: Record<"cpu" | "memory", { amount: number; share: number }>;
   /** Safe workers that are in service, those with the fewest pods first. */
   startWith: NodeRow[];
@@ -15,10 +17,11 @@ export interface Summary {
 export function summarise(nodes: NodeRow[]): Summary {
   const open = nodes.filter((node) => node.status === "Ready" && !node.unschedulable);
   const workers = open.filter((node) => !node.controlPlane);
+  const untainted = open.filter((node) => !node.tainted);
   const headroom = (resource: "cpu" | "memory"): Summary["headroom"]["cpu"] => {
     let amount = 0;
     let total = 0;
-    for (const { allocatable, requested } of workers.length > 0 ? workers : open) {
+    for (const { allocatable, requested } of untainted) {
       amount += Math.max(0, allocatable[resource] - requested[resource]);
       total += allocatable[resource];
     }
@@ -26,6 +29,7 @@ export function summarise(nodes: NodeRow[]): Summary {
   };
   return {
     ready: nodes.filter(({ status }) => status === "Ready").length,
+    troubled: nodes.filter(({ status, problems }) => status === "Ready" && problems.length > 0).length,
     cordoned: nodes.filter(({ unschedulable }) => unschedulable).length,
     headroom: { cpu: headroom("cpu"), memory: headroom("memory") },
     startWith: workers

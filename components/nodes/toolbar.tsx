@@ -1,12 +1,14 @@
 import clsx from "clsx";
-import { ChevronDown, LayoutGrid, Rows3, Search, Tag } from "lucide-react";
+import { ArrowDown, ArrowUp, ChevronDown, LayoutGrid, Rows3, Search, Tag } from "lucide-react";
 import type { ReactNode } from "react";
+import { hasCode, isPassing } from "@/components/api/http";
 import { Button } from "@/components/ui/button";
 import { SearchField } from "@/components/ui/field";
 import { Menu, MenuChoices } from "@/components/ui/menu";
+import { Tail } from "@/components/ui/name";
 import { Segmented } from "@/components/ui/segmented";
 import type { NodeRow } from "@/lib/api/nodes";
-import { choicesOf, type Facet, FACET_NAMES, FACETS } from "./filter";
+import { choicesOf, type Facet, FACET_NAMES, FACETS, type Order, ORDER_LABELS } from "./filter";
 import { useFilters, useLayout } from "./use-view";
 
 const VIEWS = {
@@ -38,7 +40,7 @@ export function Toolbar({ nodes, selectorError }: { nodes: NodeRow[]; selectorEr
       <SearchField
         icon={Tag}
         aria-label="Label selector"
-        aria-invalid={selectorError !== null}
+        aria-invalid={hasCode(selectorError, "invalid")}
         placeholder="Label selector"
         value={filters.selector}
         onChange={({ target }) => void setFilters({ selector: target.value })}
@@ -62,13 +64,37 @@ export function Toolbar({ nodes, selectorError }: { nodes: NodeRow[]; selectorEr
           onChange={(group) => void setLayout({ group })}
         />
       )}
+      <SortMenu isOnlyWay={view === "map"} />
       <Segmented label="View" value={view} choices={VIEWS} onChange={(view) => void setLayout({ view })} />
       {selectorError && (
         <p role="alert" className="text-bad basis-full">
-          {selectorError.message}
+          {selectorError.message} {isPassing(selectorError) && "Sluice keeps asking."}
         </p>
       )}
     </div>
+  );
+}
+
+/** For where the table's headers are out of sight. Choosing an order again reverses it. */
+function SortMenu({ isOnlyWay }: { isOnlyWay: boolean }): ReactNode {
+  const [{ sort, descending }, setLayout] = useLayout();
+  const trigger = (
+    <Button icon={descending ? ArrowDown : ArrowUp} className={clsx(!isOnlyWay && "xl:hidden")}>
+      Sort: {ORDER_LABELS[sort]}
+    </Button>
+  );
+  return (
+    <Menu trigger={trigger}>
+      <MenuChoices
+        value={sort}
+        choices={Object.entries(ORDER_LABELS).map(([value, label]) => ({
+          value,
+          label,
+          note: value === sort && "Reverse",
+        }))}
+        onChange={(order) => void setLayout({ sort: order as Order, descending: order === sort && !descending })}
+      />
+    </Menu>
   );
 }
 
@@ -77,7 +103,7 @@ function FacetMenu({ facet, nodes }: { facet: Facet; nodes: NodeRow[] }): ReactN
   const value = filters[facet];
   const trigger = (
     <Button variant={value ? "secondary" : "ghost"} className={clsx("max-w-56 gap-1! px-2!", value && "mr-1")}>
-      <span className="truncate">{[FACETS[facet].label, value].filter(Boolean).join(": ")}</span>
+      <Tail>{[FACETS[facet].label, value].filter(Boolean).join(": ")}</Tail>
       <ChevronDown className="size-3 max-sm:hidden" />
     </Button>
   );

@@ -1,9 +1,11 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { CheckField } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Fold, Section } from "@/components/ui/section";
 import { Segmented } from "@/components/ui/segmented";
 import { count } from "@/lib/api/common";
+import { type Options, optionsSchema } from "@/lib/api/options";
+import { plainFault } from "@/lib/api/plain-faults";
 import { useRequest } from "./use-request";
 import { REMEDY_OPTIONS } from "./finding-labels";
 
@@ -46,12 +48,10 @@ export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
             {nodes.length > 1 && (
               <Typed
                 label="Nodes at once"
-                type="number"
-                value={options.parallel}
+                option="parallel"
                 hint={
                   bearable === undefined ? undefined : `The cluster can bear ${count(bearable, "node")} away at once.`
                 }
-                onCommit={(text) => change({ parallel: numberOf(text) })}
               />
             )}
             {options.roll && (
@@ -73,21 +73,9 @@ export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
           <Fold label="More options" defaultOpen={usesMore}>
             <div className="grid grid-cols-1 gap-3 pb-1.5">
               {toggle("disableEviction", "Bypass disruption budgets", "Delete pods instead of evicting them.")}
-              <Typed
-                label="Only pods that match"
-                placeholder="Label selector"
-                value={options.podSelector}
-                onCommit={(text) => change({ podSelector: text || null })}
-              />
+              <Typed label="Only pods that match" placeholder="Label selector" option="podSelector" isText />
               {SECONDS.map(([name, label, placeholder]) => (
-                <Typed
-                  key={name}
-                  label={`${label} (seconds)`}
-                  type="number"
-                  placeholder={placeholder}
-                  value={options[name]}
-                  onCommit={(text) => change({ [name]: numberOf(text) })}
-                />
+                <Typed key={name} label={`${label} (seconds)`} option={name} placeholder={placeholder} />
               ))}
             </div>
           </Fold>
@@ -97,25 +85,38 @@ export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
   );
 }
 
-const numberOf = (text: string): number | null => (text === "" ? null : Number(text));
-
 interface TypedProps {
+  option: keyof Options;
   label: string;
-  type?: "number";
+  isText?: boolean;
   placeholder?: string;
   hint?: string;
-  value?: string | number;
-  onCommit: (text: string) => void;
 }
 
-/** Takes effect on Enter or on leaving it, so that a half-typed value is never previewed. */
-function Typed({ value, onCommit, ...field }: TypedProps): ReactNode {
+/** Takes effect on Enter or on leaving it, so that a half-typed value is never previewed. Nor is a bad one. */
+function Typed({ option, isText, ...field }: TypedProps): ReactNode {
+  const [{ options }, change] = useRequest();
+  const value = options[option];
+  const [refused, setRefused] = useState<string>();
+  const commit = (text: string): void => {
+    const next = text === "" ? undefined : isText ? text : Number(text);
+    const problem = problemWith(option, next);
+    setRefused(problem && `${problem} The preview has not taken it.`);
+    if (!problem) change({ [option]: next ?? null });
+  };
   return (
     <Field
       {...field}
-      defaultValue={value}
-      onBlur={({ currentTarget }) => onCommit(currentTarget.value.trim())}
-      onKeyDown={({ key, currentTarget }) => key === "Enter" && onCommit(currentTarget.value.trim())}
+      inputMode={isText ? undefined : "decimal"}
+      defaultValue={value === undefined ? undefined : String(value)}
+      problem={refused ?? problemWith(option, value)}
+      onBlur={({ currentTarget }) => commit(currentTarget.value.trim())}
+      onKeyDown={({ key, currentTarget }) => key === "Enter" && commit(currentTarget.value.trim())}
     />
   );
+}
+
+function problemWith(option: keyof Options, value: unknown): string | undefined {
+  const message = optionsSchema.shape[option].safeParse(value, { error: plainFault }).error?.issues[0]?.message;
+  return message && `It ${message}.`;
 }

@@ -1,10 +1,11 @@
 import type { ReactNode } from "react";
 import { OUTCOMES } from "@/components/ui/look";
-import { Line, Name } from "@/components/ui/name";
+import { Name } from "@/components/ui/name";
 import { Fold, Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import { count } from "@/lib/api/common";
+import { endsWhereItBegan } from "@/lib/api/markdown";
 import type { Preview, PreviewPod } from "@/lib/api/preview";
 
 const WORST_FIRST = Object.keys(OUTCOMES);
@@ -12,21 +13,21 @@ const WORST_FIRST = Object.keys(OUTCOMES);
 const noteOf = ({ note, surge, untilNodeReturns }: PreviewPod): string | undefined =>
   note ?? (untilNodeReturns ? "until its node returns" : surge ? "its replacement starts first" : undefined);
 
+const targetOf = (pod: PreviewPod): string | null =>
+  endsWhereItBegan(pod) ? "away, and back after this node's maintenance" : pod.target && `to ${pod.target}`;
+
 const POD: Column<PreviewPod> = { name: "Pod", className: "flex-4", cell: (pod) => <Name of={pod} /> };
 const NODE: Column<PreviewPod> = {
   name: "Node",
   className: "text-muted flex-2 max-md:hidden",
-  cell: ({ node }) => <Line>{node}</Line>,
+  cell: ({ node }) => <Name of={node} />,
 };
 const OUTCOME: Column<PreviewPod> = {
   name: "Outcome",
   className: "md:flex-5",
   wraps: true,
   cell: (pod) => (
-    <Status
-      look={OUTCOMES[pod.outcome]}
-      detail={[pod.target && `to ${pod.target}`, noteOf(pod)].filter(Boolean).join(", ")}
-    />
+    <Status look={OUTCOMES[pod.outcome]} detail={[targetOf(pod), noteOf(pod)].filter(Boolean).join(", ")} />
   ),
 };
 

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { Button } from "@/components/ui/button";
 import { formatEstimate } from "@/components/ui/format";
 import { VERDICTS } from "@/components/ui/look";
-import { Line } from "@/components/ui/name";
+import { Name } from "@/components/ui/name";
 import { Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
@@ -43,7 +43,7 @@ export function RollPlanSection({ plan, isOutdated }: { plan: RollPlan; isOutdat
 
   const columns: Column<Row>[] = [
     { name: "Step", className: "text-muted w-7 tabular-nums", cell: ({ number }) => number },
-    { name: "Node", className: "flex-2 font-medium", cell: ({ node }) => <Line>{node}</Line> },
+    { name: "Node", className: "flex-2 font-medium", cell: ({ node }) => <Name of={node} /> },
     {
       name: "What happens",
       className: "md:flex-4 max-md:pl-10",

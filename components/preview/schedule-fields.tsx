@@ -1,59 +1,68 @@
+import clsx from "clsx";
 import { ToggleGroup } from "radix-ui";
-import { type ReactNode, useState } from "react";
+import { type ChangeEvent, type ReactNode, useId, useMemo } from "react";
 import { Field } from "@/components/ui/field";
 import { Segmented } from "@/components/ui/segmented";
+import { localZone, timeZones } from "@/lib/api/schedule";
+import { DAYS, STARTS, type Timing, type When } from "./schedule";
 
-export const STARTS = { now: "Now", later: "At a set time", window: "In a window" };
-export type Start = keyof typeof STARTS;
+interface Props {
+  when: When;
+  timing: Timing;
+  onChange: (when: When) => void;
+}
 
-const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
-
-export function ScheduleFields({ start, onChange }: { start: Start; onChange: (start: Start) => void }): ReactNode {
-  const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
+export function ScheduleFields({ when, timing, onChange }: Props): ReactNode {
+  const zones = useId();
+  const zoneOptions = useMemo(() => timeZones().map((zone) => <option key={zone} value={zone} />), []);
+  const bound = (name: Exclude<keyof When, "start" | "days">) => ({
+    value: when[name],
+    onChange: ({ target }: ChangeEvent<HTMLInputElement>) => onChange({ ...when, [name]: target.value }),
+  });
   return (
     <div className="grid grid-cols-1 gap-3">
-      <Segmented label="When to start" value={start} choices={STARTS} onChange={onChange} />
-      {start === "later" && (
+      <Segmented
+        label="When to start"
+        value={when.start}
+        choices={STARTS}
+        onChange={(start) => onChange({ ...when, start })}
+      />
+      {when.start === "later" && (
         <Field
           label="Start at"
-          name="startAt"
           type="datetime-local"
-          required
-          hint={`In your time zone, ${timeZone}.`}
+          hint={`In your time zone, ${localZone()}.`}
+          {...bound("startAt")}
         />
       )}
-      {start === "window" && (
+      {when.start === "window" && (
         <>
-          <Days />
-          <div className="grid grid-cols-2 gap-3 sm:grid-cols-3">
-            <Field label="Opens at" name="opens" type="time" defaultValue="22:00" required />
-            <Field label="Hours open" name="hours" type="number" min={0.25} step={0.25} defaultValue={4} required />
-            <Field label="Time zone" name="timeZone" defaultValue={timeZone} required />
+          <Days days={when.days} onChange={(days) => onChange({ ...when, days })} />
+          <div className="grid grid-cols-2 gap-3 max-sm:*:last:col-span-2 sm:grid-cols-[1fr_1fr_2fr]">
+            <Field label="Opens at" type="time" {...bound("opens")} />
+            <Field label="Hours open" inputMode="decimal" {...bound("hours")} />
+            <Field label="Time zone" list={zones} spellCheck={false} {...bound("timeZone")} />
           </div>
+          <datalist id={zones}>{zoneOptions}</datalist>
           <p className="text-muted text-xs">Outside the window no new node begins. One that has begun is finished.</p>
         </>
       )}
+      <p aria-live="polite" className={clsx("font-medium empty:hidden", timing.problem && "text-bad")}>
+        {timing.problem ?? timing.words}
+      </p>
     </div>
   );
 }
 
-function Days(): ReactNode {
-  const [days, setDays] = useState(DAYS.slice(0, 5));
+function Days({ days, onChange }: { days: string[]; onChange: (days: string[]) => void }): ReactNode {
   return (
     <ToggleGroup.Root
       type="multiple"
       aria-label="Days"
       value={days}
-      onValueChange={(next) => next.length > 0 && setDays(next)}
+      onValueChange={(next) => next.length > 0 && onChange(next)}
       className="flex gap-1"
     >
-      <input
-        type="hidden"
-        name="days"
-        value={DAYS.filter((day) => days.includes(day))
-          .join(",")
-          .toUpperCase()}
-      />
       {DAYS.map((day) => (
         <ToggleGroup.Item
           key={day}

@@ -1,17 +1,62 @@
+import { nextOpeningWords } from "@/components/drain/run-phrases";
 import type { Schedule } from "@/lib/api/runs";
+import { localZone, opensAt, scheduleProblem, timeInWords } from "@/lib/api/schedule";
 
-/** Reads the fields of `ScheduleFields`. Those that it does not show are absent from the form. */
-export function scheduleOf(form: FormData): Schedule | undefined {
-  const startAt = form.get("startAt");
-  if (startAt) return { startAt: new Date(String(startAt)).toISOString() };
-  const opens = form.get("opens");
-  if (!opens) return undefined;
-  const [hour, minute] = String(opens).split(":").map(Number);
-  return {
-    window: {
-      cron: `${minute} ${hour} * * ${form.get("days")}`,
-      durationSeconds: Number(form.get("hours")) * 3600,
-      timeZone: String(form.get("timeZone")).trim(),
-    },
-  };
+export const STARTS = { now: "Now", later: "At a set time", window: "In a window" };
+
+export const DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+
+/** The fields of every choice as they were typed, so that switching between choices loses none. */
+export interface When {
+  start: keyof typeof STARTS;
+  startAt: string;
+  days: string[];
+  opens: string;
+  hours: string;
+  timeZone: string;
 }
+
+export const defaultWhen = (): When => ({
+  start: "now",
+  startAt: "",
+  days: DAYS.slice(0, 5),
+  opens: "22:00",
+  hours: "4",
+  timeZone: localZone(),
+});
+
+const MOST_HOURS = 7 * 24;
+
+export interface Timing {
+  schedule?: Schedule;
+  /** Why it cannot be confirmed. */
+  problem?: string;
+  /** When the first node begins. */
+  words?: string;
+}
+
+function laterTiming({ startAt }: When, now: number): Timing {
+  const time = new Date(startAt).getTime();
+  if (Number.isNaN(time)) return { problem: "Give the day and the time to start at." };
+  if (time <= now) return { problem: `${timeInWords(time)} has passed. Give a later time, or choose Now.` };
+  return { schedule: { startAt: new Date(time).toISOString() }, words: `Starts on ${timeInWords(time)}.` };
+}
+
+function windowTiming({ days, opens, hours, timeZone }: When, now: number): Timing {
+  if (opens === "") return { problem: "Give the time at which the window opens." };
+  if (!(Number(hours) > 0 && Number(hours) <= MOST_HOURS))
+    return { problem: `Give the hours that it stays open: more than 0, and at most ${MOST_HOURS}.` };
+  const [hour, minute] = opens.split(":").map(Number);
+  const cron = `${minute} ${hour} * * ${DAYS.filter((day) => days.includes(day))
+    .join()
+    .toUpperCase()}`;
+  const schedule = { window: { cron, durationSeconds: Number(hours) * 3600, timeZone: timeZone.trim() } };
+  const problem = scheduleProblem(schedule, now);
+  if (problem) return { problem };
+  const words =
+    opensAt(schedule, now) <= now ? "The window is open now, so it starts at once." : nextOpeningWords(schedule, now);
+  return { schedule, words };
+}
+
+export const timingOf = (when: When, now: number): Timing =>
+  when.start === "now" ? {} : (when.start === "later" ? laterTiming : windowTiming)(when, now);

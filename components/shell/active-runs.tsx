@@ -5,6 +5,7 @@ import { useActiveRuns } from "@/components/drain/queries";
 import { runLook } from "@/components/drain/run-looks";
 import { runGlance, runTitle } from "@/components/drain/run-phrases";
 import { Link } from "@/components/ui/link";
+import { Tail } from "@/components/ui/name";
 import { StatusIcon } from "@/components/ui/status";
 
 /** The runs that are going on, but for the one whose page this is. */
@@ -21,7 +22,7 @@ export function ActiveRuns(): ReactNode {
     >
       <StatusIcon look={look} />
       <span className="text-tone truncate tabular-nums sm:shrink-0">{runGlance(run)}</span>{" "}
-      <span className="truncate max-sm:sr-only">{runTitle(run)}</span>
+      <Tail className="max-sm:sr-only">{runTitle(run)}</Tail>
       {others.length > 0 && <span className="text-muted shrink-0"> +{others.length}</span>}
     </Link>
   );

@@ -65,10 +65,10 @@ function Commands({ onDone }: { onDone: () => void }): ReactNode {
                   onDone();
                   run();
                 }}
-                className="aria-selected:bg-raised aria-selected:ring-edge flex h-9 cursor-pointer items-center gap-2.5 rounded-md px-2 aria-selected:ring-1"
+                className="aria-selected:bg-raised aria-selected:ring-edge flex min-h-9 cursor-pointer items-center gap-2.5 rounded-md px-2 py-1 aria-selected:ring-1"
               >
                 <Icon className="text-muted" />
-                <span className="truncate">{label}</span>
+                <span className="min-w-0">{label}</span>
               </Command.Item>
             ))}
           </Command.Group>

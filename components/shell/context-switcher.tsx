@@ -3,7 +3,7 @@ import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { withParams } from "@/components/api/http";
 import { Menu, MenuChoices } from "@/components/ui/menu";
-import { useClusterName, useSession } from "./use-session";
+import { useClusterName, useContexts, useSession } from "./use-session";
 
 /** Opens another cluster at its nodes: nothing chosen in one cluster means anything in the next. */
 export function useSwitchContext(): (context: string) => void {
@@ -13,15 +13,15 @@ export function useSwitchContext(): (context: string) => void {
 
 export function ContextSwitcher(): ReactNode {
   const session = useSession();
+  const contexts = useContexts();
   const name = useClusterName();
   const switchTo = useSwitchContext();
   const trigger = (
     <button
       aria-label={`Cluster: ${name}`}
-      title={name}
-      className="hover:bg-raised -ml-1 flex h-8 max-w-96 min-w-0 items-center gap-1.5 rounded-md px-1.5 text-base font-medium"
+      className="hover:bg-raised -ml-1 flex min-h-8 max-w-md min-w-0 items-center gap-1.5 rounded-md px-1.5 py-1 text-left text-base leading-4.5 font-medium"
     >
-      <span className="truncate">{name}</span>
+      <span className="min-w-0">{name}</span>
       <ChevronsUpDown className="text-muted" />
     </button>
   );
@@ -29,7 +29,7 @@ export function ContextSwitcher(): ReactNode {
     <Menu trigger={trigger}>
       <MenuChoices
         value={name}
-        choices={[...new Set([name, ...(session?.contexts ?? [])])].map((value) => ({ value, label: value }))}
+        choices={[...new Set([name, ...contexts])].map((value) => ({ value, label: value }))}
         onChange={switchTo}
       />
       {session && (

@@ -2,13 +2,18 @@
 
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
+import { useNodes } from "@/components/nodes/queries";
 import { Link } from "@/components/ui/link";
+import { LastHeard } from "@/components/ui/time";
 import { ActiveRuns } from "./active-runs";
 import { CommandPalette } from "./command-palette";
 import { ContextSwitcher } from "./context-switcher";
 import { RehearsalBadge } from "./rehearsal-badge";
+import { SignOut } from "./sign-out";
 import { StaleBanner } from "./stale-banner";
 import { ThemeMenu } from "./theme-menu";
+import { UnknownContext } from "./unknown-context";
+import { useUnknownContext } from "./use-session";
 
 const WIDTH = "mx-auto w-full max-w-340 px-4 md:px-6";
 
@@ -21,7 +26,7 @@ export function Shell({ isRehearsal, children }: { isRehearsal: boolean; childre
           Skip to content
         </a>
         <div className={`${WIDTH} flex items-center gap-x-3 max-md:flex-wrap`}>
-          <div className="flex h-12 min-w-0 items-center gap-2 max-md:basis-full">
+          <div className="flex min-h-12 min-w-0 items-center gap-2 max-md:basis-full">
             <Link
               href="/"
               aria-label="Sluice"
@@ -42,15 +47,23 @@ export function Shell({ isRehearsal, children }: { isRehearsal: boolean; childre
             <ActiveRuns />
             <CommandPalette />
             <ThemeMenu />
+            <SignOut />
           </div>
         </div>
         <StaleBanner className={WIDTH} />
       </header>
       <main id="main" tabIndex={-1} className={`${WIDTH} pt-6 pb-24 outline-none`}>
-        {children}
+        <Content>{children}</Content>
       </main>
     </>
   );
+}
+
+/** Every page's clocks stop with the connection, and none is drawn for a context that does not exist. */
+function Content({ children }: { children: ReactNode }): ReactNode {
+  const { error, lostAt } = useNodes();
+  const refusal = useUnknownContext();
+  return <LastHeard value={error && lostAt}>{refusal ? <UnknownContext error={refusal} /> : children}</LastHeard>;
 }
 
 function Tab({ href, label, isCurrent }: { href: string; label: string; isCurrent: boolean }): ReactNode {

@@ -4,17 +4,32 @@ import { type ComponentProps, type ReactNode, useId } from "react";
 
 type InputProps = ComponentProps<"input">;
 
-export function Field({ label, hint, ...input }: InputProps & { label: string; hint?: string }): ReactNode {
+interface FieldProps extends InputProps {
+  label: string;
+  hint?: string;
+  /** What is wrong with its value. It takes the hint's place. */
+  problem?: string;
+}
+
+export function Field({ label, hint, problem, ...input }: FieldProps): ReactNode {
   const id = useId();
+  const note = problem ?? hint;
   return (
     <div className="grid min-w-0 content-start gap-1">
       <label htmlFor={id} className="font-medium">
         {label}
       </label>
-      <input id={id} aria-describedby={hint && `${id}-hint`} autoComplete="off" className="input" {...input} />
-      {hint && (
-        <p id={`${id}-hint`} className="text-muted text-xs">
-          {hint}
+      <input
+        id={id}
+        aria-describedby={note && `${id}-note`}
+        aria-invalid={problem !== undefined}
+        autoComplete="off"
+        className="input"
+        {...input}
+      />
+      {note && (
+        <p id={`${id}-note`} role={problem && "alert"} className={clsx("text-xs", problem ? "text-bad" : "text-muted")}>
+          {note}
         </p>
       )}
     </div>

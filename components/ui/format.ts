@@ -32,6 +32,9 @@ export const formatAge = (ms: number): string => prettyMs(Math.max(ms, 1000), { 
 export const formatTime = (time: number | string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
+export const formatMoment = (time: number): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
+
 export const share = (part: number, whole: number): number => (whole > 0 ? part / whole : 0);
 
 export const formatPercent = (fraction: number): string => `${Math.round(fraction * 100)}%`;

@@ -2,7 +2,8 @@ import { Check } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import type { ReactNode } from "react";
 
-const ITEM = "data-highlighted:bg-raised flex h-8 cursor-pointer items-center gap-2 rounded-md px-2 -outline-offset-2";
+const ITEM =
+  "data-highlighted:bg-raised flex min-h-8 cursor-pointer items-center gap-2 rounded-md px-2 py-1 -outline-offset-2";
 
 interface MenuProps {
   trigger: ReactNode;
@@ -44,8 +45,8 @@ export function MenuChoices({ value, choices, onChange }: ChoicesProps): ReactNo
       {choices.map((choice) => (
         <DropdownMenu.RadioItem key={choice.value} value={choice.value} className={ITEM}>
           <Check className={choice.value === value ? "" : "invisible"} />
-          <span className="flex-1 truncate">{choice.label}</span>{" "}
-          <span className="text-muted pl-3 text-xs tabular-nums">{choice.note}</span>
+          <span className="min-w-0 flex-1">{choice.label}</span>{" "}
+          <span className="text-muted shrink-0 pl-3 text-xs tabular-nums">{choice.note}</span>
         </DropdownMenu.RadioItem>
       ))}
     </DropdownMenu.RadioGroup>

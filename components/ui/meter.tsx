@@ -20,7 +20,7 @@ export function Meter({ resource, used, allocatable, before, labelled }: Props):
   const earlier = share((before ?? used)[resource], allocatable[resource]);
   const figure = resource === "pods" ? format(used.pods) : formatPercent(now);
   const change = before ? `, from ${format(before[resource])}` : "";
-  const description = `${label}: ${format(used[resource])} of ${format(allocatable[resource])}${change}`;
+  const description = `${label}: ${format(used[resource])} ${resource === "pods" ? "" : "requested "}of ${format(allocatable[resource])}${change}`;
   return (
     <span role="img" aria-label={description} title={description} className="flex items-center gap-2 text-xs">
       {labelled && (

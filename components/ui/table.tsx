@@ -36,7 +36,15 @@ export function Table<Row>({ label, columns, rows, keyOf, rowHeight = 40, rowCla
             aria-sort={sorted}
             className={clsx("min-w-0 shrink-0 whitespace-nowrap", className, wraps && "max-md:sr-only")}
           >
-            {header}
+            {wraps ? (
+              <>
+                {/* A header that is out of sight must not hold a control for Tab to land on. */}
+                <div className="contents max-md:hidden">{header}</div>
+                <span className="md:hidden">{name}</span>
+              </>
+            ) : (
+              header
+            )}
           </div>
         ))}
       </div>

@@ -1,8 +1,11 @@
-import { type ReactNode, useEffect, useState } from "react";
+import { createContext, type ReactNode, use, useEffect, useState } from "react";
 import { formatAge, formatDuration, formatTime } from "./format";
 
+/** When the page last heard from the server, while it hears nothing. What it times may have ended since. */
+export const LastHeard = createContext<number | undefined>(undefined);
+
 /** The time, read again each second unless it is `fixed`. */
-export function useNow(fixed?: number): number {
+export function useClock(fixed?: number): number {
   const [now, setNow] = useState(Date.now);
   useEffect(() => {
     if (fixed !== undefined) return;
@@ -10,6 +13,12 @@ export function useNow(fixed?: number): number {
     return () => clearInterval(timer);
   }, [fixed]);
   return fixed ?? now;
+}
+
+/** The latest time of which the page knows anything. */
+export function useNow(fixed?: number): number {
+  const lastHeard = use(LastHeard);
+  return useClock(fixed ?? lastHeard);
 }
 
 /** A stopwatch that runs until there is a `to`. */
@@ -22,7 +31,7 @@ export function Elapsed({ from, to }: { from: number; to?: number }): ReactNode 
 }
 
 export function Ago({ time }: { time: number | string }): ReactNode {
-  const age = useNow() - new Date(time).getTime();
+  const age = useClock() - new Date(time).getTime();
   return (
     <time title={formatTime(time)} className="whitespace-nowrap">
       {age < 5000 ? "just now" : `${formatAge(age)} ago`}

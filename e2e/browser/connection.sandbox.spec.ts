@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "@playwright/test";
-import { parse, stringify } from "yaml";
+import { dump, load } from "js-yaml";
 import { FaultProxy } from "@/e2e/support/fault-proxy";
 import { temporaryFolder } from "@/e2e/support/sluice";
 import { deployment, evictionPolicy, nodes } from "@/test/builders";
@@ -44,7 +44,7 @@ test("nothing is called safe or can start before the API server's check, or on s
   const sluice = await serve(["--kubeconfig", proxy.kubeconfig]);
   let answer = (): void => {};
   const held = new Promise<void>((resolve) => (answer = resolve));
-  await ui.page.route("**/api/previews", (route) => held.then(() => route.continue()));
+  await ui.page.route(/\/api\/previews(?!.*serverCheck)/, (route) => held.then(() => route.continue()));
 
   await ui.open(sluice, "/preview?nodes=a");
   await expect(ui.row("Pods", "web-")).toContainText("Moves to b");
@@ -73,7 +73,7 @@ test("nothing is called safe or can start before the API server's check, or on s
 test("each context shows its own cluster with its own rights", async ({ ui, sandbox, serve, expectedErrors }) => {
   expectedErrors.push(/status of 403/);
   await sandbox.load(nodes("a", "b"));
-  const read = (path: string) => parse(readFileSync(path, "utf8"));
+  const read = (path: string) => load(readFileSync(path, "utf8")) as Record<string, { name: string; user: object }[]>;
   const { clusters, users } = read(sandbox.kubeconfig);
   const guest = read(sandbox.kubeconfigFor({ user: "guest", groups: [] })).users[0].user;
   const context = (name: string, user: string) => ({ name, context: { cluster: clusters[0].name, user } });
@@ -81,7 +81,7 @@ test("each context shows its own cluster with its own rights", async ({ ui, sand
   const contexts = [context("locked", "guest"), context("staging", users[0].name)];
   writeFileSync(
     path,
-    stringify({ clusters, users: [...users, { name: "guest", user: guest }], contexts, "current-context": "locked" }),
+    dump({ clusters, users: [...users, { name: "guest", user: guest }], contexts, "current-context": "locked" }),
   );
 
   await ui.signIn(await serve(["--kubeconfig", path]));

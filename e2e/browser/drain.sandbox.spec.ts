@@ -154,9 +154,7 @@ test("a claimed node is taken over, and a pod deleted past its budget, only when
   ui,
   sandbox,
   serve,
-  expectedErrors,
 }) => {
-  expectedErrors.push(/status of 409/);
   await sandbox.load(HELD_WEB);
   const note = { by: "admin", at: new Date().toISOString(), run: "abandoned", wasCordoned: false };
   await sandbox.api.patch(`${NODES}/a`, {
@@ -165,9 +163,9 @@ test("a claimed node is taken over, and a pod deleted past its budget, only when
   });
   await ui.open(await serve(on(sandbox)), "/preview?nodes=a");
   await ui.preview.start.click();
-  await ui.dialog.tickAll();
-  await ui.dialog.submit.click();
+  await ui.dialog.checkbox("web").check();
   await expect(ui.dialog.root.getByRole("alert")).toContainText("admin");
+  await expect(ui.dialog.submit).toBeDisabled();
   await ui.dialog.checkbox("Take the node over").check();
   await ui.dialog.confirm();
 

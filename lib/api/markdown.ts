@@ -1,15 +1,27 @@
 import prettyMs from "pretty-ms";
 import { commandFor } from "./command";
 import { listed } from "./common";
-import type { Finding, Preview, WorkloadImpact } from "./preview";
+import { inContext } from "./in-context";
+import type { Finding, Preview, PreviewPod, WorkloadImpact } from "./preview";
+
+const ADDRESS = /((?<![\w.+%-])[\w.+%-]+@[\w.@-]*\w)/;
 
 /** One line that renders as the text itself: no markup, link, mention or table cell can come of it. */
 export const markdownText = (text: string): string =>
   text
     .replace(/[\s\p{Cc}\p{Bidi_Control}]+/gu, " ")
     .trim()
-    .replace(/[\\`*_[\]<>|~&#$]|^[-+=]|(?<=^\d+)[.)](?!\S)|:(?=\S)|(?<=www)\./gi, "\\$&")
-    // Mentions and addresses are found after escapes are resolved, so only a character in between stops them.
+    .split(ADDRESS)
+    // No link is made within a code span, and a search still finds the address.
+    .map((part, index, parts) =>
+      index % 2 && parts[index - 1]?.at(-1) !== "`" && parts[index + 1]?.[0] !== "`" ? `\`${part}\`` : escaped(part),
+    )
+    .join("");
+
+const escaped = (text: string): string =>
+  text
+    .replace(/[\\`*_[\]<>|~&#$]|^[-+=]|(?<=^\d+)[.)](?!\S)|:(?=\/\/)|(?<=www)\./gi, "\\$&")
+    // Mentions are found after escapes are resolved, so only a character in between stops them.
     .replaceAll("@", "@\u2060");
 
 /** Cells are text, and are escaped here. */
@@ -35,10 +47,13 @@ export const SERVER_CHECKS = {
   "no-server": "This is a rehearsal with no API server, so admission and missing rights are not checked.",
 } as const;
 
-const findingBlocks = ({ severity, title, message, remedy, command, contacts }: Finding): string[] => [
+const findingBlocks = (
+  { severity, title, message, remedy, command, contacts }: Finding,
+  context?: string,
+): string[] => [
   `### ${SEVERITIES[severity]}: ${markdownText(title)}`,
   markdownText(`${message.slice(title.length)} ${remedy}`),
-  ...(command ? [codeBlock(command)] : []),
+  ...(command ? [codeBlock(inContext(command, context))] : []),
   ...(contacts.length > 0 ? [`Tell: ${markdownText(contacts.join(", "))}`] : []),
 ];
 
@@ -48,6 +63,12 @@ export function outageOf({ readyNow, readyLowest, outageSeconds }: WorkloadImpac
   return outageSeconds === null ? "does not end" : `about ${roughly(outageSeconds)}`;
 }
 
+/** In a roll, a pod that is moved twice can end where it began. */
+export const endsWhereItBegan = ({ node, target }: Pick<PreviewPod, "node" | "target">): boolean => target === node;
+
+const targetOf = (pod: PreviewPod): string =>
+  endsWhereItBegan(pod) ? "away, and back after this node's maintenance" : (pod.target ?? "");
+
 const section = (title: string, head: string[], rows: (string | number)[][]): string[] =>
   rows.length > 0 ? [`## ${title}`, markdownTable(head, rows)] : [];
 
@@ -55,11 +76,16 @@ const section = (title: string, head: string[], rows: (string | number)[][]): st
 export function previewMarkdown(preview: Preview, context: string): string {
   const { verdict, summary, nodes, options, findings, workloads, pods, loads, roll } = preview;
   const share = (used: number, all: number): string => `${all > 0 ? Math.round((100 * used) / all) : 0}%`;
+  const named = preview.serverCheck === "no-server" ? undefined : context;
+  const estimate =
+    verdict === "blocked"
+      ? "no end while it is blocked"
+      : `${roughly(preview.estimatedSeconds)}${roll ? ", without maintenance" : ""}`;
   return [
     `# ${options.roll ? "Roll" : "Drain"} of ${markdownText(`${listed(nodes)} on ${context}`)}: ${verdict}`,
-    `${markdownText(summary)} Estimated time: ${roughly(preview.estimatedSeconds)}${roll ? ", without maintenance" : ""}. ${SERVER_CHECKS[preview.serverCheck]}`,
-    codeBlock(commandFor(preview, preview.serverCheck === "no-server" ? undefined : context)),
-    ...(findings.length > 0 ? ["## Findings", ...findings.flatMap(findingBlocks)] : []),
+    `${markdownText(summary)} Estimated time: ${estimate}. ${SERVER_CHECKS[preview.serverCheck]}`,
+    codeBlock(commandFor(preview, named)),
+    ...(findings.length > 0 ? ["## Findings", ...findings.flatMap((finding) => findingBlocks(finding, named))] : []),
     ...section(
       "Order",
       ["Step", "Nodes", "Estimated time", "What happens"],
@@ -81,7 +107,7 @@ export function previewMarkdown(preview: Preview, context: string): string {
     ...section(
       "Pods",
       ["Pod", "Node", "Outcome", "Likely target", "Note"],
-      pods.map((pod) => [`${pod.namespace}/${pod.name}`, pod.node, pod.outcome, pod.target ?? "", pod.note ?? ""]),
+      pods.map((pod) => [`${pod.namespace}/${pod.name}`, pod.node, pod.outcome, targetOf(pod), pod.note ?? ""]),
     ),
     ...section(
       "Requested on each node, before and after",

@@ -2,15 +2,18 @@ import { z } from "zod";
 import { loadSchema, time, verdictSchema, workloadRefSchema } from "./common";
 import { reasonSchema } from "./options";
 
-export const cordonRequestSchema = z.strictObject({ reason: reasonSchema.optional() });
-
-/** The `sluice/cordon` annotation. While `run` is set, that run has claimed the node. */
-export const cordonNoteSchema = z.object({
+const personsNote = z.object({
   by: z.string(),
   reason: z.string().optional(),
   at: z.string(),
+  resumedBy: z.string().optional(),
+});
+
+/** The `sluice/cordon` annotation. While `run` is set, that run has claimed the node. */
+export const cordonNoteSchema = personsNote.extend({
   run: z.string().optional(),
   wasCordoned: z.boolean().optional(),
+  earlier: personsNote.optional().describe("The note of a cordon that was there first."),
 });
 export type CordonNote = z.infer<typeof cordonNoteSchema>;
 
@@ -18,8 +21,11 @@ const briefVerdict = z.object({ verdict: verdictSchema, headline: z.string() });
 
 export const nodeRowSchema = z.object({
   name: z.string(),
+  uid: z.string(),
   status: z.enum(["Ready", "NotReady", "Unknown"]),
+  problems: z.array(z.string()).describe("Conditions besides Ready that show trouble, such as DiskPressure."),
   unschedulable: z.boolean(),
+  tainted: z.boolean().describe("A taint keeps ordinary pods off it."),
   controlPlane: z.boolean(),
   zone: z.string().nullable(),
   pool: z.string().nullable(),
@@ -30,13 +36,32 @@ export const nodeRowSchema = z.object({
   requested: loadSchema,
   allocatable: loadSchema,
   cordon: cordonNoteSchema.nullable(),
+  outsideCordon: z
+    .object({ manager: z.string(), at: time })
+    .nullable()
+    .describe("The program that cordoned it, where that was not Sluice."),
   drain: briefVerdict
     .nullable()
     .describe("What draining it would do, without the server's dry run. Null until computed."),
 });
 export type NodeRow = z.infer<typeof nodeRowSchema>;
 
+/** What a person saw of a node when they chose to cordon or uncordon it. */
+export const shownNodeSchema = nodeRowSchema.pick({
+  uid: true,
+  unschedulable: true,
+  cordon: true,
+  outsideCordon: true,
+});
+export type ShownNode = z.infer<typeof shownNodeSchema>;
+
+export const uncordonRequestSchema = z.strictObject({
+  confirmed: shownNodeSchema.optional().describe("The node as it was listed. If it differs now, nothing is changed."),
+});
+export const cordonRequestSchema = uncordonRequestSchema.extend({ reason: reasonSchema.optional() });
+
 const nodesHead = z.object({
+  cluster: z.string().describe("The cluster's UID. A request with `?cluster=UID` is refused by any other cluster."),
   stale: z.boolean(),
   staleReason: z.string().nullable(),
   syncedAt: time.describe("When the data was last known to be current."),
@@ -72,6 +97,8 @@ export const nodeDetailSchema = nodeRowSchema.extend({
       workload: workloadRefSchema,
       status: z.string(),
       ready: z.boolean(),
+      restarts: z.number(),
+      lastExit: z.string().optional().describe("Why a container last ended, such as OOMKilled."),
       daemon: z.boolean(),
       cpu: z.number(),
       memory: z.number(),
@@ -79,6 +106,22 @@ export const nodeDetailSchema = nodeRowSchema.extend({
   ),
 });
 export type NodeDetail = z.infer<typeof nodeDetailSchema>;
+
+export const nodeEventSchema = z.object({
+  warning: z.boolean(),
+  reason: z.string(),
+  message: z.string(),
+  source: z.string(),
+  count: z.number(),
+  at: time.describe("When it last happened."),
+});
+export type NodeEvent = z.infer<typeof nodeEventSchema>;
+
+export const nodeEventsSchema = z.object({
+  events: z.array(nodeEventSchema).describe("Newest first."),
+  unavailable: z.string().optional().describe("Why they cannot be listed, where they cannot."),
+});
+export type NodeEvents = z.infer<typeof nodeEventsSchema>;
 
 /** Null where allowed, else the reason why not. */
 const denial = z.string().nullable();
@@ -89,6 +132,7 @@ export const sessionSchema = z.object({
   server: z.string().nullable(),
   rehearsal: z.boolean(),
   user: z.string(),
+  canSignOut: z.boolean().optional(),
   denied: z.object({ cordon: denial, drain: denial, surge: denial, delete: denial }),
 });
 export type Session = z.infer<typeof sessionSchema>;

@@ -19,19 +19,42 @@ export const scheduleSchema = z.strictObject({
 });
 export type Schedule = z.infer<typeof scheduleSchema>;
 
-export const drainRequestSchema = previewRequestSchema.extend({
+const acceptSchema = z.array(z.string().max(200)).default([]);
+
+const startKey = z.string().min(8).max(64).describe("A random name, under which the start can be called off.");
+
+export const callOffRequestSchema = z.strictObject({ key: startKey });
+
+export const drainRequestSchema = previewRequestSchema.pick({ nodes: true, options: true }).extend({
   reason: reasonSchema.optional(),
-  accept: z.array(z.string()).default([]),
+  accept: acceptSchema,
+  acceptListedOnly: z.boolean().optional().describe("Giving an option does not accept the finding about it."),
+  cluster: z.string().max(300).optional().describe("The UID that the cluster must have, from a preview's cluster.uid."),
   schedule: scheduleSchema.optional(),
   takeOver: z.boolean().default(false).describe("Take nodes that another run has claimed and abandoned."),
+  key: startKey.optional(),
+  confirmed: z
+    .strictObject({
+      batches: z.array(z.array(z.string())).describe("The nodes of each step, in order."),
+      takesOver: z.array(z.string()).describe("The only runs that `takeOver` may take nodes from."),
+    })
+    .optional()
+    .describe("What a person was shown. The start is refused if it would go otherwise, or if `startAt` has passed."),
 });
 export type DrainRequest = z.infer<typeof drainRequestSchema>;
 
-export const resumeRequestSchema = z.strictObject({ accept: z.array(z.string()).default([]) });
+export const startedSchema = z.object({ id: z.string(), warnings: z.array(z.string()).optional() });
+export type Started = z.infer<typeof startedSchema>;
+
+export const resumeRequestSchema = z.strictObject({ accept: acceptSchema });
 
 /** `evict` takes a pod that the run itself would leave or hold back, within its budget; `delete` passes that too. */
 export const wayOutSchema = z.enum(["skip", "evict", "delete", "force-delete"]);
 export type WayOut = z.infer<typeof wayOutSchema>;
+
+/** `withdraw` takes back a way out that has not been carried out yet. */
+export const podActionSchema = z.enum([...wayOutSchema.options, "withdraw"]);
+export type PodAction = z.infer<typeof podActionSchema>;
 
 export const nodeActionSchema = z.enum(["done", "retry", "skip"]);
 export type NodeAction = z.infer<typeof nodeActionSchema>;
@@ -57,11 +80,14 @@ export const runNodeSchema = z.object({
   name: z.string(),
   phase: nodePhaseSchema,
   phaseAt: time,
+  batch: z.number().describe("Counts from 1. A roll takes the nodes of a batch together."),
+  claimed: z.boolean().describe("The run still has to do with it, so no other may start on it."),
   cordoned: z.boolean().describe("As this run last left it."),
   wasCordoned: z.boolean().describe("Before the run: cancelling leaves it cordoned."),
   message: z.string().optional(),
   startedAt: time.optional(),
   emptyAt: time.optional(),
+  remaining: z.array(z.string()).optional().describe("Pods that the drain left running on it, daemon pods aside."),
   endedAt: time.optional(),
   actions: z.array(nodeActionSchema).describe("What a person can do with it now."),
 });
@@ -77,6 +103,8 @@ export const runPodSchema = z.object({
   wait: waitSchema.optional(),
   evictedAt: time.optional(),
   goneAt: time.optional(),
+  goneUnobserved: z.boolean().optional().describe("It went while nobody watched, at some time before `goneAt`."),
+  pendingWayOut: wayOutSchema.optional().describe("Chosen, and not carried out yet. It can be withdrawn."),
   detachedAt: time.optional(),
   replacement: z
     .object({ name: z.string(), node: z.string().optional(), scheduledAt: time.optional(), readyAt: time.optional() })
@@ -92,7 +120,13 @@ export const runWorkloadSchema = z.object({
   ready: z.number(),
   readyLowest: z.number(),
   predictedLowest: z.number().optional(),
-  outages: z.array(z.object({ from: time, to: time.optional() })),
+  outages: z.array(
+    z.object({
+      from: time,
+      to: time.optional(),
+      atLeast: z.boolean().optional().describe("Part of it was not observed."),
+    }),
+  ),
 });
 export type RunWorkload = z.infer<typeof runWorkloadSchema>;
 
@@ -105,6 +139,8 @@ export const runSummarySchema = z.object({
   context: z.string(),
   rehearsal: z.boolean(),
   by: z.string(),
+  resumedBy: z.string().optional().describe("Whoever last resumed it, if not who started it."),
+  damaged: z.boolean().optional().describe("Part of its journal cannot be read, so it can only be cancelled."),
   reason: z.string().optional(),
   options: optionsSchema,
   schedule: scheduleSchema.optional(),
@@ -112,7 +148,12 @@ export const runSummarySchema = z.object({
   createdAt: time,
   startedAt: time.optional(),
   emptyAt: time.optional().describe("When the last node was empty."),
+  emptyUnobserved: z.boolean().optional().describe("That was while nobody watched, at some time before `emptyAt`."),
   recoveredAt: time.optional().describe("When every workload was back."),
+  gaps: z
+    .array(z.object({ from: time, to: time.optional() }))
+    .describe("When nobody watched: Sluice was down, or the cluster out of reach. The last may still last."),
+  waysOut: z.partialRecord(wayOutSchema, z.number()).describe("For how many pods each was carried out."),
   endedAt: time.optional(),
   progress: z.object({
     pods: z.number(),
@@ -125,8 +166,15 @@ export const runSummarySchema = z.object({
 });
 export type RunSummary = z.infer<typeof runSummarySchema>;
 
+/** Only a run that is doing nothing, and will not go on by itself, gives up its nodes. */
+export const mayBeTakenOver = ({ state, attended }: Pick<RunSummary, "state" | "attended">): boolean =>
+  !attended || state === "paused";
+
 export const runViewSchema = runSummarySchema.extend({
   lastEventId: z.number(),
+  decisions: z
+    .array(z.object({ at: time, by: z.string().optional(), text: z.string() }))
+    .describe("What people chose, and where the run paused or changed its plan by itself."),
   accepted: z.array(findingSchema),
   unaccepted: z.array(findingSchema).describe("New findings that paused the run. Resuming needs their ids."),
   pods: z.array(runPodSchema),

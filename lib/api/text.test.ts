@@ -55,6 +55,8 @@ describe("Markdown", () => {
     ["a\n\n# b\n- c", String.raw`a \# b - c`],
     ["- *a* `b`", "\\- \\*a\\* \\`b\\`"],
     ["1. www.example.com @team", "1\\. www\\.example.com @\u2060team"],
+    ["at 09:30, dedicated=data:NoSchedule", "at 09:30, dedicated=data:NoSchedule"],
+    ["by ann_b@example.com.", "by `ann_b@example.com`."],
   ])("keeps %j as text", (text, escaped) => expect(markdownText(text)).toBe(escaped));
 
   test("keeps a cell in its column", () => {

@@ -7,7 +7,7 @@ import type { CordonNote } from "@/lib/api/nodes";
 import type { Options } from "@/lib/api/options";
 import type { Finding, PreviewPod, WorkloadImpact } from "@/lib/api/preview";
 import type { EndState, NodeAction, NodePhase, Schedule, Wait, WayOut } from "@/lib/api/runs";
-import type { Step, StepResult } from "@/lib/api/steps";
+import type { PodRef, Step, StepResult } from "@/lib/api/steps";
 
 /** What the accepted preview expected. */
 export interface Forecast {
@@ -53,12 +53,13 @@ export type RunEvent =
   | { type: "started" }
   /** It has nothing in progress, and lets other runs use the cluster until it is started again. */
   | { type: "queued"; message: string }
-  | { type: "cluster-lost"; message: string }
+  /** `since` is when the cluster was last in sight. It is recorded again when the cause changes. */
+  | { type: "cluster-lost"; message: string; since?: number }
   | { type: "cluster-back" }
   | { type: "paused"; message: string; by?: string; unaccepted?: Finding[]; leftOn?: string }
   | { type: "resumed"; by: string }
   /** Another process has picked the run up, so requests in flight will never be answered. */
-  | { type: "interrupted"; ownPod?: string }
+  | { type: "interrupted"; ownPod?: string; since?: number }
   /** Several `batches` mean that the nodes are no longer safe together. */
   | { type: "reviewed"; batches: string[][]; forecast: Forecast }
   | { type: "ending"; state: EndState; message: string; by?: string }
@@ -72,7 +73,10 @@ export type RunEvent =
   | { type: "node-released"; node: string; cordoned: boolean }
   | { type: "node-phase"; node: string; phase: NodePhase; message?: string; bootId?: string }
   | { type: "node-action"; node: string; action: NodeAction; by: string }
-  | { type: "node-empty"; node: string }
+  | { type: "maintenance-attended"; node: string; by: string }
+  | { type: "maintenance-unattended"; node: string; by: string }
+  /** The planned pods have left. `remaining` are the others that are still there, daemon and mirror pods aside. */
+  | { type: "node-empty"; node: string; remaining?: PodRef[] }
   | { type: "pods-planned"; node: string; pods: PlannedPod[] }
   | { type: "pod-arrived"; pod: PlannedPod }
   | { type: "pod-waiting"; pod: string; wait?: Wait }
@@ -82,6 +86,7 @@ export type RunEvent =
   /** By `--skip-wait-for-delete-timeout`, or because its node was deleted. */
   | { type: "pod-not-awaited"; pod: string }
   | { type: "way-out"; pod: string; wayOut: WayOut; by: string }
+  | { type: "way-out-withdrawn"; pod: string; wayOut: WayOut; by: string }
   | { type: "surge-abandoned"; pod: string; message: string }
   | { type: "volumes-detached"; pod: string }
   | { type: "replacement-created"; pod: string; uid: string; key: string; name: string }
@@ -93,7 +98,17 @@ export type RunEvent =
   /** `known` are the UIDs of its pods that exist already, and so replace nothing. */
   | { type: "workload-tracked"; workload: WorkloadRef; ready: number; known: string[] }
   | { type: "workload-ready"; workload: string; ready: number }
-  | { type: "workloads-recovered" };
+  | { type: "workloads-recovered" }
+  /** It may come after `ended`. */
+  | { type: "notification-failed"; message: string };
+
+/** On what a run found only after a time in which it did not watch. */
+export type EventTime = {
+  /** By the cluster's own timestamp. */
+  happenedAt?: number;
+  /** The cluster keeps no timestamp of it. */
+  unobserved?: true;
+};
 
 export type RunEventOf<T extends RunEvent["type"]> = Extract<RunEvent, { type: T }>;
-export type RecordedEvent = RunEvent & { at: number };
+export type RecordedEvent = RunEvent & EventTime & { at: number };

@@ -1,9 +1,9 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Finding, PreviewPod } from "@/lib/api/preview";
-import type { EndState, NodePhase, RunState, Wait, WayOut } from "@/lib/api/runs";
+import type { EndState, NodePhase, RunState, RunWorkload, Wait, WayOut } from "@/lib/api/runs";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
-import type { Forecast, Plan, PlannedPod } from "./events";
+import type { Forecast, Plan, PlannedPod, RecordedEvent } from "./events";
 
 export interface NodeProgress {
   name: string;
@@ -27,6 +27,10 @@ export interface NodeProgress {
   /** Absent until they have been chosen. */
   pods?: PodProgress[];
   confirmedEmpty: boolean;
+  /** The pods that were on it when the planned ones had left. */
+  remaining?: PodRef[];
+  /** When the client that ran its maintenance command was found to be gone. */
+  unattendedAt?: number;
   bootId?: string;
   startedAt?: number;
   emptyAt?: number;
@@ -67,6 +71,7 @@ export interface PodProgress extends PlannedPod {
   surge?: Surge;
   evictedAt?: number;
   goneAt?: number;
+  goneUnobserved?: true;
   detachedAt?: number;
   replacement?: Replacement;
 }
@@ -78,7 +83,7 @@ export interface WorkloadProgress {
   expected: number;
   ready: number;
   readyLowest: number;
-  outages: { from: number; to?: number }[];
+  outages: RunWorkload["outages"];
   known: Set<string>;
   pods: PodProgress[];
 }
@@ -99,6 +104,8 @@ export interface Run {
   state: RunState;
   message?: string;
   pausedBy?: string;
+  /** Whoever last resumed it, if not who started it: it acts under their rights. */
+  resumedBy?: string;
   /** Why the cluster cannot be seen, while it cannot. */
   outOfReach?: string;
   /** Set while the run cleans up. */
@@ -118,6 +125,10 @@ export interface Run {
   surging: Set<PodProgress>;
   workloads: Map<string, WorkloadProgress>;
   attempts: Map<string, Attempt>;
+  decisions: RecordedEvent[];
+  /** When it did not watch the cluster. */
+  gaps: { from: number; to?: number }[];
+  lastEventAt: number;
   createdAt: number;
   startedAt?: number;
   /** Time limits count from here at the earliest, so that a pause does not use them up. */
@@ -149,8 +160,20 @@ export const isLeftAlone = (pod: PodProgress): boolean => pod.wayOut === "skip" 
 export const isAwaited = (pod: PodProgress): boolean =>
   pod.goneAt === undefined && !pod.notAwaited && !isLeftAlone(pod);
 
+/** The keys of the pods that still run on a node though its drain has left them alone or is over. */
+export function remainingOn(run: Run, node: NodeProgress): string[] {
+  const pods = [...(node.pods?.filter(isLeftAlone) ?? []), ...(node.remaining ?? [])];
+  return [...new Set(pods.filter(({ uid }) => run.pods.get(uid)?.goneAt === undefined).map(({ key }) => key))];
+}
+
+export const isUnattended = ({ phase, phaseAt, unattendedAt = 0 }: NodeProgress): boolean =>
+  phase === "maintenance" && unattendedAt >= phaseAt;
+
 export const isOver = ({ phase }: NodeProgress): boolean =>
   phase === "done" || phase === "skipped" || phase === "failed";
+
+/** An unfinished run still has to do with it, so no other run may start on it. */
+export const isClaimed = (node: NodeProgress): boolean => node.held || !isOver(node);
 
 /** The nodes that the run is concerned with now: all of a drain's, and the first unfinished batch of a roll's. */
 export const currentBatch = ({ plan, batches }: Run): NodeProgress[] =>

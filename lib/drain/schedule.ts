@@ -1,34 +1,14 @@
-import { Cron } from "croner";
-import { messageOf, SluiceError } from "@/lib/api/errors";
+import { SluiceError } from "@/lib/api/errors";
 import type { Schedule } from "@/lib/api/runs";
+import { opensAt, scheduleProblem } from "@/lib/api/schedule";
 import { currentBatch, type Run } from "./run";
 
-/** When a node may next begin: `now` inside the window, and Infinity if it never opens again. */
-export function opensAt(schedule: Schedule | undefined, now: number): number {
-  const from = Math.max(now, schedule?.startAt ? Date.parse(schedule.startAt) : now);
-  if (!schedule?.window) return from;
-  const { cron, durationSeconds, timeZone } = schedule.window;
-  const opening = new Cron(cron, { timezone: timeZone }).nextRun(new Date(from - durationSeconds * 1000));
-  return Math.max(from, opening?.getTime() ?? Infinity);
-}
+export { describeOpening, opensAt } from "@/lib/api/schedule";
 
 export function checkSchedule(schedule: Schedule | undefined, now: number): void {
-  let opens: number;
-  try {
-    opens = opensAt(schedule, now);
-  } catch (error) {
-    throw new SluiceError(
-      "invalid",
-      `The window needs a cron expression and a time zone such as Europe/Berlin: ${messageOf(error)}`,
-    );
-  }
-  if (opens === Infinity) throw new SluiceError("invalid", "The window never opens: check its cron expression.");
+  const problem = scheduleProblem(schedule, now);
+  if (problem) throw new SluiceError("invalid", problem);
 }
-
-export const describeOpening = (opens: number): string =>
-  opens === Infinity
-    ? "The window does not open again."
-    : `Waiting until ${new Date(opens).toISOString()}, as scheduled.`;
 
 /** A roll's batch begins with its first cordon, and is then seen through whatever the time. */
 export const isBatchAway = (run: Run): boolean =>

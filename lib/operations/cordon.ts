@@ -1,8 +1,11 @@
+import { describeCordon } from "@/lib/api/cordons";
 import { SluiceError } from "@/lib/api/errors";
-import type { CordonNote } from "@/lib/api/nodes";
+import { shownNodeSchema, type CordonNote, type ShownNode } from "@/lib/api/nodes";
+import { hasEnded } from "@/lib/api/runs";
 import type { Node } from "@/lib/cluster/objects";
-import { noteOf } from "@/lib/drain/nodes/claims";
+import { earlierOf, noteOf } from "@/lib/drain/nodes/claims";
 import type { Scope } from "./caller";
+import { shownOf } from "./node-rows";
 import { readCluster, requireCurrent, requireNodes } from "./reading";
 import { authorize, nameOf, RIGHTS } from "./rights";
 import { until } from "./waiting";
@@ -10,20 +13,40 @@ import { until } from "./waiting";
 const ATTEMPTS = 3;
 const CACHE_MS = 2000;
 
-async function patchNode(
-  scope: Scope,
-  name: string,
-  unschedulable: boolean,
-  note: (live: Node) => CordonNote | null,
-): Promise<void> {
+interface Change {
+  unschedulable: boolean;
+  confirmed?: ShownNode;
+  /** `claim` is that of a run which may still be going on. */
+  note(live: Node, claim: CordonNote | undefined): CordonNote | null;
+}
+
+function requireAsShown(live: Node, confirmed: ShownNode): void {
+  const now = shownOf(live);
+  const [is, was] = [now, confirmed].map((node) => JSON.stringify(shownNodeSchema.parse(node)));
+  if (is === was) return;
+  const change =
+    now.uid !== confirmed.uid ? "It is another node of the same name" : describeCordon(now) || "It is not cordoned now";
+  throw new SluiceError(
+    "conflict",
+    `Node ${live.name} has changed since it was shown, so it was left as it is. ${change}.`,
+  );
+}
+
+function claimOn({ sluice }: Scope, live: Node): CordonNote | undefined {
+  const note = noteOf(live);
+  if (!note?.run) return undefined;
+  const state = sluice.runs.journal.record(note.run)?.state;
+  return state && hasEnded(state) ? undefined : note;
+}
+
+async function patchNode(scope: Scope, name: string, { unschedulable, confirmed, note }: Change): Promise<void> {
   await authorize(scope, [RIGHTS.patchNode(name)]);
   const cluster = await requireCurrent(await readCluster(scope));
   for (let attempt = 1; attempt <= ATTEMPTS; attempt += 1) {
     const [live] = requireNodes(cluster.state, [name]);
     if (!live) return;
-    // A run's claim stays, so that the run notices what was done to its node.
-    const claim = noteOf(live)?.run ? noteOf(live) : undefined;
-    const next = claim ?? note(live);
+    if (confirmed) requireAsShown(live, confirmed);
+    const next = note(live, claimOn(scope, live));
     if (live.unschedulable === unschedulable && next === noteOf(live)) return;
     const { resourceVersion } = live;
     const result = await cluster.send(
@@ -44,9 +67,25 @@ async function patchNode(
   throw new SluiceError("conflict", `Node ${name} keeps changing, so it was left as it is: try again.`);
 }
 
-export async function cordonNode(scope: Scope, name: string, reason?: string): Promise<void> {
-  const note = { by: await nameOf(scope), reason: reason || undefined, at: new Date().toISOString() };
-  await patchNode(scope, name, true, (live) => (live.unschedulable && !reason ? noteOf(live) : note));
+export async function cordonNode(scope: Scope, name: string, reason?: string, confirmed?: ShownNode): Promise<void> {
+  const own = { by: await nameOf(scope), reason: reason || undefined, at: new Date().toISOString() };
+  await patchNode(scope, name, {
+    unschedulable: true,
+    confirmed,
+    note(live, claim) {
+      if (claim && reason) {
+        throw new SluiceError(
+          "claimed",
+          `Node ${name} is claimed by run ${claim.run} of ${claim.by}, which decides when its cordon ends, so it takes no other reason: cordon it once that run has ended.`,
+          { claim },
+        );
+      }
+      if (claim || !live.unschedulable) return claim ?? own;
+      return reason ? { ...own, wasCordoned: true, earlier: earlierOf(noteOf(live)) } : noteOf(live);
+    },
+  });
 }
 
-export const uncordonNode = (scope: Scope, name: string): Promise<void> => patchNode(scope, name, false, () => null);
+/** A run's claim stays, so that the run notices what was done to its node. */
+export const uncordonNode = (scope: Scope, name: string, confirmed?: ShownNode): Promise<void> =>
+  patchNode(scope, name, { unschedulable: false, confirmed, note: (_, claim) => claim ?? null });

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Load } from "@/lib/api/common";
-import type { NodeRow, NodesReply } from "@/lib/api/nodes";
+import { isTrouble } from "@/lib/api/conditions";
+import type { NodeRow, NodesReply, ShownNode } from "@/lib/api/nodes";
 import { isControlPlane, nodesByName, occupiedBy, poolOf, zoneOf } from "@/lib/cluster/nodes";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import type { Resources } from "@/lib/cluster/pod-spec";
@@ -24,12 +25,20 @@ export interface NodesFrame {
 
 const loadOf = ({ cpu = 0, memory = 0, pods = 0 }: Resources): Load => ({ cpu, memory, pods });
 
+export const shownOf = (node: Node): ShownNode => ({
+  uid: node.uid,
+  unschedulable: node.unschedulable,
+  cordon: noteOf(node),
+  outsideCordon: null,
+});
+
 function rowOf(node: Node, pods: readonly Pod[], drain: NodeRow["drain"]): NodeRow {
   const requested = loadOf(occupiedBy(pods));
   return {
     name: node.name,
     status: STATUS[node.ready],
-    unschedulable: node.unschedulable,
+    problems: node.conditions.filter((each) => each.type !== "Ready" && isTrouble(each)).map(({ type }) => type),
+    tainted: node.taints.some(({ effect }) => effect !== "PreferNoSchedule"),
     controlPlane: isControlPlane(node),
     zone: zoneOf(node) ?? null,
     pool: poolOf(node) ?? null,
@@ -39,7 +48,7 @@ function rowOf(node: Node, pods: readonly Pod[], drain: NodeRow["drain"]): NodeR
     podCount: requested.pods,
     requested,
     allocatable: loadOf(node.allocatable),
-    cordon: noteOf(node),
+    ...shownOf(node),
     drain,
   };
 }
@@ -89,7 +98,15 @@ export class NodeRows {
     const { stale, reason, syncedAt } = this.cluster.health;
     const nodes = nodesByName(this.cluster.state).map((node) => this.row(node));
     const checked = { done: nodes.filter(({ drain }) => drain).length, total: nodes.length };
-    return { stale, staleReason: reason, syncedAt, checked, zones: this.verdicts.zones, nodes };
+    return {
+      cluster: this.cluster.uid,
+      stale,
+      staleReason: reason,
+      syncedAt,
+      checked,
+      zones: this.verdicts.zones,
+      nodes,
+    };
   }
 
   async frame(): Promise<NodesFrame> {

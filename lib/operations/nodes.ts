@@ -7,7 +7,7 @@ import { matches, parseSelector } from "@/lib/cluster/selector";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { Scope } from "./caller";
 import { NodeRows, type NodesFrame } from "./node-rows";
-import { readCluster, requireCurrent } from "./reading";
+import { readCluster, requireCurrent, requireExpected } from "./reading";
 import { authorizeReading } from "./rights";
 import { changes } from "./waiting";
 
@@ -42,6 +42,7 @@ export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
         workload: workloadOf(state, pod),
         status: statusOf(pod),
         ready: isServing(pod),
+        restarts: pod.restarts,
         daemon: isDaemon(pod) || isMirror(pod),
         cpu: pod.spec.requests.cpu ?? 0,
         memory: pod.spec.requests.memory ?? 0,
@@ -78,13 +79,16 @@ export async function selectNodes(
 }
 
 export async function watchNodes(scope: Scope, signal: AbortSignal): Promise<AsyncIterable<NodesPatch>> {
-  const rows = NodeRows.of(scope.sluice, await readCluster(scope));
+  const cluster = await readCluster(scope);
+  const rows = NodeRows.of(scope.sluice, cluster);
   return (async function* () {
     let sent: NodesFrame | undefined;
     let sentHead: string | undefined;
     for await (const _ of changes(rows.subscribe, signal, { restMs: 0, idleMs: 10_000 })) {
       const frame = await (sent ? rows.nextFrame() : rows.frame());
       await authorizeReading(scope);
+      // A page must not come to show another cluster as if it were the same.
+      if (sent) requireExpected({ ...scope, cluster: sent.reply.cluster }, cluster);
       const { nodes, ...head } = frame.reply;
       const changed = nodes.filter((row) => sent?.byName.get(row.name) !== row);
       const removed = sent?.reply.nodes.filter(({ name }) => !frame.byName.has(name)).map(({ name }) => name) ?? [];

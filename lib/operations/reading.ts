@@ -12,7 +12,16 @@ const PATIENCE_MS = 3000;
 
 export async function readCluster(scope: Scope): Promise<Cluster> {
   await authorizeReading(scope);
-  return scope.sluice.cluster(scope.context);
+  return requireExpected(scope, await scope.sluice.cluster(scope.context));
+}
+
+/** A context is only a name: a restart or an edit of the kubeconfig can give it to another cluster. */
+export function requireExpected(scope: Scope, cluster: Cluster): Cluster {
+  if (scope.cluster === undefined || scope.cluster === cluster.uid) return cluster;
+  throw new SluiceError(
+    "conflict",
+    `Another cluster now answers as ${cluster.context}, so nothing was read or changed: reload the page to see it.`,
+  );
 }
 
 /** Nothing is predicted or changed on old data. */

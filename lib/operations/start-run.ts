@@ -1,32 +1,40 @@
 import { randomBytes } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
+import { batchesOf } from "@/lib/api/batches";
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
-import type { Preview } from "@/lib/api/preview";
-import { hasEnded, type DrainRequest } from "@/lib/api/runs";
+import type { Preview, PreviewRequest } from "@/lib/api/preview";
+import { hasEnded, mayBeTakenOver, type DrainRequest, type Started } from "@/lib/api/runs";
+import { pastStartWarning } from "@/lib/api/schedule";
 import type { Node } from "@/lib/cluster/objects";
-import { noteOf } from "@/lib/drain/nodes/claims";
 import type { Plan } from "@/lib/drain/events";
-import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
-import { isOver } from "@/lib/drain/run";
+import { alarmsOf, forecastOf } from "@/lib/drain/forecast";
+import { noteOf } from "@/lib/drain/nodes/claims";
+import { isClaimed } from "@/lib/drain/run";
 import { checkSchedule } from "@/lib/drain/schedule";
 import type { PreviewConfig } from "@/lib/preview/question";
 import type { Cluster } from "@/lib/runs/cluster";
 import { RunLog } from "@/lib/runs/run-log";
 import type { Runs } from "@/lib/runs/runs";
+import { calledOff } from "./call-off";
 import { subjectOf, type Scope } from "./caller";
 import { predict } from "./previews";
 import { readCluster, requireNodes } from "./reading";
 import { authorize, authorizeDrain, nameOf, RIGHTS } from "./rights";
 
+/** Whether the caller asked to take nodes from this run. A person who confirmed some runs has asked for no other. */
+const takesFrom = ({ takeOver, confirmed }: DrainRequest, run: string): boolean =>
+  takeOver && (confirmed?.takesOver.includes(run) ?? true);
+
 /** Refuses nodes that an unfinished run of this journal still has to do with. Only an idle run's can be taken over. */
-function refuseOverlap(runs: Runs, cluster: Cluster, nodes: readonly Node[], takeOver: boolean): void {
+function refuseOverlap(runs: Runs, cluster: Cluster, nodes: readonly Node[], request: DrainRequest): void {
   for (const record of runs.journal.unfinished()) {
-    const idle = !record.attended || record.state === "paused";
-    if (record.cluster !== cluster.uid || (takeOver && idle)) continue;
+    const idle = mayBeTakenOver(record);
+    if (record.cluster !== cluster.uid || (idle && takesFrom(request, record.id))) continue;
     const { run } = runs.log(record);
     const shared = nodes.find(({ name }) => {
       const node = run.nodes.get(name);
-      return node && (node.held || !isOver(node));
+      return node && isClaimed(node);
     });
     if (!shared) continue;
     const wayOut = idle
@@ -41,12 +49,12 @@ function refuseOverlap(runs: Runs, cluster: Cluster, nodes: readonly Node[], tak
 }
 
 /** The runs whose claims on these nodes give way: those that are known to have ended, and with `takeOver` any. */
-function claimsToTake(runs: Runs, nodes: readonly Node[], takeOver: boolean): string[] {
+function claimsToTake(runs: Runs, nodes: readonly Node[], request: DrainRequest): string[] {
   return nodes.flatMap((node) => {
     const note = noteOf(node);
     if (!note?.run) return [];
     const state = runs.journal.record(note.run)?.state;
-    if (takeOver || (state && hasEnded(state))) return [note.run];
+    if (takesFrom(request, note.run) || (state && hasEnded(state))) return [note.run];
     const claim = `run ${note.run} of ${note.by} since ${note.at}${note.reason ? ` (${note.reason})` : ""}`;
     throw new SluiceError(
       "claimed",
@@ -70,23 +78,48 @@ function requireAcceptance(preview: Preview, isAccepted: (id: string) => boolean
   throw new SluiceError("unaccepted", message, { preview });
 }
 
+/** The plan that a person confirmed, while it can be kept. The planner may by now prefer another order. */
+async function planAsConfirmed(
+  { nodes, options, confirmed }: DrainRequest,
+  plan: (request: PreviewRequest) => Promise<Preview>,
+): Promise<Preview> {
+  const fresh = await plan({ nodes, options });
+  const isAsConfirmed = (preview: Preview): boolean => isDeepStrictEqual(batchesOf(preview), confirmed?.batches);
+  if (!confirmed || isAsConfirmed(fresh)) return fresh;
+  const order = confirmed.batches.flat();
+  if (isDeepStrictEqual(order.toSorted(), fresh.nodes.toSorted())) {
+    const kept = await plan({ nodes: order, options: { ...options, order: "given" } });
+    if (isAsConfirmed(kept)) return { ...kept, options };
+  }
+  throw new SluiceError(
+    "unaccepted",
+    "Nothing was changed: the cluster has changed, and the steps that were shown no longer hold. Look at the new ones, and confirm again.",
+    { preview: fresh },
+  );
+}
+
 /** Previews again, and starts the run if nothing in that preview is news to the caller. `acceptsAll` is `--yes`. */
 export async function startRun(
   scope: Scope,
   request: DrainRequest,
   { acceptsAll = false, onProgress }: { acceptsAll?: boolean } & Pick<PreviewConfig, "onProgress"> = {},
-): Promise<{ id: string }> {
+): Promise<Started> {
   const { sluice, caller } = scope;
-  const { options, reason, schedule, takeOver } = request;
+  const { options, reason, schedule, key, confirmed } = request;
   checkSchedule(schedule, Date.now());
+  const warning = pastStartWarning(schedule, Date.now());
+  if (warning && confirmed)
+    throw new SluiceError("invalid", "The start time has passed, so nothing was started: give a later one.");
+  const signal = key ? calledOff(sluice, key) : undefined;
   await authorize(scope, request.nodes.slice(0, 1).map(RIGHTS.patchNode));
   const cluster = await readCluster(scope);
   const nodes = requireNodes(cluster.state, request.nodes);
   const { runs } = sluice;
-  refuseOverlap(runs, cluster, nodes, takeOver);
-  const takesOver = claimsToTake(runs, nodes, takeOver);
+  refuseOverlap(runs, cluster, nodes, request);
+  const takesOver = claimsToTake(runs, nodes, request);
 
-  const [preview, by] = await Promise.all([predict(sluice, cluster, request, { onProgress }), nameOf(scope)]);
+  const planning = planAsConfirmed(request, (asked) => predict(sluice, cluster, asked, { onProgress, signal }));
+  const [preview, by] = await Promise.all([planning, nameOf(scope)]).finally(() => signal?.throwIfAborted());
   await authorizeDrain(scope, preview.nodes, preview.pods, options);
   requireAcceptance(preview, (id) => acceptsAll || request.accept.includes(id));
 
@@ -106,8 +139,9 @@ export async function startRun(
   };
   const subject = subjectOf(caller);
   runs.journal.write(() => {
+    signal?.throwIfAborted();
     // Again, since another request may have been quicker.
-    refuseOverlap(runs, cluster, nodes, takeOver);
+    refuseOverlap(runs, cluster, nodes, request);
     RunLog.create(runs.journal, plan, {
       cluster: cluster.uid,
       context: cluster.context,
@@ -116,5 +150,5 @@ export async function startRun(
     });
   });
   runs.work(runs.record(plan.id), cluster);
-  return { id: plan.id };
+  return { id: plan.id, ...(warning && { warnings: [warning] }) };
 }

@@ -1,9 +1,10 @@
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
-import type { NodeAction, WayOut } from "@/lib/api/runs";
-import { failNode } from "@/lib/drain/nodes/cordons";
+import type { NodeAction, PodAction } from "@/lib/api/runs";
 import type { RunEvent } from "@/lib/drain/events";
 import { actionsFor, actOn } from "@/lib/drain/nodes/actions";
+import { failNode } from "@/lib/drain/nodes/cordons";
+import { pendingWayOut } from "@/lib/drain/pods/ways-out";
 import { currentBatch, type NodeProgress, type PodProgress, type Run } from "@/lib/drain/run";
 import type { RunLog } from "@/lib/runs/run-log";
 import { subjectOf, type Scope } from "./caller";
@@ -139,7 +140,7 @@ export async function failMaintenance(scope: Scope, id: string, name: string, me
   await command(scope, id, { decide: (run) => failNode({ run }, nodeFor(run, name, "done").name, message) });
 }
 
-export async function takeWayOut(scope: Scope, id: string, uid: string, wayOut: WayOut): Promise<void> {
+export async function takeWayOut(scope: Scope, id: string, uid: string, wayOut: PodAction): Promise<void> {
   const podIn = (run: Run): PodProgress => {
     const pod = run.pods.get(uid);
     if (!pod) throw new SluiceError("not-found", `Run ${id} has no pod with the UID ${uid}.`);
@@ -149,11 +150,17 @@ export async function takeWayOut(scope: Scope, id: string, uid: string, wayOut: 
     async authorize(own, run) {
       const { node, namespace } = podIn(run);
       const evicts = wayOut === "evict" && !run.plan.options.disableEviction;
-      const removal = wayOut === "skip" ? [] : [evicts ? RIGHTS.evict(namespace) : RIGHTS.delete(namespace)];
+      const removal =
+        wayOut === "skip" || wayOut === "withdraw" ? [] : [evicts ? RIGHTS.evict(namespace) : RIGHTS.delete(namespace)];
       await authorize(own, [RIGHTS.patchNode(node), ...removal], removal);
     },
     decide(run, by) {
       const pod = podIn(run);
+      if (wayOut === "withdraw") {
+        const pending = pendingWayOut(run, pod);
+        if (pending) return [{ type: "way-out-withdrawn", pod: uid, wayOut: pending, by }];
+        throw conflict(`Nothing is pending for ${pod.key}: what was chosen for it, if anything, has been carried out.`);
+      }
       const offered = run.open.has(pod) ? (pod.wait?.waysOut ?? []) : [];
       if (offered.includes(wayOut)) return [{ type: "way-out", pod: uid, wayOut, by }];
       throw conflict(

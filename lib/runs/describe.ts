@@ -1,9 +1,10 @@
 import { count, listed } from "@/lib/api/common";
+import { stillRun } from "@/lib/api/record";
 import type { NodePhase, WayOut } from "@/lib/api/runs";
 import type { Step } from "@/lib/api/steps";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent, RunEventOf } from "@/lib/drain/events";
-import type { Run } from "@/lib/drain/run";
+import { remainingOn, type Run } from "@/lib/drain/run";
 
 const PHASES: Record<NodePhase, string> = {
   waiting: "is waiting",
@@ -45,6 +46,14 @@ function describeAnswer({ step, result }: RunEventOf<"answered">): string {
   return `${result.cause === "uncertain" ? "No clear answer to" : "Refused to"} ${describeStep(step)}: ${result.message}`;
 }
 
+function describePhase({ node: name, phase, message }: RunEventOf<"node-phase">, run: Run): string {
+  const node = run.nodes.get(name);
+  const remaining = node && phase === "maintenance" ? remainingOn(run, node) : [];
+  const state =
+    remaining.length > 0 ? `is due for maintenance, but is not empty: ${stillRun(remaining)}` : PHASES[phase];
+  return `${name} ${state}.${message ? ` ${message}` : ""}`;
+}
+
 function describePod(event: Exclude<Extract<RunEvent, { pod: unknown }>, { type: "pod-arrived" }>, run: Run): string {
   const progress = run.pods.get(event.pod);
   const pod = progress?.key ?? event.pod;
@@ -62,6 +71,8 @@ function describePod(event: Exclude<Extract<RunEvent, { pod: unknown }>, { type:
       return `${pod} is not replaced: its Job has ended.`;
     case "way-out":
       return `${event.by} chose to ${WAYS_OUT[event.wayOut](pod)}.`;
+    case "way-out-withdrawn":
+      return `${event.by} withdrew the choice to ${WAYS_OUT[event.wayOut](pod)}.`;
     case "surge-abandoned":
       return `${pod}: ${event.message}`;
     case "volumes-detached":
@@ -88,6 +99,7 @@ export function describe(event: RunEvent, run: Run): string {
     case "ending":
     case "ended":
     case "cluster-lost":
+    case "notification-failed":
       return event.message;
     case "cluster-back":
       return "The cluster is in sight again.";
@@ -110,7 +122,11 @@ export function describe(event: RunEvent, run: Run): string {
     case "node-released":
       return `${event.node} is released, and ${event.cordoned ? "stays cordoned" : "not cordoned"}.`;
     case "node-phase":
-      return `${event.node} ${PHASES[event.phase]}.${event.message ? ` ${event.message}` : ""}`;
+      return describePhase(event, run);
+    case "maintenance-attended":
+      return `${event.by} runs the command for ${event.node}.`;
+    case "maintenance-unattended":
+      return `The maintenance of ${event.node} is unattended: the client of ${event.by} that ran --exec is gone.`;
     case "node-action":
       return `${event.by} chose to ${event.action === "done" ? "end the maintenance of" : event.action} ${event.node}.`;
     case "node-empty":

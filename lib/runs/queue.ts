@@ -1,6 +1,7 @@
+import { describeOpening } from "@/lib/api/schedule";
 import type { RunEvent } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
-import { describeOpening, dueAt } from "@/lib/drain/schedule";
+import { dueAt } from "@/lib/drain/schedule";
 import type { Journal } from "./journal";
 import { HEARTBEAT_MS } from "./owner";
 
@@ -22,7 +23,7 @@ export function takeTurn(
   const due = dueAt(run, now);
   const ahead = due > now ? undefined : runAhead(journal, run.plan.id, cluster);
   if (due <= now && !ahead) return { events: [{ type: "started" }], wakeAt: now };
-  const message = ahead ? `Queued behind run ${ahead}.` : describeOpening(due);
+  const message = ahead ? `Queued behind run ${ahead}.` : describeOpening(due, run.plan.schedule);
   // A process that dies writes nothing, so the line is looked at again now and then.
   return {
     events: message === run.message ? [] : [{ type: "queued", message }],

@@ -1,4 +1,5 @@
 import { markdownTable, markdownText } from "@/lib/api/markdown";
+import { downtime, waysOutWords } from "@/lib/api/record";
 import type { RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { Entry } from "./journal";
@@ -8,9 +9,13 @@ const stamp = (time: number | undefined): string => (time === undefined ? "" : n
 const fate = (result: RunPod["actual"]): string =>
   result ? [result.outcome, result.target].filter(Boolean).join(" to ") : "";
 
-const outage = ({ outages }: RunWorkload): string =>
+const outage = (run: RunView, { outages }: RunWorkload): string =>
   outages
-    .map(({ from, to }) => (to === undefined ? `since ${stamp(from)}` : `${((to - from) / 1000).toFixed(1)}s`))
+    .map((each) => {
+      const { ms, atLeast } = downtime(run, [each], Date.now());
+      const length = `${atLeast ? "at least " : ""}${(ms / 1000).toFixed(1)}s`;
+      return each.to === undefined ? `since ${stamp(each.from)}, ${length}` : length;
+    })
     .join(", ");
 
 const section = (title: string, head: string[], rows: string[][]): string[] =>
@@ -21,21 +26,37 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
   const facts = [
     ["Cluster", run.rehearsal ? `${run.context} (rehearsal)` : run.context],
     ["By", run.by],
+    ...(run.resumedBy ? [["Resumed by", run.resumedBy]] : []),
     ["Reason", run.reason ?? ""],
     ["Options", JSON.stringify(run.options)],
     ["Started", stamp(run.startedAt)],
-    ["Nodes empty", stamp(run.emptyAt)],
+    [
+      "Nodes empty",
+      run.emptyAt && run.emptyUnobserved ? `not observed, before ${stamp(run.emptyAt)}` : stamp(run.emptyAt),
+    ],
     ["Workloads recovered", stamp(run.recoveredAt)],
     ["Ended", stamp(run.endedAt)],
+    ...run.gaps.map(({ from, to }) => ["Not observed", `from ${stamp(from)}${to ? ` to ${stamp(to)}` : ""}`]),
   ];
   const blocks = [
     `# ${run.options.roll ? "Roll" : "Drain"} ${run.id}: ${run.state}`,
-    markdownText(run.message),
+    markdownText(`${run.message} ${waysOutWords(run)}`),
     markdownTable(["Run", run.id], facts),
     ...section(
       "Nodes",
-      ["Node", "Phase", "Cordoned", "Note"],
-      run.nodes.map((node) => [node.name, node.phase, node.cordoned ? "yes" : "no", node.message ?? ""]),
+      ["Node", "Phase", "Cordoned", "Pods that stayed", "Note"],
+      run.nodes.map((node) => [
+        node.name,
+        node.phase,
+        node.cordoned ? "yes" : "no",
+        node.remaining?.join(", ") ?? "",
+        node.message ?? "",
+      ]),
+    ),
+    ...section(
+      "Decisions",
+      ["Time", "Decision"],
+      run.decisions.map(({ at, text }) => [stamp(at), text]),
     ),
     ...section(
       "Accepted findings",
@@ -48,7 +69,7 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
       run.workloads.map((each) => [
         workloadName(each.workload),
         ...[each.readyBefore, each.predictedLowest ?? "", each.readyLowest, each.ready].map(String),
-        outage(each),
+        outage(run, each),
       ]),
     ),
     ...section(
@@ -59,7 +80,10 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
     ...section(
       "Events",
       ["Time", "Event"],
-      entries.map(({ at, text }) => [stamp(at), text]),
+      entries.map(({ at, happenedAt, unobserved, text }) => [
+        `${unobserved ? "before " : ""}${stamp(happenedAt ?? at)}`,
+        text,
+      ]),
     ),
   ];
   return `${blocks.join("\n\n")}\n`;

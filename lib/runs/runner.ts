@@ -5,6 +5,7 @@ import type { RunEvent } from "@/lib/drain/events";
 import { nextSteps, whileStale, type Decision } from "@/lib/drain/next-steps";
 import { attemptAt, type Run } from "@/lib/drain/run";
 import type { Cluster } from "./cluster";
+import { dated, isCatchingUp, withRemaining } from "./observations";
 import { takeTurn } from "./queue";
 import type { RunLog } from "./run-log";
 
@@ -32,6 +33,8 @@ export class Runner {
   private evicting = new AbortController();
   private answers: RunEvent[] = [];
   private reviewing = false;
+  /** What it observes next may have happened while nobody watched. */
+  private isBehind = true;
   private timer?: NodeJS.Timeout;
   private timerAt = Infinity;
   private restUntil = 0;
@@ -127,20 +130,30 @@ export class Runner {
   private decide(run: Run): Decision {
     const { log, cluster, boundTo } = this.setup;
     const now = Date.now();
-    const { stale, reason } = cluster.health;
+    const { stale, reason, syncedAt } = cluster.health;
     const stranger = cluster.uid === boundTo ? undefined : `Another cluster now answers as ${cluster.context}.`;
     const lost = stale ? (reason ?? "The cluster is out of reach.") : stranger;
-    if ((lost === undefined) !== (run.outOfReach === undefined)) {
-      const event: RunEvent = lost
-        ? { type: "cluster-lost", message: `No step is taken until the cluster is in sight. ${lost}` }
-        : { type: "cluster-back" };
+    const message = lost && `No step is taken until the cluster is in sight. ${lost}`;
+    if (message !== run.outOfReach) {
+      const event: RunEvent = message ? { type: "cluster-lost", message, since: syncedAt } : { type: "cluster-back" };
+      this.isBehind = true;
       return { events: [event], review: [], wakeAt: now };
     }
     if (lost) return whileStale(cluster.state, run, now);
-    const decision = nextSteps(cluster.state, run, now);
+    const decision = this.recordable(run, nextSteps(cluster.state, run, now), now);
     if (run.state !== "queued" || run.ending || decision.events.length > 0) return decision;
     const turn = takeTurn(log.journal, run, boundTo, now);
     return { events: turn.events, review: [], wakeAt: Math.min(turn.wakeAt, decision.wakeAt) };
+  }
+
+  /** Adds what the record needs and the policy does not. */
+  private recordable(run: Run, decision: Decision, now: number): Decision {
+    const { state } = this.setup.cluster;
+    this.isBehind &&= isCatchingUp(state, run, decision.events);
+    const events = decision.events.map((event) =>
+      this.isBehind ? dated(state, run, event, now) : withRemaining(state, event),
+    );
+    return { ...decision, events };
   }
 
   private send(step: Step): void {

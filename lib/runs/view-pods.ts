@@ -1,5 +1,6 @@
 import type { PreviewPod } from "@/lib/api/preview";
 import { hasEnded, type RunPod } from "@/lib/api/runs";
+import { pendingWayOut } from "@/lib/drain/pods/ways-out";
 import type { PodProgress, Run } from "@/lib/drain/run";
 
 function statusOf(pod: PodProgress): RunPod["status"] {
@@ -36,7 +37,10 @@ function ordinaryWait(pod: PodProgress): string | undefined {
 }
 
 function waitOf(run: Run, pod: PodProgress): RunPod["wait"] {
-  if (hasEnded(run.state) || !run.open.has(pod)) return pod.wait && { ...pod.wait, waysOut: [] };
+  if (hasEnded(run.state)) return pod.wait && { ...pod.wait, waysOut: [] };
+  // Sluice has stopped trying, though a paused run has not cleared the last refusal yet.
+  if (pod.wayOut === "skip") return undefined;
+  if (!run.open.has(pod)) return pod.wait && { ...pod.wait, stuck: false, waysOut: [] };
   const message = ordinaryWait(pod);
   return pod.wait ?? (message ? { message, stuck: false, waysOut: [] } : undefined);
 }
@@ -54,7 +58,13 @@ export function podsOf(run: Run): RunPod[] {
       scheduledAt: next.scheduledAt,
       readyAt: next.readyAt,
     };
-    const progress = { status: statusOf(pod), wait: waitOf(run, pod), evictedAt, goneAt, detachedAt, replacement };
+    const times = { evictedAt, goneAt, goneUnobserved: pod.goneUnobserved, detachedAt, replacement };
+    const progress = {
+      status: statusOf(pod),
+      wait: waitOf(run, pod),
+      pendingWayOut: pendingWayOut(run, pod),
+      ...times,
+    };
     return { uid, namespace, name, node, workload, ...progress, predicted: predicted(uid), actual: actualOf(run, pod) };
   });
   const foreseen = upcoming(run).map(({ uid, namespace, name, node, workload }): RunPod => ({

@@ -1,11 +1,24 @@
 import { count, listed } from "@/lib/api/common";
+import { stillRun } from "@/lib/api/record";
 import { hasEnded, type RunNode, type RunSummary, type RunView } from "@/lib/api/runs";
-import { leftOn } from "@/lib/drain/nodes/emptying";
 import { actionsFor } from "@/lib/drain/nodes/actions";
-import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
+import {
+  currentBatch,
+  isAwaited,
+  isClaimed,
+  isOver,
+  isUnattended,
+  remainingOn,
+  type NodeProgress,
+  type Run,
+} from "@/lib/drain/run";
 import type { RunRecord } from "./journal";
 import type { RunLog } from "./run-log";
 import { podsOf, upcoming } from "./view-pods";
+import { decisionsOf, emptyAtOf, gapsOf, isEmptyUnobserved, recoveredAtOf, waysOutOf } from "./view-record";
+
+const UNATTENDED =
+  "Its maintenance is unattended: the client that ran --exec is gone, so the command may have run in part or not at all. Look at the node, then mark it done or resume with --exec.";
 
 function nodeMessage(run: Run, node: NodeProgress): string | undefined {
   if (hasEnded(run.state) || isOver(node) || node.phase === "waiting") return node.message;
@@ -19,24 +32,42 @@ function nodeMessage(run: Run, node: NodeProgress): string | undefined {
   return left > 0 ? `${count(left, "pod")} to go.` : "Checking that it is empty.";
 }
 
+/** The phase's own words, unless they would mislead: nothing is waited for in a pause, and "ready" has to mean empty. */
+function statusOf(run: Run, node: NodeProgress): string | undefined {
+  if (hasEnded(run.state) || isOver(node) || node.phase === "waiting") return nodeMessage(run, node);
+  if (isUnattended(node)) return UNATTENDED;
+  if (node.phase !== "maintenance")
+    return run.state === "paused" ? "It goes on when the run is resumed." : nodeMessage(run, node);
+  const remaining = remainingOn(run, node);
+  const message = nodeMessage(run, node);
+  return remaining.length > 0
+    ? message?.replace("Ready for maintenance.", () => `Not empty: ${stillRun(remaining)}.`)
+    : message;
+}
+
 function nodesOf(run: Run): RunNode[] {
-  return run.batches.flat().map((node) => {
-    const { name, phase, phaseAt, cordoned, wasCordoned, startedAt, endedAt } = node;
-    // A node that keeps a pod is not shown as empty.
-    const emptyAt = leftOn(node).length === 0 ? node.emptyAt : undefined;
-    return {
-      name,
-      phase,
-      phaseAt,
-      cordoned,
-      wasCordoned,
-      startedAt,
-      emptyAt,
-      endedAt,
-      message: nodeMessage(run, node),
-      actions: actionsFor(run, node),
-    };
-  });
+  const batches = run.batches.filter((batch) => batch.length > 0);
+  return batches.flatMap((batch, index) =>
+    batch.map((node): RunNode => {
+      const { name, phase, phaseAt, cordoned, wasCordoned, startedAt, endedAt } = node;
+      const remaining = remainingOn(run, node);
+      return {
+        name,
+        phase,
+        phaseAt,
+        batch: index + 1,
+        claimed: !hasEnded(run.state) && isClaimed(node),
+        cordoned,
+        wasCordoned,
+        startedAt,
+        emptyAt: emptyAtOf(run, node),
+        remaining: remaining.length > 0 ? remaining : undefined,
+        endedAt,
+        message: statusOf(run, node),
+        actions: actionsFor(run, node),
+      };
+    }),
+  );
 }
 
 function messageOf(run: Run, record: RunRecord): string {
@@ -47,8 +78,8 @@ function messageOf(run: Run, record: RunRecord): string {
   if (run.state === "paused") return run.message ?? "";
   if (run.outOfReach || run.state === "queued") return run.outOfReach ?? run.message ?? "About to start.";
   const active = currentBatch(run).filter((node) => !isOver(node) && node.phase !== "waiting");
-  const [first] = active;
-  if (first && active.length === 1) return `${first.name}: ${nodeMessage(run, first)}`;
+  const first = active.find(isUnattended) ?? active[0];
+  if (first && (active.length === 1 || isUnattended(first))) return `${first.name}: ${statusOf(run, first)}`;
   if (first) return `Working on ${listed(active.map((node) => node.name))}.`;
   const next = currentBatch(run).filter((node) => node.phase === "waiting");
   return next.length > 0 ? `Preparing ${listed(next.map((node) => node.name))}.` : "Waiting for workloads to recover.";
@@ -60,7 +91,9 @@ function progressOf(run: Run): RunSummary["progress"] {
   const gone = taken.filter((pod) => pod.goneAt !== undefined);
   const replaced = gone.filter((pod) => pod.replacement?.readyAt !== undefined).length;
   const through = replaced + gone.filter((pod) => !pod.replaceable).length;
-  const stuck = hasEnded(run.state) ? 0 : [...run.open].filter((pod) => pod.wait?.stuck).length;
+  const stuck = hasEnded(run.state)
+    ? 0
+    : [...run.open].filter((pod) => pod.wait?.stuck && pod.wayOut !== "skip").length;
   // Each node counts as a step of its own, so that a roll is not at 100% during its last maintenance.
   const done = gone.length + through + [...run.nodes.values()].filter(isOver).length;
   return {
@@ -72,20 +105,22 @@ function progressOf(run: Run): RunSummary["progress"] {
   };
 }
 
-export function summaryOf({ run, problem }: RunLog, record: RunRecord): RunSummary {
+export function summaryOf({ run, problem, damage }: RunLog, record: RunRecord): RunSummary {
   const { id, by, reason, options, schedule, estimatedSeconds = 0 } = run.plan;
-  const { state, createdAt, startedAt, recoveredAt, endedAt } = run;
+  const { state, createdAt, startedAt, endedAt, resumedBy } = run;
   const nodes = nodesOf(run);
   const emptyAt = nodes.reduce((latest, node) => Math.max(latest, node.emptyAt ?? Infinity), 0);
   return {
     id,
     state,
-    message: problem ?? messageOf(run, record),
+    message: damage ?? problem ?? messageOf(run, record),
+    damaged: damage ? true : undefined,
     pausedBy: run.pausedBy,
     attended: record.attended,
     context: record.context,
     rehearsal: record.server === "",
     by,
+    resumedBy,
     reason,
     options,
     schedule,
@@ -95,7 +130,10 @@ export function summaryOf({ run, problem }: RunLog, record: RunRecord): RunSumma
     createdAt,
     startedAt,
     emptyAt: emptyAt < Infinity ? emptyAt : undefined,
-    recoveredAt,
+    emptyUnobserved: isEmptyUnobserved(run),
+    recoveredAt: recoveredAtOf(run),
+    gaps: gapsOf(run, record),
+    waysOut: waysOutOf(run),
     endedAt,
   };
 }
@@ -105,6 +143,7 @@ export function viewOf(log: RunLog, record: RunRecord): RunView {
   return {
     ...summaryOf(log, record),
     lastEventId: lastId,
+    decisions: decisionsOf(run),
     accepted: [...run.accepted],
     unaccepted: run.unaccepted,
     pods: podsOf(run),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { drainRequestSchema, runSummarySchema } from "@/lib/api/runs";
+import { drainRequestSchema, runSummarySchema, startedSchema } from "@/lib/api/runs";
 import { listRuns } from "@/lib/operations/history";
 import { startRun } from "@/lib/operations/start-run";
 import { route } from "@/lib/server/api/route";
@@ -9,6 +9,7 @@ export const GET = route(
     summary: "List runs, newest first",
     query: {
       search: z.string().optional(),
+      by: z.string().optional(),
       node: z.string().optional(),
       active: z.stringbool().optional(),
       limit: z.coerce.number().int().positive().optional(),
@@ -24,7 +25,7 @@ export const POST = route(
     previews: true,
     body: drainRequestSchema,
     status: 201,
-    reply: z.object({ id: z.string() }),
+    reply: startedSchema,
   },
   ({ scope, body }) => startRun(scope, body),
 );

@@ -2,6 +2,7 @@ import type { Forecast, Plan, RecordedEvent } from "../events";
 import { currentBatch, isOver, type NodeProgress, type Run } from "../run";
 import { applyToNode } from "./node";
 import { applyToPod, applyToWorkload } from "./pod";
+import { applyToRecord } from "./record";
 import { applyAnswer, applyRequest } from "./request";
 
 export function newRun(plan: Plan, at: number): Run {
@@ -32,6 +33,9 @@ export function newRun(plan: Plan, at: number): Run {
     surging: new Set(),
     workloads: new Map(),
     attempts: new Map(),
+    decisions: [],
+    gaps: [],
+    lastEventAt: at,
     createdAt: at,
     activeSince: at,
   };
@@ -41,8 +45,10 @@ export function newRun(plan: Plan, at: number): Run {
 
 /** One step of the fold. It changes `run` in place, since a run may hold thousands of pods. */
 export function apply(run: Run, event: RecordedEvent): void {
+  applyToRecord(run, event);
   switch (event.type) {
     case "created":
+    case "notification-failed":
       return;
     case "started":
       Object.assign(run, { state: "running", message: undefined, activeSince: event.at });
@@ -62,7 +68,14 @@ export function apply(run: Run, event: RecordedEvent): void {
       run.unaccepted = event.unaccepted ?? [];
       return outdateReviews(run);
     case "resumed":
+      run.resumedBy = event.by === run.plan.by ? undefined : event.by;
       return resume(run);
+    case "maintenance-attended":
+    case "maintenance-unattended": {
+      const node = run.nodes.get(event.node);
+      if (node) node.unattendedAt = event.type === "maintenance-attended" ? undefined : event.at;
+      return;
+    }
     case "interrupted":
       return interrupt(run, event.ownPod, event.at);
     case "reviewed":

@@ -34,7 +34,7 @@ export function applyToPod(run: Run, event: Extract<RecordedEvent, { pod: unknow
   if (event.type === "pod-arrived") return void run.open.add(addPod(run, event.pod, true));
   const pod = run.pods.get(event.pod);
   if (!pod) return;
-  const { at } = event;
+  const at = event.happenedAt ?? event.at;
   switch (event.type) {
     case "pod-waiting":
       pod.wait = event.wait;
@@ -42,6 +42,7 @@ export function applyToPod(run: Run, event: Extract<RecordedEvent, { pod: unknow
     case "pod-terminating":
       return markEvicted(pod, at);
     case "pod-gone":
+      pod.goneUnobserved = event.unobserved;
       return markGone(run, pod, at);
     case "pod-not-awaited":
       pod.notAwaited = true;
@@ -52,6 +53,9 @@ export function applyToPod(run: Run, event: Extract<RecordedEvent, { pod: unknow
       if (node && event.wayOut !== "skip") Object.assign(node, { emptyAt: undefined, confirmedEmpty: false });
       return;
     }
+    case "way-out-withdrawn":
+      pod.wayOut = undefined;
+      return;
     case "surge-abandoned":
       if (pod.surge) pod.surge.abandoned = event.message;
       pod.replacement = undefined;
@@ -84,13 +88,16 @@ export function applyToWorkload(
   run: Run,
   event: Extract<RecordedEvent, { type: "workload-tracked" | "workload-ready" }>,
 ): void {
-  const { ready, at } = event;
+  const { ready, unobserved, happenedAt: at = event.at } = event;
   if (event.type === "workload-tracked") track(run, event);
   const progress = run.workloads.get(typeof event.workload === "string" ? event.workload : event.workload.uid);
   if (!progress) return;
   const outage = progress.outages.at(-1);
-  if (ready === 0 && progress.ready > 0) progress.outages.push({ from: at });
-  else if (ready > 0 && outage) outage.to ??= at;
+  if (ready === 0 && progress.ready > 0) progress.outages.push({ from: at, ...(unobserved && { atLeast: true }) });
+  else if (ready > 0 && outage && outage.to === undefined) {
+    const lastSeen = unobserved ? (run.gaps.at(-1)?.from ?? at) : at;
+    Object.assign(outage, { to: Math.max(outage.from, lastSeen) }, unobserved && { atLeast: true });
+  }
   progress.ready = ready;
   progress.readyLowest = Math.min(progress.readyLowest, ready);
 }

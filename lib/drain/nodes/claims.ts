@@ -68,20 +68,36 @@ function patch(
 
 /** Cordons and claims in one patch, which the resource version guards against a second claimant. */
 export function claim(input: PolicyInput, live: Node): RunEvent[] {
-  const { id, by, reason } = input.run.plan;
-  const note = { by, reason, at: new Date(input.now).toISOString(), run: id, wasCordoned: live.unschedulable };
-  const earlier = live.unschedulable ? noteOf(live) : null;
-  return patch(input, live, true, note, earlier ? withoutClaim(earlier) : undefined);
+  const { plan, resumedBy } = input.run;
+  const found = live.unschedulable ? noteOf(live) : null;
+  const note = {
+    by: plan.by,
+    reason: plan.reason,
+    at: new Date(input.now).toISOString(),
+    resumedBy,
+    run: plan.id,
+    wasCordoned: live.unschedulable,
+    earlier: earlierOf(found),
+  };
+  return patch(input, live, true, note, found ? withoutClaim(found) : undefined);
 }
 
-const withoutClaim = ({ by, reason, at }: CordonNote): CordonNote => ({ by, reason, at });
+const personsPart = ({ by, reason, at, resumedBy }: CordonNote): CordonNote => ({ by, reason, at, resumedBy });
+
+/** What a new note has to keep of the one that it is written over: the person who cordoned the node, and why. */
+export const earlierOf = (note: CordonNote | null): CordonNote["earlier"] =>
+  note && !note.run ? personsPart(note) : note?.earlier;
+
+/** A run is not credited with a cordon that it found: the note from before it comes back. */
+const withoutClaim = (note: CordonNote): CordonNote =>
+  note.run ? { ...(note.earlier ?? personsPart(note)), wasCordoned: note.wasCordoned || undefined } : note;
 
 /** Ends the claim. With `undo` the node is left as the run found it; else it stays cordoned, with who and why. */
 export function release(input: PolicyInput, node: NodeProgress, live: Node, undo: boolean): RunEvent[] {
   const note = noteOf(live);
   if (!note) return [];
   const cordoned = live.unschedulable && (!undo || note.wasCordoned === true);
-  const kept = undo ? (node.earlierNote ?? null) : withoutClaim(note);
+  const kept = undo || note.earlier ? (node.earlierNote ?? note.earlier ?? null) : withoutClaim(note);
   return patch(input, live, cordoned, cordoned ? kept : null);
 }
 

@@ -3,5 +3,5 @@ import { cordonNode } from "@/lib/operations/cordon";
 import { route } from "@/lib/server/api/route";
 
 export const POST = route({ summary: "Cordon a node", body: cordonRequestSchema }, ({ scope, params, body }) =>
-  cordonNode(scope, params.name, body.reason),
+  cordonNode(scope, params.name, body.reason, body.confirmed),
 );

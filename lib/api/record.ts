@@ -1,0 +1,44 @@
+/** Wording of a run's record that pages and reports share. */
+import { count, listed } from "./common";
+import type { RunSummary, RunWorkload } from "./runs";
+
+/** The last moment of which the run knows anything. Undefined while it is watching. */
+export function watchedUntil({ gaps, endedAt }: Pick<RunSummary, "gaps" | "endedAt">): number | undefined {
+  const last = gaps.at(-1);
+  return last && last.to === undefined ? last.from : endedAt;
+}
+
+/** How long a workload was seen to be down. `atLeast` where it may have been longer, unseen. */
+export function downtime(
+  run: Pick<RunSummary, "gaps" | "endedAt">,
+  outages: RunWorkload["outages"],
+  now: number,
+): { ms: number; atLeast: boolean } {
+  const until = watchedUntil(run);
+  return {
+    ms: outages.reduce((sum, { from, to = until ?? now }) => sum + Math.max(0, to - from), 0),
+    atLeast: outages.some(({ to, atLeast }) => atLeast || (to === undefined && until !== undefined)),
+  };
+}
+
+export const stillRun = (pods: readonly string[]): string =>
+  `${listed(pods)} still ${pods.length === 1 ? "runs" : "run"} there`;
+
+export const whoRan = ({ by, resumedBy }: { by: string; resumedBy?: string }): string =>
+  resumedBy ? `${by}, resumed by ${resumedBy}` : by;
+
+const TAKEN = {
+  "force-delete": "force-deleted",
+  delete: "deleted past any budget",
+  evict: "evicted on request",
+  skip: "skipped",
+};
+
+/** What people did that the run would not have done by itself. Empty if nothing. */
+export const waysOutWords = ({ waysOut }: Pick<RunSummary, "waysOut">): string =>
+  Object.entries(TAKEN)
+    .flatMap(([wayOut, words]) => {
+      const amount = waysOut[wayOut as keyof typeof TAKEN];
+      return amount ? `${count(amount, "pod was", "pods were")} ${words}.` : [];
+    })
+    .join(" ");

@@ -1,0 +1,28 @@
+import { SluiceError } from "@/lib/api/errors";
+import { memo } from "@/lib/cluster/memo";
+import type { Scope } from "./caller";
+import { authorizeReading } from "./rights";
+import type { Sluice } from "./sluice";
+
+/** A call-off can overtake its start on a slow link, so the latest are remembered. */
+const MOST_REMEMBERED = 1000;
+
+const starts = memo<Sluice, Map<string, AbortController>>(() => new Map());
+
+function controllerOf(sluice: Sluice, key: string): AbortController {
+  const known = starts(sluice);
+  const controller = known.get(key) ?? new AbortController();
+  known.set(key, controller);
+  const [oldest = key] = known.keys();
+  if (known.size > MOST_REMEMBERED) known.delete(oldest);
+  return controller;
+}
+
+/** Fires once the start of this key is called off. */
+export const calledOff = (sluice: Sluice, key: string): AbortSignal => controllerOf(sluice, key).signal;
+
+/** Keeps a start from creating its run. Whether that came in time, the start's own reply says. */
+export async function callOffStart(scope: Scope, key: string): Promise<void> {
+  await authorizeReading(scope);
+  controllerOf(scope.sluice, key).abort(new SluiceError("conflict", "Stopped before it began. Nothing was changed."));
+}
