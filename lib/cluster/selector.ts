@@ -68,8 +68,17 @@ const OPERATORS: Readonly<Record<string, Requirement["operator"]>> = {
   "<": "Lt",
 };
 
+/** Far more than anyone writes. Parsing takes time by the square of the length. */
+const LONGEST_SELECTOR = 4096;
+
 /** Reads kubectl's `-l` syntax. */
 export function parseSelector(text: string): Selector {
+  if (text.length > LONGEST_SELECTOR) {
+    throw new SluiceError(
+      "invalid",
+      `A label selector may have ${LONGEST_SELECTOR} characters, and this has ${text.length}: shorten it.`,
+    );
+  }
   if (text.trim() === "") return [];
   return text.split(/,(?![^(]*\))/).map((part): Requirement => {
     const clause = part.trim();

@@ -7,7 +7,7 @@ import type { RequestContext } from "@kubernetes/client-node/dist/gen/http/http.
 import type { Connection, Request } from "./connection";
 import type { Reply } from "./http/reply";
 
-export type CallOptions = Pick<Request, "signal" | "timeoutMs" | "patient">;
+export type CallOptions = Pick<Request, "signal" | "timeoutMs" | "patient"> & { onReply?(reply: Reply): void };
 
 /** Sends the request that `build` makes. Like `Connection.request`, it resolves with any status. */
 export type Api<Factory> = (
@@ -16,9 +16,7 @@ export type Api<Factory> = (
   options?: CallOptions,
 ) => Promise<Reply>;
 
-export function generatedApi<Factory>(
-  load: () => Promise<new (configuration: Configuration) => Factory>,
-): Api<Factory> {
+function generatedApi<Factory>(load: () => Promise<new (configuration: Configuration) => Factory>): Api<Factory> {
   async function create(): Promise<Factory> {
     const { ServerConfiguration } = await import("@kubernetes/client-node/dist/gen/servers.js");
     // Only the path is used: the address and the credentials are the Connection's.
@@ -26,11 +24,18 @@ export function generatedApi<Factory>(
     return new (await load())({ baseServer, authMethods: {} } as unknown as Configuration);
   }
   let factory: Promise<Factory> | undefined;
-  return async (connection, build, options) => {
+  return async (connection, build, { onReply, ...options } = {}) => {
     const request = await build(await (factory ??= create()));
     const { pathname, search } = new URL(request.getUrl());
     const body = request.getBody() as string | undefined;
-    return connection.request({ method: request.getHttpMethod(), path: pathname + search, body, ...options });
+    const reply = await connection.request({
+      method: request.getHttpMethod(),
+      path: pathname + search,
+      body,
+      ...options,
+    });
+    onReply?.(reply);
+    return reply;
   };
 }
 

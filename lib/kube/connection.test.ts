@@ -3,6 +3,8 @@ import { gzipSync } from "node:zlib";
 import { expect, test, vi } from "vitest";
 import { mockServer, send } from "@/e2e/support/mock-server";
 import { connectionTo } from "@/test/connection";
+import { listPages } from "./list";
+import { pods } from "./objects/pods";
 
 const path = "/version";
 
@@ -79,4 +81,17 @@ test("silence and a cut connection each get a sentence that names the server", a
   const connection = connectionTo(url.replace("//", "//admin:secret@"));
   await expect(connection.request({ path, timeoutMs: 20 })).rejects.toThrow(`${url} did not answer`);
   await expect(connection.request({ path: "/cut" })).rejects.toThrow(`Cannot reach ${url} (the connection was cut)`);
+});
+
+test("Retry-After counts for a minute at most, and warnings are passed on", async () => {
+  const headers = { "retry-after": "3600", warning: ['299 - "no \\"latest\\", please"', '299 - "second"'] };
+  const { url } = await mockServer((_, response) => send(response, 429, "later", headers));
+  const warnings = ['no "latest", please', "second"];
+  expect(await connectionTo(url).request({ path })).toMatchObject({ retryAfterSeconds: 60, warnings });
+});
+
+test("a chunk size of 0 asks for a list without pages", async () => {
+  const { url, received } = await mockServer(() => ({ metadata: {}, items: [] }));
+  for (const chunkSize of [0, undefined]) await listPages(connectionTo(url), pods, { chunkSize }).next();
+  expect(received.map(({ url }) => url.search)).toEqual(["", "?limit=500"]);
 });

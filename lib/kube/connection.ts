@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { SluiceError } from "@/lib/api/errors";
-import type { Credential } from "./config/credentials";
+import type { Credential } from "./config/credential";
 import { Login } from "./config/login";
 import type { Target } from "./config/target";
 import { unlessAborted, withController } from "./http/abort";
@@ -29,7 +29,6 @@ const IN_FLIGHT = 32;
 const SLOT_LEASE_MS = 3000;
 const TIMEOUT_MS = 20_000;
 const PATIENT_ATTEMPTS = 6;
-const LONGEST_RETRY_AFTER_SECONDS = 60;
 
 function pathOf({ path, query = {} }: Request): string {
   const given = Object.entries(query).filter(([, value]) => value !== undefined && value !== "");
@@ -39,6 +38,8 @@ function pathOf({ path, query = {} }: Request): string {
 /** Requests to one cluster as one user. It stays bound to them whatever happens to the kubeconfig. */
 export class Connection {
   readonly server: string;
+  /** Set where the context has no user, or names one that is not defined. */
+  readonly missingUser?: string;
   private readonly closed = new AbortController();
   private readonly slots = new Slots(IN_FLIGHT, SLOT_LEASE_MS);
   private readonly transport: Transport;
@@ -50,6 +51,7 @@ export class Connection {
   ) {
     this.transport = new Transport(target.endpoint);
     this.login = new Login(target.obtainCredential, this.closed.signal);
+    this.missingUser = target.missingUser;
     this.server = this.transport.address;
   }
 
@@ -60,7 +62,7 @@ export class Connection {
       for (let attempts = 1; ; attempts++) {
         const reply = await (request.skipsQueue ? attempt() : this.slots.run(attempt, signal));
         if (!request.patient || !reply.retryAfterSeconds || attempts === PATIENT_ATTEMPTS) return reply;
-        await sleep(Math.min(reply.retryAfterSeconds, LONGEST_RETRY_AFTER_SECONDS) * 1000, undefined, { signal });
+        await sleep(reply.retryAfterSeconds * 1000, undefined, { signal });
       }
     });
   }

@@ -5,6 +5,7 @@ import { groupOf } from "./objects/resources";
 import { StatusError } from "./status-error";
 
 export interface ListOptions {
+  /** 0 asks for everything at once. */
   chunkSize?: number;
   fieldSelector?: string;
   signal?: AbortSignal;
@@ -33,10 +34,10 @@ export const isEssential = ({ kind }: Resource): boolean => kind === "Node" || k
 export async function* listPages(
   connection: Connection,
   resource: Resource,
-  { chunkSize, fieldSelector, signal }: ListOptions,
+  { chunkSize = CHUNK_SIZE, fieldSelector, signal }: ListOptions,
 ): AsyncGenerator<{ items: unknown[]; resourceVersion: string }> {
   async function fetchPage(token?: string): Promise<Page> {
-    const query = { limit: chunkSize || CHUNK_SIZE, fieldSelector, continue: token };
+    const query = { limit: chunkSize || undefined, fieldSelector, continue: token };
     const path = collectionPath(resource);
     const reply = await connection.request({ path, query, signal, patient: true, skipsQueue: !fieldSelector });
     const page = reply.ok && pageSchema.safeParse(reply.body).data;

@@ -2,8 +2,21 @@ import { isSluiceError, SluiceError, type ErrorCode } from "@/lib/api/errors";
 import type { Connection } from "./connection";
 import type { Reply } from "./http/reply";
 
-function explain({ context, server }: Connection, { status, message }: Reply, action: string): [ErrorCode, string] {
+function explain(
+  { context, server, missingUser }: Connection,
+  { status, message }: Reply,
+  action: string,
+): [ErrorCode, string] {
   const words = message.replace(/\.$/, "");
+  if (missingUser !== undefined && (status === 401 || status === 403)) {
+    const lack = missingUser
+      ? `names the user "${missingUser}", which the kubeconfig does not define`
+      : "names no user";
+    return [
+      "cluster-login",
+      `The context "${context}" ${lack}, so ${server} got no credentials: add the user, or use another context.`,
+    ];
+  }
   if (status === 401) {
     return [
       "cluster-login",

@@ -158,3 +158,44 @@ test.each<[string, Handler, string, RegExp]>([
   cluster.rules.set(plural, rule);
   await expect(cluster.start()).rejects.toMatchObject({ code, message: expect.stringMatching(message) });
 });
+
+const discovery =
+  (...names: string[]): Handler =>
+  () => ({ kind: "APIResourceList", resources: names.map((name) => ({ name })) });
+
+test("a 404 for a kind that was served is an outage, until discovery says that the kind is gone", async () => {
+  const cluster = await mockCluster();
+  cluster.rules.set("poddisruptionbudgets", ({ url }, response) =>
+    url.searchParams.has("watch") ? response.flushHeaders() : { metadata: {}, items: [pod("budget")] },
+  );
+  const { cache, staleness, recovered } = await cluster.start({ recheckMs: 600_000 });
+  let asked = 0;
+  cluster.rules.set("poddisruptionbudgets", (_, response) => (asked++, send(response, 404, `no backend ${asked}`)));
+  cluster.rules.set("v1", answering(404)).set("apis", answering(404));
+  cache.resync("PodDisruptionBudget");
+  await until("many 404s", () => asked > 8);
+  cluster.rules.set("v1", discovery("poddisruptionbudgets"));
+  await until("more 404s", () => asked > 12);
+  expect([staleness.includes(false), cache.state.all("PodDisruptionBudget").length]).toEqual([false, 1]);
+  expect(cache.health.reason).toContain("no backend 1)");
+
+  cluster.rules.set("v1", discovery());
+  await recovered();
+  expect(cache.state.all("PodDisruptionBudget")).toEqual([]);
+});
+
+test("the start does not take a kind for empty that discovery lists", async () => {
+  const cluster = await mockCluster();
+  cluster.rules.set("poddisruptionbudgets", answering(404)).set("v1", discovery("poddisruptionbudgets"));
+  await expect(cluster.start()).rejects.toThrow("answered 404 when asked to list poddisruptionbudgets");
+});
+
+test("the reason for being stale follows the current cause", async () => {
+  const cluster = await mockCluster();
+  const { cache } = await cluster.start();
+  cluster.rules.set("pods", (_, response) => response.destroy());
+  cluster.watch?.destroy();
+  await until("the cut", () => cache.health.reason?.includes("network"));
+  cluster.rules.set("pods", answering(401));
+  await until("the 401", () => cache.health.reason?.includes("rejected the credentials"));
+});

@@ -25,11 +25,32 @@ export class InvalidYaml extends Error {
   }
 }
 
+/** Aliases may add this much to a text. The parser shares their values, but whatever reads those goes through each. */
+const ALIAS_ALLOWANCE = 2 ** 22;
+
+/** About the length of the value when it is written out without aliases. */
+function expandedSize(value: unknown, known = new Map<object, number>()): number {
+  if (!(value instanceof Object)) return typeof value === "string" ? value.length + 1 : 1;
+  let size = known.get(value);
+  if (size === undefined) {
+    known.set(value, NaN);
+    size = Object.values(value).reduce((sum: number, part) => sum + expandedSize(part, known), 1);
+    known.set(value, size);
+  }
+  return size;
+}
+
 export function parseYaml(text: string, dialect: keyof typeof DIALECTS): unknown[] {
+  let documents: unknown[];
+  let size: number;
   try {
-    return loadAll(text, null, DIALECTS[dialect]);
+    documents = loadAll(text, null, DIALECTS[dialect]);
+    size = /(^|[\s[{,])&\S/.test(text) ? expandedSize(documents) : 0;
   } catch (error) {
     if (!(error instanceof YAMLException)) throw new InvalidYaml("nested too deeply");
     throw new InvalidYaml(error.reason, error.mark && error.mark.line + 1);
   }
+  if (Number.isNaN(size)) throw new InvalidYaml("an alias that contains itself is not a Kubernetes object");
+  if (size > text.length + ALIAS_ALLOWANCE) throw new InvalidYaml("its aliases add more than the limit of 4 MiB");
+  return documents;
 }

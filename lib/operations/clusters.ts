@@ -1,19 +1,20 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { SluiceError } from "@/lib/api/errors";
 import type { ClusterState } from "@/lib/cluster/state";
 import { loadKubeconfig, type Kubeconfig } from "@/lib/kube/config/load";
 import type { Connection } from "@/lib/kube/connection";
 import { stateOf } from "@/lib/kube/objects/convert";
-import { sampleObjects } from "@/lib/sample/sample";
 import { readSnapshot } from "@/lib/kube/snapshot/read";
 import type { Cluster } from "@/lib/runs/cluster";
 import { openLiveCluster } from "@/lib/runs/live-cluster";
 import { openRehearsal } from "@/lib/runs/rehearsal";
+import { sampleObjects } from "@/lib/sample/sample";
 
 export interface ClusterSettings {
   kubeconfig?: string;
   context?: string;
-  snapshot?: string;
+  /** Files or folders, or `-` for stdin. */
+  snapshot?: string | string[];
   /** Fall back to the built-in sample where there is no cluster at all. */
   allowSample?: boolean;
   chunkSize?: number;
@@ -39,8 +40,11 @@ export class Clusters {
 
   static async find(settings: ClusterSettings): Promise<Clusters> {
     const { snapshot, context, allowSample, onProgress } = settings;
-    if (snapshot)
-      return Clusters.rehearsing(settings, "snapshot", basename(snapshot), await readSnapshot(snapshot, onProgress));
+    const paths = [snapshot || []].flat();
+    if (paths.length > 0) {
+      const name = paths.map((path) => (path === "-" ? "stdin" : basename(resolve(path)))).join("+");
+      return Clusters.rehearsing(settings, "snapshot", name, await readSnapshot(paths, onProgress));
+    }
     const kubeconfig = await loadKubeconfig({ path: settings.kubeconfig });
     if (kubeconfig) {
       const connection = kubeconfig.connect(context);

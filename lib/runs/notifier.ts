@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed } from "@/lib/api/common";
+import { inert } from "@/lib/api/inert";
 import type { Run } from "@/lib/drain/run";
 import type { Entry } from "./journal";
+import { WebhookClient } from "./webhook";
 
-const DEADLINE_MS = 5000;
 /** How long a pod stays stuck before anyone is called. */
 const STUCK_MS = 15_000;
 
@@ -32,10 +33,14 @@ export class Notifier {
   /** Runs whose stuck pods are being timed, or have been reported. */
   private readonly stuck = new Set<string>();
 
+  private readonly client: WebhookClient;
+
   constructor(
     private readonly webhook: Webhook,
-    private readonly onError: (message: string) => void,
-  ) {}
+    private readonly onUndelivered: (message: string, run: string) => void,
+  ) {
+    this.client = new WebhookClient(webhook.url);
+  }
 
   notice(entry: Entry, run: Run, context: string): void {
     const occasion = occasionOf(entry, run);
@@ -48,10 +53,12 @@ export class Notifier {
     if (entry.type === "node-empty" || entry.type === "ended") this.stuck.delete(run.plan.id);
   }
 
-  /** Gives the last messages a moment to leave. */
+  /** Gives the last messages a moment to leave, and longer where the webhook has asked for a pause. */
   async close(): Promise<void> {
     await Promise.race([this.sending, sleep(2000, undefined, { ref: false })]);
+    if (this.client.isThrottled) await Promise.race([this.sending, sleep(8000, undefined, { ref: false })]);
     this.closed.abort();
+    await this.sending;
   }
 
   private reportIfStillStuck(run: Run, context: string): void {
@@ -67,7 +74,9 @@ export class Notifier {
   private post(event: Occasion, message: string, run: Run, context: string, node?: string): void {
     const { id, by, reason, options } = run.plan;
     const nodes = [...run.nodes.keys()];
-    const text = `${options.roll ? "Roll" : "Drain"} ${id} of ${listed(nodes)} on ${context} (${run.state}). ${message}`;
+    const text = inert(
+      `${options.roll ? "Roll" : "Drain"} ${id} of ${listed(nodes)} on ${context} (${run.state}). ${message}`,
+    );
     const body = JSON.stringify(
       this.webhook.format === "slack"
         ? { text: slackText(text), mrkdwn: false, parse: "none" }
@@ -80,26 +89,14 @@ export class Notifier {
             node,
             by,
             reason,
-            message,
+            message: inert(message),
             text,
             at: new Date().toISOString(),
           },
     );
-    this.sending = this.sending.then(() => this.deliver(body));
-  }
-
-  private async deliver(body: string): Promise<void> {
-    const signal = AbortSignal.any([this.closed.signal, AbortSignal.timeout(DEADLINE_MS)]);
-    const request = {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body,
-      redirect: "error",
-      signal,
-    } as const;
-    // The address is a credential, so no error that could hold it is passed on.
-    const reply = await fetch(this.webhook.url, request).catch(() => undefined);
-    await reply?.body?.cancel().catch(() => undefined);
-    if (!reply?.ok) this.onError(`The notification webhook ${reply ? `answered ${reply.status}` : "did not answer"}.`);
+    this.sending = this.sending.then(async () => {
+      const cause = await this.client.deliver(body, this.closed.signal);
+      if (cause) this.onUndelivered(`The "${event}" notification was not delivered: ${cause}.`, id);
+    });
   }
 }

@@ -7,7 +7,7 @@ import { filled, inGroup, integer, list, valued } from "./values";
 export interface ClusterFlags {
   kubeconfig?: string;
   context?: string;
-  snapshot?: string;
+  snapshot?: string[];
   dataDir?: string;
   chunkSize?: number;
   ownerLabel?: string;
@@ -21,7 +21,11 @@ export const clusterOptions = (): Option[] =>
   inGroup("Cluster:", [
     new Option("--kubeconfig <file>", "else $KUBECONFIG, ~/.kube/config or the pod's own account"),
     new Option("--context <name>", "else the kubeconfig's current context"),
-    valued("--snapshot <file>", "rehearse on a saved cluster instead of a live one", filled),
+    valued(
+      "--snapshot <path>",
+      "rehearse on a saved cluster: a file, a folder, or - for stdin; repeatable",
+      (path, previous: string[] = []) => [...previous, filled(path)],
+    ),
     valued("--data-dir <folder>", "where the history is kept", filled).env("SLUICE_DATA_DIR"),
     valued("--chunk-size <count>", "objects per page of a list; 0 for no paging (default: 500)", integer(0)),
   ]);

@@ -2,6 +2,9 @@ import { InvalidArgumentError, type Option } from "commander";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
 import type { Schedule } from "@/lib/api/runs";
+import { checkSchedule } from "@/lib/drain/schedule";
+import { describeWindow } from "@/lib/drain/window";
+import { tell, warn } from "../terminal/output";
 import { filled, inGroup, seconds, valued } from "./values";
 
 export interface ScheduleFlags {
@@ -26,11 +29,21 @@ export const scheduleOptions = (): Option[] =>
     valued("--time-zone <zone>", "of the window, such as Europe/Paris (default: this machine's)", filled),
   ]);
 
+function announce(schedule: Schedule): void {
+  checkSchedule(schedule, Date.now());
+  const { text, warning } = describeWindow(schedule, Date.now()) ?? {};
+  if (text) tell([text]);
+  if (warning) warn(warning);
+}
+
+/** A window is said back in words. */
 export function scheduleFrom({ startAt, window, windowLength, timeZone }: ScheduleFlags): Schedule | undefined {
   if (!window && windowLength === undefined && !timeZone) return startAt ? { startAt } : undefined;
   if (!window || !windowLength) {
     throw new SluiceError("invalid", "A window needs both --window, for when it opens, and a --window-length above 0.");
   }
   const zone = timeZone ?? new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  return { startAt, window: { cron: window, durationSeconds: windowLength, timeZone: zone } };
+  const schedule = { startAt, window: { cron: window, durationSeconds: windowLength, timeZone: zone } };
+  announce(schedule);
+  return schedule;
 }

@@ -3,13 +3,14 @@ import { isDeepStrictEqual } from "node:util";
 import { messageOf, SluiceError } from "@/lib/api/errors";
 import type { ClusterObject } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import { yieldIfBusy } from "../time-slice";
 import type { Connection } from "../connection";
+import { isNotServed } from "../discovery";
 import { NoAnswer } from "../http/failures";
 import { isEssential, listPages } from "../list";
 import { convert } from "../objects/convert";
 import type { Resource } from "../objects/resource";
 import { httpStatusOf, isStatusError } from "../status-error";
+import { yieldIfBusy } from "../time-slice";
 import { backoffMs, watchSeconds, type Timing } from "./timing";
 import { Expired, watch, type WatchEvent } from "./watch";
 
@@ -32,6 +33,7 @@ export class Reflector {
   private resourceVersion?: string;
   private attempt = new AbortController();
   private failures = 0;
+  private lastStatus?: number;
   private isReadable = false;
   private isStopped = false;
 
@@ -48,7 +50,8 @@ export class Reflector {
       try {
         await this.follow(signal);
       } catch (error) {
-        if (!signal.aborted) await sleep(this.recover(error), undefined, { signal }).catch(() => undefined);
+        const isGone = httpStatusOf(error) === 404 && (await this.isGone(error, signal));
+        if (!signal.aborted) await sleep(this.recover(error, isGone), undefined, { signal }).catch(() => undefined);
       }
     }
   }
@@ -154,18 +157,30 @@ export class Reflector {
     if (!isDeepStrictEqual(state.get(object.kind, object.key), object)) state.put(object);
   }
 
+  private async isGone(error: unknown, signal: AbortSignal): Promise<boolean> {
+    const { connection, state } = this.surroundings;
+    if (isEssential(this.resource)) return false;
+    if (this.isReadable && !this.behind) this.fallBehind(messageOf(error), Date.now());
+    const wasServed = this.isReadable || state.gaps.has(this.resource.kind);
+    return isNotServed(connection, this.resource, { wasServed, signal }).catch(() => false);
+  }
+
   /** Returns how long to wait before the next attempt. */
-  private recover(error: unknown): number {
+  private recover(error: unknown, isGone: boolean): number {
     this.failures += 1;
-    const status = httpStatusOf(error);
-    // An API server that is starting refuses briefly what it will allow.
+    const isForbidden = httpStatusOf(error) === 403 && !isEssential(this.resource);
+    // An API server that is starting refuses briefly what it will allow, and does not list all its kinds yet.
     const isSettled = !this.isReadable || this.failures >= PERSISTENT;
-    if ((status === 403 || status === 404) && isSettled && !isEssential(this.resource)) {
-      this.doWithout(status === 403);
+    if ((isForbidden || isGone) && isSettled) {
+      this.doWithout(isForbidden);
       return this.surroundings.timing.recheckMs;
     }
     if (error instanceof Expired || this.failures >= PERSISTENT) this.resourceVersion = undefined;
-    this.fallBehind(messageOf(error), Date.now());
+    // A run records each new reason, and a gateway may put a request's id into every answer.
+    const status = httpStatusOf(error);
+    const isSame = status !== undefined && status === this.lastStatus && this.failures > 1;
+    this.lastStatus = status;
+    this.fallBehind((isSame && this.behind?.reason) || messageOf(error), Date.now());
     this.surroundings.onFailure(error, this.failures);
     const asked = isStatusError(error) ? (error.reply.retryAfterSeconds ?? 0) * 1000 : 0;
     return Math.max(asked, backoffMs(this.failures, this.surroundings.timing));

@@ -4,7 +4,7 @@ import { SluiceError } from "@/lib/api/errors";
 import { brokenKubeconfig, type ClusterEntry, type KubeconfigFile, type UserEntry } from "./file";
 
 export const contextNames = (files: KubeconfigFile[]): string[] => [
-  ...new Set(files.flatMap(({ contexts }) => contexts.map(({ name }) => name))),
+  ...new Set(files.flatMap(({ contexts }) => contexts.flatMap(({ name }) => name || []))),
 ];
 
 export const currentContext = (files: KubeconfigFile[]): string | undefined =>
@@ -23,9 +23,9 @@ function missing(files: KubeconfigFile[], what: string): SluiceError {
 export function resolveContext(
   files: KubeconfigFile[],
   wanted?: string,
-): { name: string; cluster: ClusterEntry; user: UserEntry } {
+): { name: string; cluster: ClusterEntry; user: UserEntry; missingUser?: string } {
   const name = wanted || currentContext(files);
-  if (!name) throw missing(files, "current context");
+  if (!name) throw missing(files, contextNames(files).length > 0 ? "current context" : "contexts");
   const context = files.flatMap(({ contexts }) => contexts).find((entry) => entry.name === name);
   if (!context) throw missing(files, `context "${name}"`);
   const cluster = files.flatMap(({ clusters }) => clusters).find((entry) => entry.name === context.cluster);
@@ -33,5 +33,10 @@ export function resolveContext(
     throw brokenKubeconfig(context.file, `has no cluster "${context.cluster ?? ""}" for the context "${name}"`);
   }
   const user = files.flatMap(({ users }) => users).find((entry) => entry.name === context.user);
-  return { name, cluster, user: user ?? { name: "", file: context.file } };
+  return {
+    name,
+    cluster,
+    user: user ?? { name: "", file: context.file },
+    missingUser: user ? undefined : context.user || "",
+  };
 }

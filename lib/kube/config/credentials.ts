@@ -1,15 +1,8 @@
+import type { Environment } from "../environment";
+import type { Credential } from "./credential";
 import { execCredential } from "./exec-plugin";
 import { brokenKubeconfig, type ClusterEntry, type UserEntry } from "./file";
 import { pemOf, readBeside } from "./pem";
-import type { Environment } from "./target";
-
-export interface Credential {
-  /** The header's value. */
-  authorization?: string;
-  cert?: string;
-  key?: string;
-  expiresAt: number;
-}
 
 /** `wasRejected`: the last credential got a 401. */
 export type CredentialSource = (signal: AbortSignal, wasRejected?: boolean) => Promise<Credential>;

@@ -4,12 +4,13 @@ import { text as readText } from "node:stream/consumers";
 import { isatty } from "node:tty";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
+import type { Environment } from "../environment";
 import { parseJson } from "../http/reply";
 import { struct, timeOf, timestamp } from "../objects/fields";
-import type { Credential } from "./credentials";
+import type { Credential } from "./credential";
 import { commandPath, type ClusterEntry, type ExecConfig, type UserEntry } from "./file";
+import { permittedPlugin } from "./kuberc";
 import { pemOf } from "./pem";
-import type { Environment } from "./target";
 
 /** Long enough to log in through a browser. */
 const PATIENCE_MINUTES = 3;
@@ -47,6 +48,7 @@ export async function execCredential(
   const failure = (problem: string, wayOut = "log in to the cluster again, then retry"): SluiceError =>
     new SluiceError("cluster-login", `The credential plugin ${exec.command} ${problem}: ${wayOut}.`);
 
+  const program = await permittedPlugin(commandPath(user, exec.command), env);
   const interactive = exec.interactiveMode !== "Never" && isatty(0);
   if (exec.interactiveMode === "Always" && !interactive) throw failure("needs a terminal", "run Sluice in one");
   const info = {
@@ -55,7 +57,7 @@ export async function execCredential(
     spec: { cluster: exec.provideClusterInfo ? clusterInfo(cluster) : undefined, interactive },
   };
   const ownEnv = Object.fromEntries((exec.env ?? []).map(({ name, value = "" }) => [name, value]));
-  const child = spawn(commandPath(user, exec.command), exec.args ?? [], {
+  const child = spawn(program, exec.args ?? [], {
     env: { ...env, ...ownEnv, KUBERNETES_EXEC_INFO: JSON.stringify(info) } as unknown as NodeJS.ProcessEnv,
     stdio: [interactive ? "inherit" : "ignore", "pipe", "inherit"],
     signal,

@@ -87,7 +87,10 @@ export async function readDocument(file: string): Promise<unknown> {
     return bytes && parseYaml(decodeBuffer(bytes, UNICODE), "kubeconfig")[0];
   } catch (error) {
     if (!(error instanceof InvalidYaml)) throw error;
-    throw brokenKubeconfig(file, error.message + (/alias/.test(error.reason) ? " (an alias cannot be resolved)" : ""));
+    throw brokenKubeconfig(
+      file,
+      error.message + (/alias/.test(error.reason) ? " (an alias is unknown, contains itself or adds over 4 MiB)" : ""),
+    );
   }
 }
 
@@ -104,7 +107,8 @@ export async function readKubeconfigFile(file: string): Promise<KubeconfigFile |
 
   function entries<K extends string, T>(key: K, list?: ({ name?: string | null } & { [_ in K]?: T | null })[] | null) {
     const named = (list ?? []).map((item) => ({ ...(item[key] as T), name: item.name ?? "", file }));
-    const repeated = named.find(({ name }, index) => named.findIndex((other) => other.name === name) < index);
+    const seen = new Set<string>();
+    const repeated = named.find(({ name }) => seen.size === seen.add(name).size);
     if (repeated) throw brokenKubeconfig(file, `defines the ${key} "${repeated.name}" twice`);
     return named;
   }

@@ -1,6 +1,8 @@
 import { delimiter } from "node:path";
 import { expect, test } from "vitest";
+import { mockServer, send } from "@/e2e/support/mock-server";
 import { folderWith, kubeconfigOf } from "@/test/files";
+import { WatchCache } from "../watch-cache";
 import { loadKubeconfig } from "./load";
 
 const server = "https://127.0.0.1:1";
@@ -67,4 +69,19 @@ test.each<[string | object, RegExp]>([
   const refusal = expect(loadKubeconfig(sources).then((kubeconfig) => kubeconfig?.connect())).rejects;
   await refusal.toThrow(problem);
   await refusal.toMatchObject({ code: "invalid", message: expect.not.stringContaining("secret") });
+});
+
+const connect = async (config: object) =>
+  (await loadKubeconfig({ path: folderWith({ config })("config"), env: {} }))!.connect();
+
+test("a context whose user is missing says so when the server refuses it", async () => {
+  const { url } = await mockServer((_, response) => send(response, 403, "anonymous may not"));
+  const connection = await connect({ ...kubeconfigOf({ server: url }), users: [] });
+  await expect(WatchCache.start(connection).finally(() => connection.close())).rejects.toThrow(
+    'names the user "test", which the kubeconfig does not define',
+  );
+});
+
+test.each([[[]], [[{}]]])("a kubeconfig with the contexts %j says that it has none", async (contexts) => {
+  await expect(connect({ contexts })).rejects.toThrow("has no contexts: add one");
 });

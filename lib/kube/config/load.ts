@@ -4,9 +4,10 @@ import { homedir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { Connection } from "../connection";
+import type { Environment } from "../environment";
 import { contextNames, currentContext, resolveContext } from "./contexts";
 import { brokenKubeconfig, readKubeconfigFile, type KubeconfigFile } from "./file";
-import { targetOf, type Environment } from "./target";
+import { targetOf } from "./target";
 
 export interface Kubeconfig {
   contexts: string[];
@@ -45,7 +46,7 @@ function inCluster(env: Environment, directory: string): KubeconfigFile | undefi
 
 function kubeconfigOf(files: KubeconfigFile[], env: Environment, reread: () => Promise<KubeconfigFile[]>): Kubeconfig {
   function connect(wanted?: string): Connection {
-    const { name, cluster, user: firstUser } = resolveContext(files, wanted);
+    const { name, cluster, user: firstUser, missingUser } = resolveContext(files, wanted);
     const target = targetOf(cluster, firstUser, env);
     let [user, source] = [firstUser, target.obtainCredential];
 
@@ -58,6 +59,7 @@ function kubeconfigOf(files: KubeconfigFile[], env: Environment, reread: () => P
 
     return new Connection(name, {
       ...target,
+      missingUser,
       async obtainCredential(signal, wasRejected) {
         if (wasRejected) await followNewLogin().catch(() => undefined);
         return source(signal);

@@ -1,4 +1,5 @@
-import type { Credential, CredentialSource } from "./credentials";
+import type { Credential } from "./credential";
+import type { CredentialSource } from "./credentials";
 
 /** So that retries do not run a failing plugin, or open a browser, many times a second. */
 const FAILURE_MEMORY_MS = 3000;

@@ -3,13 +3,13 @@ import { dump } from "js-yaml";
 import writeFileAtomic from "write-file-atomic";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
+import type { Environment } from "../environment";
 import { proxyFor } from "../http/proxy";
 import { parseJson, readReply } from "../http/reply";
 import { Transport } from "../http/transport";
-import type { CredentialSource } from "./credentials";
+import type { Credential } from "./credential";
 import { readDocument, readKubeconfigFile, type UserEntry } from "./file";
 import { pemOf } from "./pem";
-import type { Environment } from "./target";
 
 type Settings = Record<string, string>;
 
@@ -76,7 +76,7 @@ async function save({ file, name }: UserEntry, tokens: Settings): Promise<void> 
 }
 
 /** The `oidc` auth-provider. */
-export function oidcSource(user: UserEntry, env: Environment): CredentialSource {
+export function oidcSource(user: UserEntry, env: Environment): (signal: AbortSignal) => Promise<Credential> {
   let settings = user["auth-provider"]?.config ?? {};
   return async (signal) => {
     // kubectl, or a new login, may have renewed the tokens meanwhile.

@@ -1,11 +1,10 @@
 import type { OutgoingHttpHeaders } from "node:http";
+import type { Environment } from "../environment";
 import { proxyFor } from "../http/proxy";
 import type { Endpoint } from "../http/transport";
 import { credentialSource, type CredentialSource } from "./credentials";
 import { brokenKubeconfig, type ClusterEntry, type UserEntry } from "./file";
 import { pemOf } from "./pem";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Everything that a request needs, from one cluster and one user of a kubeconfig. */
 export interface Target {
@@ -13,6 +12,8 @@ export interface Target {
   headers: OutgoingHttpHeaders;
   compresses: boolean;
   obtainCredential: CredentialSource;
+  /** The user that the context names and no kubeconfig defines. */
+  missingUser?: string;
 }
 
 function serverUrl({ name, file, server }: ClusterEntry): URL {

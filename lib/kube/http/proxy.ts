@@ -1,7 +1,7 @@
 /** Go's rules for choosing a proxy. Node's libraries differ on address ranges, subdomains and loopback. */
 import { BlockList, isIP } from "node:net";
 import { SluiceError } from "@/lib/api/errors";
-import type { Environment } from "../config/target";
+import type { Environment } from "../environment";
 
 export const hostOf = (url: URL): string => url.hostname.replace(/^\[|\]$/g, "");
 

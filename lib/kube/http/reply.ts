@@ -11,11 +11,15 @@ export interface Reply {
   body: unknown;
   /** For a failure: the server's own words, on one line. */
   message: string;
+  /** At most a minute: a longer wait would look like a hang, and asking once a minute burdens nobody. */
   retryAfterSeconds?: number;
+  /** What admission and the API server warn of, whether or not the request succeeded. */
+  warnings?: string[];
 }
 
 const PAUSE_LIMIT_MS = 20_000;
 const LONGEST_MESSAGE = 2000;
+const LONGEST_RETRY_AFTER_SECONDS = 60;
 
 const status = struct({
   code: z.number(),
@@ -53,6 +57,14 @@ function messageIn(body: unknown, text: string, response: IncomingMessage): stri
   return words.replace(/\s+/g, " ");
 }
 
+/** Kubernetes sends `299 - "text"`. A proxy may join several into one header. */
+const warningsIn = ({ headers }: IncomingMessage): string[] =>
+  [
+    ...Buffer.from(headers.warning ?? "", "latin1")
+      .toString()
+      .matchAll(/\b299 \S+ "((?:[^"\\]|\\.)*)"/g),
+  ].map(([, text = ""]) => text.replace(/\\(.)/g, "$1"));
+
 /** `secret` is kept out of the message, should a proxy echo the request. */
 export async function readReply(
   response: IncomingMessage,
@@ -69,15 +81,18 @@ export async function readReply(
   const text = (isZipped ? await promisify(gunzip)(bytes, { chunkSize: 1 << 18 }) : bytes).toString();
   const body = parseJson(text);
   const status = response.statusCode ?? 0;
-  if (status >= 200 && status < 300) return { status, ok: true, body, message: "" };
+  const shown = (words: string): string =>
+    (secret ? words.replaceAll(secret, "[credential]") : words).slice(0, LONGEST_MESSAGE);
+  const warnings = response.headers.warning ? warningsIn(response).map(shown) : undefined;
+  if (status >= 200 && status < 300) return { status, ok: true, body, message: "", warnings };
 
-  const message = messageIn(body, text, response);
+  const asked = secondsUntil(response.headers["retry-after"]) ?? statusOf(body)?.details?.retryAfterSeconds ?? 0;
   return {
     status,
     ok: false,
     body,
-    message: (secret ? message.replaceAll(secret, "[credential]") : message).slice(0, LONGEST_MESSAGE),
-    retryAfterSeconds:
-      secondsUntil(response.headers["retry-after"]) ?? (statusOf(body)?.details?.retryAfterSeconds || undefined),
+    message: shown(messageIn(body, text, response)),
+    warnings,
+    retryAfterSeconds: asked > 0 ? Math.min(asked, LONGEST_RETRY_AFTER_SECONDS) : undefined,
   };
 }

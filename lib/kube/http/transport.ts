@@ -33,7 +33,7 @@ export type Reader<T> = (response: IncomingMessage, allow: (ms: number) => void)
 /** Idle connections are closed before load balancers forget them. */
 const POOL = { keepAlive: true, timeout: 50_000 };
 
-async function agentFor({ url, proxy }: Endpoint): Promise<http.Agent> {
+export async function agentFor({ url, proxy }: Endpoint): Promise<http.Agent> {
   const isSecure = url.protocol === "https:";
   if (!proxy) return new (isSecure ? https : http).Agent(POOL);
   if (proxy.protocol === "socks5h:") return new (await import("socks-proxy-agent")).SocksProxyAgent(proxy, POOL);

@@ -10,5 +10,9 @@ export const contentsSchema = z.object({
 });
 export type Contents = z.infer<typeof contentsSchema>;
 
-/** What is wrong with a snapshot. Its message completes "The snapshot FILE …". */
+/** What is wrong with a file. Its message completes "The snapshot FILE …". */
 export class Flaw extends Error {}
+
+/** `kubectl cluster-info dump` puts each container's log between these, among its lists. */
+export const LOGS_START = /^==== START logs for (container \S+ of pod \S+) ====/m;
+export const logsEnd = (container: string): string => `==== END logs for ${container} ====`;

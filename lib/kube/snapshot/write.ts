@@ -1,6 +1,7 @@
 import type { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Connection } from "../connection";
+import { isNotServed } from "../discovery";
 import { isEssential, listPages } from "../list";
 import { trim } from "../objects/convert";
 import { pods } from "../objects/pods";
@@ -27,7 +28,9 @@ async function* snapshotText(connection: Connection, chunkSize?: number): AsyncG
       contents.listed.push(resource.kind);
     } catch (error) {
       const status = httpStatusOf(error);
-      if (hasBegun || isEssential(resource) || (status !== 403 && status !== 404)) throw error;
+      if (hasBegun || isEssential(resource)) throw error;
+      if (status !== 403 && !(status === 404 && (await isNotServed(connection, resource, { wasServed: false }))))
+        throw error;
       (status === 403 ? contents.forbidden : contents.listed).push(resource.kind);
     }
   }

@@ -1,0 +1,186 @@
+import { messageOf } from "@/lib/api/errors";
+import { Flaw } from "./format";
+
+/** etcd stores no object over 1.5 MiB, so this leaves room for any indentation. */
+const LARGEST_VALUE_MIB = 32;
+const [QUOTE, BACKSLASH] = [34, 92];
+const VISIBLE = /[^ \t\r\n]/g;
+const AFTER_SCALAR = /[\s,\]}]/g;
+
+function countLines(text: string): number {
+  let lines = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) lines += 1;
+  return lines;
+}
+
+function search(pattern: RegExp, text: string, from: number): number {
+  pattern.lastIndex = from;
+  return pattern.test(text) ? pattern.lastIndex - 1 : -1;
+}
+
+/** Just past the value that begins at `from`, or -1 if the text ends first. It checks nothing. */
+function endOfValue(text: string, from: number): number {
+  if (!'"{['.includes(text.charAt(from))) return search(AFTER_SCALAR, text, from + 1);
+  let depth = 0;
+  for (let at = from; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) {
+      for (at++; at < text.length && text.charCodeAt(at) !== QUOTE; at++) if (text.charCodeAt(at) === BACKSLASH) at++;
+    } else if (code === 123 || code === 91) depth++;
+    else if (code === 125 || code === 93) depth--;
+    if (depth === 0) return at < text.length ? at + 1 : -1;
+  }
+  return -1;
+}
+
+/**
+ * A position in JSON that arrives in pieces. Each value is cut out whole and given to `JSON.parse`, which is several
+ * times as fast as a parser written in JavaScript.
+ */
+export class JsonText {
+  private text = "";
+  private at = 0;
+  /** Where the last value began. */
+  private start = 0;
+  /** Of the text that has been let go. */
+  private readonly passed = { lines: 0, bytes: 0 };
+  private failedGuesses = 0;
+
+  constructor(private readonly chunks: AsyncIterator<string>) {}
+
+  readonly place = (): string => {
+    const before = this.text.slice(0, this.start);
+    return `at line ${this.passed.lines + countLines(before) + 1} (byte ${this.passed.bytes + Buffer.byteLength(before) + 1})`;
+  };
+
+  /** The next visible character, or nothing at the end. */
+  async peek(): Promise<string> {
+    do {
+      const found = search(VISIBLE, this.text, this.at);
+      if (found >= 0) return this.text.charAt((this.at = found));
+    } while (await this.readMore());
+    return "";
+  }
+
+  /** Passes over the next character if it is this one. */
+  async accept(character: string): Promise<boolean> {
+    if ((await this.peek()) !== character) return false;
+    this.at += 1;
+    return true;
+  }
+
+  async expect(character: string): Promise<void> {
+    if (!(await this.accept(character))) throw (await this.peek()) ? this.invalidAt(this.at) : this.cutShort();
+  }
+
+  async value(): Promise<unknown> {
+    await this.peek();
+    do {
+      this.start = this.at;
+      const guessed = this.byLayout();
+      if (guessed) return guessed;
+      const end = endOfValue(this.text, this.at);
+      if (end < 0) continue;
+      try {
+        return JSON.parse(this.text.slice(this.start, (this.at = end)));
+      } catch {
+        throw (await this.locateFault(end)) ?? this.invalidAt(this.start);
+      }
+    } while (await this.readMore());
+    throw (await this.locateFault(this.text.length)) ?? this.cutShort();
+  }
+
+  async key(): Promise<string> {
+    if (!["", '"'].includes(await this.peek())) throw this.invalidAt(this.at);
+    return (await this.value()) as string;
+  }
+
+  /** Passes over the rest of the line, which has to match, and then over everything up to what `endFor` makes of that. */
+  async skipSection(opening: RegExp, endFor: (match: RegExpExecArray) => string): Promise<void> {
+    while (!this.text.includes("\n", this.at) && (await this.readMore()));
+    const match = opening.exec(this.text.slice(this.at, this.text.indexOf("\n", this.at)));
+    if (!match) throw this.invalidAt(this.at);
+    const end = endFor(match);
+    let found: number;
+    while ((found = this.text.indexOf(end, this.at)) < 0) {
+      this.at = Math.max(this.at, this.text.length - end.length);
+      if (!(await this.readMore())) throw this.cutShort();
+    }
+    this.at = found + end.length;
+  }
+
+  /**
+   * Tools write an object on one line, or close it under its opening brace. Searching for that is much faster than
+   * counting brackets, and a wrong guess does not parse.
+   */
+  private byLayout(): unknown {
+    const { text, at } = this;
+    if (text.charAt(at) !== "{" || this.failedGuesses > 16) return undefined;
+    const lineEnd = text.indexOf("\n", at);
+    if (lineEnd < 0) return undefined;
+    let end: number;
+    if (lineEnd - at > 2) end = text.lastIndexOf("}", lineEnd) + 1;
+    else {
+      const closing = `${text.slice(Math.max(0, text.lastIndexOf("\n", at)), at)}}`;
+      const found = closing.startsWith("\n") ? text.indexOf(closing, at) : -1;
+      if (found < 0) return undefined;
+      end = found + closing.length;
+    }
+    try {
+      const value: unknown = JSON.parse(text.slice(at, end));
+      this.at = end;
+      return value;
+    } catch {
+      this.failedGuesses += 1;
+      return undefined;
+    }
+  }
+
+  /** Lets go of what has been read, and at least doubles the rest, so that a long value is not searched many times. */
+  private async readMore(): Promise<boolean> {
+    const [read, rest] = [this.text.slice(0, this.at), this.text.slice(this.at)];
+    this.passed.lines += countLines(read);
+    this.passed.bytes += Buffer.byteLength(read);
+    [this.text, this.at, this.start] = [rest, 0, 0];
+    if (rest.length > LARGEST_VALUE_MIB * 2 ** 20) {
+      throw new Flaw(`has a value over ${LARGEST_VALUE_MIB} MiB ${this.place()}: write the objects as a List`);
+    }
+    const pieces = [rest];
+    for (let added = 0; added <= rest.length;) {
+      const next = await this.chunks.next();
+      if (next.done) break;
+      pieces.push(next.value);
+      added += next.value.length;
+    }
+    this.text = pieces.join("");
+    return this.text.length > rest.length;
+  }
+
+  /** `JSON.parse` does not always say where it stopped. */
+  private async locateFault(end: number): Promise<Flaw | undefined> {
+    const { JSONParser } = await import("@streamparser/json");
+    const parser = new JSONParser({ paths: [], keepStack: false, stringBufferSize: 2 ** 16 });
+    const bytes = Buffer.from(this.text.slice(this.start, end));
+    let offset = 0;
+    parser.onToken = (token) => (offset = token.offset);
+    parser.onValue = () => {};
+    try {
+      parser.write(bytes);
+      return undefined;
+    } catch (error) {
+      // Only the tokenizer knows where inside a token it stopped.
+      offset = Number(/absolute position "(\d+)"/.exec(messageOf(error))?.[1] ?? offset);
+      return this.invalidAt(this.start + bytes.toString("utf8", 0, offset).length);
+    }
+  }
+
+  private invalidAt(at: number): Flaw {
+    this.start = at;
+    return new Flaw(`is not valid JSON ${this.place()}: correct it, or write it again`);
+  }
+
+  private cutShort(): Flaw {
+    this.start = Math.max(0, this.text.length - 1);
+    return new Flaw(`is cut short ${this.place()}: write it again`);
+  }
+}
