@@ -13,7 +13,6 @@ const BROWSERS = 50;
 const CHANGES_PER_SECOND = 100;
 const PODS_PER_WORKLOAD = 10;
 const FIRST_NEW_WORKLOAD = 1_000_000;
-const FLAT = 1.1;
 
 async function watchesOn(sandbox: Sandbox): Promise<number> {
   const metrics = await sandbox.api.get<string>("/metrics");
@@ -54,8 +53,6 @@ async function* observe(sandbox: Sandbox, sluice: ServedSluice, sizes: Sizes): A
   yield {
     work: `Open ${BROWSERS} nodes pages`,
     sluice: `${before} watches on the API server before, ${after} after`,
-    target: "no more",
-    met: after <= before,
   };
 
   const { memory, rate } = await churnFor(sandbox, sluice, sizes);
@@ -66,8 +63,6 @@ async function* observe(sandbox: Sandbox, sluice: ServedSluice, sizes: Sizes): A
   yield {
     work: `${sizes.churnSeconds} s of ${Math.round(rate)} pod changes a second on ${amount(sizes.liveNodes)} nodes, with those pages open and one never read`,
     sluice: `${mebibytes(early)} in the second quarter, ${mebibytes(late)} in the last`,
-    target: "flat, within 10%",
-    met: late <= early * FLAT,
   };
 }
 

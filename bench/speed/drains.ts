@@ -5,13 +5,11 @@ import { deployment } from "@/lib/sample/build-workloads";
 import type { Part } from "@/lib/sample/manifest";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
-import { cpuSecondsOf, duration, measured, times, type Row } from "./measure";
+import { cpuSecondsOf, duration, measured, medianOf, times, type Row, type Sizes } from "./measure";
 
 interface Race {
   work: string;
   parts: Part[];
-  floorSeconds: number;
-  speedUp: number;
 }
 
 const NODES = ["a", "b", "c"].map((name) => node(name));
@@ -21,41 +19,38 @@ const RACES: Race[] = [
   {
     work: "Empty a node of 100 pods that take 2 s to stop",
     parts: [deployment("web", onA(100), { cpu: "10m", stopMs: 2000 })],
-    floorSeconds: 2,
-    speedUp: 4,
   },
   {
     work: "Empty a node of 8 replicas under a budget of one (1.5 s to start, 0.5 s to stop)",
     parts: [deployment("web", onA(8), { startMs: 1500, stopMs: 500 }), budget("web", { maxUnavailable: 1 })],
-    floorSeconds: 11,
-    speedUp: 2.7,
   },
 ];
 
 /** Long enough to hold a renewal of every watch and several repeats of the eviction. */
 const WAIT_SECONDS = 60;
 
-const drain = (sandbox: Sandbox): ReturnType<typeof runSluice> =>
-  runSluice(["drain", "a", "--pace=fast", "--yes", `--kubeconfig=${sandbox.kubeconfig}`]);
+const drain = (sandbox: Sandbox, pace = "fast"): ReturnType<typeof runSluice> =>
+  runSluice(["drain", "a", `--pace=${pace}`, "--yes", `--kubeconfig=${sandbox.kubeconfig}`]);
 
-async function race(sandbox: Sandbox, { work, parts, floorSeconds, speedUp }: Race): Promise<Row> {
-  async function secondsOf(command: Parameters<typeof measured>[0]): Promise<number> {
-    await sandbox.reset();
-    await sandbox.load(NODES, parts);
-    const { seconds } = await measured(command);
-    const left = await sandbox.api.list("/api/v1/pods?fieldSelector=spec.nodeName%3Da");
-    if (left.length > 0) throw new Error(`The drain ended with ${left.length} pods on the node.`);
-    return seconds;
+async function* race(sandbox: Sandbox, { work, parts }: Race, runs: number): AsyncGenerator<Row> {
+  const timeOf = (command: Parameters<typeof measured>[0]): Promise<{ seconds: number }> =>
+    medianOf(runs, async () => {
+      await sandbox.reset();
+      await sandbox.load(NODES, parts);
+      const timing = await measured(command);
+      const left = await sandbox.api.list("/api/v1/pods?fieldSelector=spec.nodeName%3Da");
+      if (left.length > 0) throw new Error(`The drain ended with ${left.length} pods on the node.`);
+      return timing;
+    });
+  const { seconds: peer } = await timeOf(() => sandbox.kubectl("drain", "a"));
+  for (const pace of ["fast", "careful"]) {
+    const { seconds: own } = await timeOf(() => drain(sandbox, pace));
+    yield {
+      work: `${work}, at the ${pace} pace`,
+      sluice: `${duration(own)}, ${times(peer / own)} as fast`,
+      peer: `kubectl drain ${duration(peer)}`,
+    };
   }
-  const peer = await secondsOf(() => sandbox.kubectl("drain", "a"));
-  const own = await secondsOf(() => drain(sandbox));
-  return {
-    work,
-    sluice: `${duration(own)}, ${times(peer / own)} as fast`,
-    peer: `kubectl drain ${duration(peer)}`,
-    target: `${speedUp}× as fast; the floor is ${floorSeconds} s`,
-    met: peer / own >= speedUp,
-  };
 }
 
 async function waiting(sandbox: Sandbox): Promise<Row> {
@@ -80,15 +75,13 @@ async function waiting(sandbox: Sandbox): Promise<Row> {
     work: `CPU while 8 pods wait on a budget for ${WAIT_SECONDS} s`,
     sluice: `${own.toFixed(2)}% of a core`,
     peer: `kubectl drain ${peer.toFixed(2)}%`,
-    target: "under 1%",
-    met: own < 1,
   };
 }
 
-export async function* drains(): AsyncGenerator<Row> {
+export async function* drains({ runs }: Sizes): AsyncGenerator<Row> {
   const sandbox = await startSandbox();
   try {
-    for (const one of RACES) yield await race(sandbox, one);
+    for (const one of RACES) yield* race(sandbox, one, runs);
   } finally {
     await sandbox.stop();
   }

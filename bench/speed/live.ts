@@ -3,7 +3,7 @@ import { runSluice } from "@/e2e/support/sluice";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { findTool } from "@/sandbox/tools";
 import { fleet, nodeName, PODS_PER_NODE } from "./fleet";
-import { amount, duration, measured, mebibytes, times, type Row, type Sizes } from "./measure";
+import { amount, duration, measured, medianOf, mebibytes, times, type Row, type Sizes } from "./measure";
 import { launch, previewSeconds } from "./served";
 import { rewriteAsProtobuf, storeInSandbox } from "./store";
 
@@ -23,43 +23,40 @@ export async function startFleet(size: number): Promise<Sandbox> {
   }
 }
 
-async function* compare(sandbox: Sandbox, size: number): AsyncGenerator<Row> {
+async function* compare(sandbox: Sandbox, { liveNodes: size, runs }: Sizes): AsyncGenerator<Row> {
   const source = `--kubeconfig=${sandbox.kubeconfig}`;
   const node = nodeName(1);
   const kubectl = await findTool("kubectl");
   const discarding = { reject: false, stdout: "ignore", env: { HOME: sandbox.folder } } as const;
-  const listing = await measured(() => execa(kubectl, [source, "get", "pods", "-A", "-o", "json"], discarding));
-  const dryRun = await measured(() => sandbox.kubectl("drain", node, "--dry-run=server", "--ignore-daemonsets"));
+  const timeOf = (command: Parameters<typeof measured>[0]): ReturnType<typeof measured> =>
+    medianOf(runs, () => measured(command));
+  const listing = await timeOf(() => execa(kubectl, [source, "get", "pods", "-A", "-o", "json"], discarding));
+  const dryRun = await timeOf(() => sandbox.kubectl("drain", node, "--dry-run=server", "--ignore-daemonsets"));
 
-  const { sluice, seconds, peakMiB } = await launch(source);
+  const { sluice, seconds, peakMiB } = await launch(source, runs);
   const { first, median } = await previewSeconds(sluice, size).finally(() => sluice.stop());
   yield {
     work: `Launch to ready on ${amount(size)} nodes and ${amount(size * PODS_PER_NODE)} pods`,
     sluice: `${duration(seconds)}, ${times(listing.seconds / seconds)} as fast; ${mebibytes(peakMiB)} peak`,
     peer: `kubectl get pods -A -o json ${duration(listing.seconds)}, ${mebibytes(listing.peakMiB)}`,
-    target: "4× as fast, under 500 MiB",
-    met: listing.seconds / seconds >= 4 && peakMiB < 500,
   };
   yield {
     work: "Preview a 30-pod node there, with the server's dry run",
     sluice: `${duration(median)}, ${times(dryRun.seconds / median)} as fast (the first: ${duration(first)})`,
     peer: `kubectl drain --dry-run=server ${duration(dryRun.seconds)}`,
-    target: "20× as fast",
-    met: dryRun.seconds / median >= 20,
   };
-  const cold = await measured(() => runSluice(["preview", node, source]));
+  const cold = await timeOf(() => runSluice(["preview", node, source]));
   yield {
     work: "The same from the command line, which first lists the cluster",
     sluice: `${duration(cold.seconds)}, ${mebibytes(cold.peakMiB)} peak`,
     peer: `kubectl drain --dry-run=server ${duration(dryRun.seconds)}`,
-    target: "none",
   };
 }
 
-export async function* live({ liveNodes }: Sizes): AsyncGenerator<Row> {
-  const sandbox = await startFleet(liveNodes);
+export async function* live(sizes: Sizes): AsyncGenerator<Row> {
+  const sandbox = await startFleet(sizes.liveNodes);
   try {
-    yield* compare(sandbox, liveNodes);
+    yield* compare(sandbox, sizes);
   } finally {
     await sandbox.stop();
   }

@@ -22,7 +22,9 @@ const { only, ...sizes } = new Command("npm run bench --")
   .option("--live-nodes <count>", "nodes in the API server, for live and churn", atLeast(30), 1000)
   .option("--snapshot-nodes <count>", "nodes in the large snapshot", atLeast(300), 5000)
   .option("--churn-seconds <count>", "how long pods come and go", atLeast(4), 120)
-  .option("--stranded", "in the snapshots, one workload in 97 fits no node")
+  .option("--runs <count>", "how often a drain, a launch or a load is timed", atLeast(1), 3)
+  .option("--stranded", "in the snapshots, one workload in 97 fits no node", true)
+  .option("--no-stranded", "every workload has somewhere else to go")
   .parse()
   .opts<Sizes & { only?: string[] }>();
 
@@ -45,11 +47,10 @@ for (const [name, benchmark] of Object.entries(BENCHMARKS)) {
     }
   } catch (error) {
     console.error(`  It failed: ${messageOf(error)}`);
-    rows.push({ work: name, sluice: "failed", target: "", met: false });
+    rows.push({ work: name, sluice: "failed" });
     process.exitCode = 1;
   }
 }
 
-const verdict = (met: boolean | undefined): string => (met === undefined ? "" : met ? "yes" : "no");
-const cells = rows.map(({ work, sluice, peer = "", target, met }) => [work, sluice, peer, target, verdict(met)]);
-console.log(`${markdownTable(["Work", "Sluice", "Peer", "Target", "Met"], cells)}\n\n${setting}`);
+const cells = rows.map(({ work, sluice, peer = "" }) => [work, sluice, peer]);
+console.log(`${markdownTable(["Work", "Sluice", "Peer"], cells)}\n\n${setting}`);

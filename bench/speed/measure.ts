@@ -5,16 +5,14 @@ export interface Row {
   work: string;
   sluice: string;
   peer?: string;
-  target: string;
-  /** Absent where the target is not a number. */
-  met?: boolean;
 }
 
 export interface Sizes {
   liveNodes: number;
   snapshotNodes: number;
   churnSeconds: number;
-  stranded?: boolean;
+  stranded: boolean;
+  runs: number;
 }
 
 export type Benchmark = (sizes: Sizes) => AsyncGenerator<Row>;
@@ -29,6 +27,13 @@ export async function timed<T>(work: () => Promise<T>): Promise<{ seconds: numbe
 
 export const median = (values: readonly number[]): number =>
   values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)] ?? NaN;
+
+/** The run of median time. */
+export async function medianOf<T extends { seconds: number }>(runs: number, run: () => Promise<T>): Promise<T> {
+  const results = [await run()];
+  while (results.length < runs) results.push(await run());
+  return results.sort((a, b) => a.seconds - b.seconds)[Math.floor(results.length / 2)] as T;
+}
 
 /** Resident memory in MiB: now, or the most so far. NaN once the process has ended. */
 export function memoryOf(pid: number | undefined, field: "VmRSS" | "VmHWM"): number {

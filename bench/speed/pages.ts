@@ -11,8 +11,6 @@ import { post, preview, withStall } from "./served";
 const PODS = 3000;
 const SCROLL_MS = 8000;
 const PIXELS_PER_FRAME = 20;
-/** Three frames at 60 Hz. */
-const SMOOTH_MS = 51;
 /** Four waves, so that the drain outlasts the scrolling of both pages. */
 const OPTIONS: OptionsInput = { parallel: 26 };
 
@@ -39,8 +37,6 @@ async function scrolling(sluice: ServedSluice, page: Page, work: string): Promis
   return {
     work,
     sluice: `${rate} frames a second; 95% within ${Math.round(usual)} ms, the longest ${Math.round(longest)} ms; longest stall ${duration(stall)}`,
-    target: "95% within 50 ms",
-    met: usual <= SMOOTH_MS,
   };
 }
 

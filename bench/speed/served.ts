@@ -5,7 +5,7 @@ import type { OptionsInput } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
 import { until } from "@/sandbox/until";
 import { nodeName, PODS_PER_NODE } from "./fleet";
-import { median, memoryOf, timed } from "./measure";
+import { median, medianOf, memoryOf, timed } from "./measure";
 
 const PATIENCE_MS = 300_000;
 const PREVIEWS = 15;
@@ -17,14 +17,19 @@ export interface Launched {
   peakMiB: number;
 }
 
-/** From the launch of `sluice serve` until its cluster is loaded. */
-export async function launch(source: string): Promise<Launched> {
-  const { seconds, result: sluice } = await timed(async () => {
-    const served = await serveSluice([source]);
-    await until("Sluice to be ready", async () => (await served.fetch("/api/readyz")).ok, PATIENCE_MS);
-    return served;
+/** From the launch of `sluice serve` until its cluster is loaded. The last of the servers keeps running. */
+export async function launch(source: string, runs = 1): Promise<Launched> {
+  let latest: ServedSluice | undefined;
+  const { seconds, peakMiB } = await medianOf(runs, async () => {
+    await latest?.stop();
+    const { seconds, result } = await timed(async () => {
+      const served = (latest = await serveSluice([source]));
+      await until("Sluice to be ready", async () => (await served.fetch("/api/readyz")).ok, PATIENCE_MS);
+      return served;
+    });
+    return { seconds, peakMiB: memoryOf(result.process.pid, "VmHWM") };
   });
-  return { sluice, seconds, peakMiB: memoryOf(sluice.process.pid, "VmHWM") };
+  return { sluice: latest as ServedSluice, seconds, peakMiB };
 }
 
 export async function post<T>(sluice: ServedSluice, path: string, body: object, signal?: AbortSignal): Promise<T> {

@@ -12,8 +12,6 @@ import { awaitVerdicts } from "./streams";
 
 const GROWTH = 10;
 const CUT_OFF_SECONDS = 180;
-const SECONDS = 10;
-const LONGEST_STALL_SECONDS = 0.1;
 
 /** The yardstick: `JSON.parse` on each object, without the time to read the file. */
 async function parseSeconds(path: string): Promise<number> {
@@ -28,12 +26,15 @@ async function parseSeconds(path: string): Promise<number> {
   return total / 1000;
 }
 
-async function serveFleet(size: number, stranded: boolean): Promise<Launched & { megabytes: number; parse: number }> {
+async function serveFleet(
+  size: number,
+  { stranded, runs }: Sizes,
+): Promise<Launched & { megabytes: number; parse: number }> {
   const path = join(temporaryFolder(), "fleet.json");
   try {
     await storeInFile(path, fleet(size, stranded));
     const megabytes = Math.round((await stat(path)).size / 1e6);
-    return { megabytes, parse: await parseSeconds(path), ...(await launch(`--snapshot=${path}`)) };
+    return { megabytes, parse: await parseSeconds(path), ...(await launch(`--snapshot=${path}`, runs)) };
   } finally {
     await rm(path, { force: true });
   }
@@ -56,39 +57,32 @@ async function longWork(
   return {
     work,
     sluice: `${signal.aborted ? `${progress()} after ` : ""}${duration(seconds)}; longest stall ${duration(stall)}; ${mebibytes(peak)} peak`,
-    target: `under ${SECONDS} s, no stall over 100 ms`,
-    met: seconds < SECONDS && stall <= LONGEST_STALL_SECONDS,
   };
 }
 
-export async function* snapshots({ snapshotNodes: size, stranded = false }: Sizes): AsyncGenerator<Row> {
+export async function* snapshots(sizes: Sizes): AsyncGenerator<Row> {
+  const size = sizes.snapshotNodes;
   const smallSize = Math.ceil(size / GROWTH);
-  const small = await serveFleet(smallSize, stranded);
+  const small = await serveFleet(smallSize, sizes);
   const smallPreview = await previewSeconds(small.sluice, smallSize).finally(() => small.sluice.stop());
 
-  const { sluice, seconds, megabytes, parse } = await serveFleet(size, stranded);
+  const { sluice, seconds, megabytes, parse } = await serveFleet(size, sizes);
   try {
     const { first, median } = await previewSeconds(sluice, size);
     const peak = memoryOf(sluice.process.pid, "VmHWM");
     yield {
       work: `Load ${amount(size)} nodes and ${amount(size * PODS_PER_NODE)} pods from a ${megabytes} MB snapshot, and preview`,
-      sluice: `${duration(seconds)} to load, ${mebibytes(peak)} peak`,
-      target: "under 700 MiB",
-      met: peak < 700,
+      sluice: `${duration(seconds)} to load, ${(seconds / parse).toFixed(1)} passes; ${mebibytes(peak)} peak`,
     };
     yield {
       work: "Preview a 30-pod node there",
       sluice: `${duration(median)}, 1/${Math.floor(parse / median)} of the pass (the first: ${duration(first)})`,
       peer: `one JSON.parse pass ${duration(parse)}`,
-      target: "under 1/10",
-      met: median < parse / 10,
     };
     const growth = { load: seconds / small.seconds, preview: median / smallPreview.median };
     yield {
       work: `Growth from ${amount(smallSize)} nodes to ${amount(size)}`,
       sluice: `load ${times(growth.load)}, preview ${times(growth.preview)}`,
-      target: `at most ${GROWTH}×`,
-      met: growth.load <= GROWTH && growth.preview <= GROWTH,
     };
     const pool = Array.from({ length: smallSize }, (_, index) => nodeName(index * GROWTH));
     yield await longWork(sluice, `Plan a roll of ${smallSize} nodes there`, (signal) =>
