@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed } from "@/lib/api/common";
 import { inert } from "@/lib/api/inert";
+import { whoRan } from "@/lib/api/record";
 import type { Run } from "@/lib/drain/run";
 import type { Entry } from "./journal";
 import { WebhookClient } from "./webhook";
@@ -18,6 +19,7 @@ type Occasion = "started" | "needs-attention" | "node-ready-for-maintenance" | "
 function occasionOf(entry: Entry, run: Run): Occasion | undefined {
   if (entry.type === "started" && entry.at === run.startedAt) return "started";
   if (entry.type === "paused" && !entry.by) return "needs-attention";
+  if (entry.type === "maintenance-unattended") return "needs-attention";
   if (entry.type === "node-phase" && entry.phase === "maintenance") return "node-ready-for-maintenance";
   return entry.type === "ended" ? "ended" : undefined;
 }
@@ -46,7 +48,7 @@ export class Notifier {
     const occasion = occasionOf(entry, run);
     const text =
       occasion === "started"
-        ? `Started by ${run.plan.by}${run.plan.reason ? `: ${run.plan.reason}` : "."}`
+        ? `Started by ${whoRan({ by: run.plan.by, resumedBy: run.resumedBy })}${run.plan.reason ? `: ${run.plan.reason}` : "."}`
         : entry.text;
     if (occasion) this.post(occasion, text, run, context, "node" in entry ? entry.node : undefined);
     if (entry.type === "pod-waiting" && entry.wait?.stuck) this.reportIfStillStuck(run, context);
@@ -88,6 +90,7 @@ export class Notifier {
             nodes,
             node,
             by,
+            resumedBy: run.resumedBy,
             reason,
             message: inert(message),
             text,
