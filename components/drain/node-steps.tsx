@@ -18,13 +18,23 @@ import { phaseLook } from "./run-looks";
 /** In a longer run, the nodes that need attention would be lost among the others. */
 const MOST_IN_VIEW = 12;
 
-const ROLL_PHASES: NodePhase[] = ["draining", "maintenance", "returning", "done"];
+const ROLL_PHASES: NodePhase[] = ["draining", "maintenance", "returning", "verifying", "soaking", "done"];
 
 const ACTIONS: Record<NodeAction, { label: string; question: string; effect: string }> = {
   done: {
     label: "Maintenance done",
     question: "End the maintenance of",
-    effect: "Sluice waits for it to be Ready, lifts its own cordon and goes on to the next node.",
+    effect: "Sluice waits for it to pass its gates, lifts its own cordon and goes on to the next node.",
+  },
+  fail: {
+    label: "Failed",
+    question: "Report a failed maintenance of",
+    effect: "The node stays cordoned, and the roll pauses.",
+  },
+  waive: {
+    label: "Waive",
+    question: "Waive the failing gates for",
+    effect: "The roll goes on as if they had passed, for this node only. Your name is recorded.",
   },
   retry: { label: "Retry", question: "Retry", effect: "The step that failed begins again. The node stays cordoned." },
   skip: { label: "Skip", question: "Skip", effect: "The run goes on without it. If it is cordoned, it stays so." },
@@ -111,7 +121,7 @@ function Stages({ phase, tone }: { phase: NodePhase; tone: Tone }): ReactNode {
   return (
     <span data-tone={tone} className="flex gap-0.5 max-md:hidden">
       {ROLL_PHASES.map((stage, index) => (
-        <span key={stage} className={clsx("h-1.5 w-4 rounded-full", index <= reached ? "bg-fill" : "bg-line")} />
+        <span key={stage} className={clsx("h-1.5 w-2.5 rounded-full", index <= reached ? "bg-fill" : "bg-line")} />
       ))}
     </span>
   );
@@ -120,7 +130,7 @@ function Stages({ phase, tone }: { phase: NodePhase; tone: Tone }): ReactNode {
 function ActionButton({ run, node, action }: { run: RunView; node: string; action: NodeAction }): ReactNode {
   const { label, question, effect } = ACTIONS[action];
   const steer = useSteer(run.id);
-  const variant = action === "skip" ? "ghost" : "primary";
+  const variant = action === "done" || action === "retry" ? "primary" : "ghost";
   return (
     <Confirm
       button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain", { nodes: [node] }) }}

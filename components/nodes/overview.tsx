@@ -1,9 +1,9 @@
 import { ArrowRight } from "lucide-react";
-import { type ReactNode, useMemo } from "react";
+import { useMemo, type ReactNode } from "react";
 import { previewPath } from "@/components/api/paths";
 import { ButtonLink } from "@/components/ui/button";
-import { groupBy } from "@/components/ui/group-by";
 import { compareNames, formatMemory, formatNumber, formatPercent } from "@/components/ui/format";
+import { groupBy } from "@/components/ui/group-by";
 import { Link } from "@/components/ui/link";
 import { VERDICTS } from "@/components/ui/look";
 import { Name, Tail } from "@/components/ui/name";
@@ -20,6 +20,7 @@ export function Overview({ reply, phases }: { reply: NodesReply; phases: Phases 
   const { nodes } = reply;
   const { ready, troubled, cordoned, headroom, startWith } = useMemo(() => summarise(nodes), [nodes]);
   const inPhase = (wanted: string): number => [...phases.values()].filter(({ phase }) => phase === wanted).length;
+  const returning = inPhase("returning") + inPhase("verifying");
   const health = [
     ready < nodes.length && `${nodes.length - ready} not Ready`,
     troubled > 0 && `${troubled} with a problem`,
@@ -33,7 +34,7 @@ export function Overview({ reply, phases }: { reply: NodesReply; phases: Phases 
         <Stat label="Cordoned" note={inPhase("draining") > 0 && `${inPhase("draining")} draining`}>
           {formatNumber(cordoned)}
         </Stat>
-        <Stat label="In maintenance" note={inPhase("returning") > 0 && `${inPhase("returning")} returning`}>
+        <Stat label="In maintenance" note={returning > 0 && `${returning} returning`}>
           {inPhase("maintenance")}
         </Stat>
         <Stat

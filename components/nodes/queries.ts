@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import { hasCode, isPassing } from "@/components/api/http";
 import { useApi } from "@/components/api/use-api";
-import { type Live, useLiveQuery } from "@/components/api/use-live-query";
+import { useLiveQuery, type Live } from "@/components/api/use-live-query";
 import { useActiveRuns } from "@/components/drain/queries";
 import { isInProgress, phaseLook } from "@/components/drain/run-looks";
 import type { Look } from "@/components/ui/look";

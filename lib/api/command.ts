@@ -31,13 +31,31 @@ export const FLAGS = {
   recoveryTimeoutSeconds: "--recovery-timeout",
   order: "--keep-order",
   maintenanceEnds: "--until-reboot",
+  nodeTimeoutSeconds: "--node-timeout",
+  soakSeconds: "--soak",
+  expectKernelVersion: "--expect-kernel-version",
+  expectKubeletVersion: "--expect-kubelet-version",
+  allowShrink: "--allow-shrink",
+  leaveLoadBalancersSeconds: "--leave-load-balancers",
 } as const satisfies Record<Exclude<keyof Options, "roll">, string>;
+
+const ROLL_ONLY: readonly (keyof Options)[] = [
+  "order",
+  "maintenanceEnds",
+  "soakSeconds",
+  "expectKernelVersion",
+  "expectKubeletVersion",
+  "allowShrink",
+];
+/** kubectl takes these as plain numbers. */
+const WITHOUT_UNIT: readonly (keyof Options)[] = ["gracePeriodSeconds", "skipWaitForDeleteTimeoutSeconds"];
 
 function flagWords(options: Options, option: keyof typeof FLAGS): string[] {
   const [flag, value] = [FLAGS[option], options[option]];
   if (value === undefined || value === "" || value === DEFAULTS[option]) return [];
-  if (option === "order" || option === "maintenanceEnds") return options.roll ? [flag] : [];
-  if (option === "timeoutSeconds" || option === "recoveryTimeoutSeconds") return [flag, `${value}s`];
+  if (!options.roll && ROLL_ONLY.includes(option)) return [];
+  if (option === "order" || option === "maintenanceEnds") return [flag];
+  if (option.endsWith("Seconds") && !WITHOUT_UNIT.includes(option)) return [flag, `${value}s`];
   if (typeof value === "number") return value < 0 ? [] : [flag, `${Math.ceil(value)}`];
   return value === true ? [flag] : [flag, `${value}`];
 }

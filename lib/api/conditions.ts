@@ -1,5 +1,5 @@
-const GOOD_WHEN_TRUE = /(?<!Un|Not)(Ready|Healthy|Available|Voter|Reachable)$/;
-const BAD_WHEN_TRUE =
+export const GOOD_WHEN_TRUE = /(?<!Un|Not)(Ready|Healthy|Available|Voter|Reachable)$/;
+export const BAD_WHEN_TRUE =
   /Pressure|Unavailable|Unhealthy|Unreachable|NotReady|Deadlock|Readonly|Corrupt|Frequent|Problem|Fail|Error|Fault|Terminat|Preempt/i;
 
 /**

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { loadSchema, time, verdictSchema, workloadRefSchema } from "./common";
+import { marksSchema } from "./marks";
 import { reasonSchema } from "./options";
 
 const personsNote = z.object({
@@ -14,6 +15,7 @@ export const cordonNoteSchema = personsNote.extend({
   run: z.string().optional(),
   wasCordoned: z.boolean().optional(),
   earlier: personsNote.optional().describe("The note of a cordon that was there first."),
+  restore: marksSchema.optional().describe("What was there before the marks that a run has set."),
 });
 export type CordonNote = z.infer<typeof cordonNoteSchema>;
 

@@ -3,6 +3,7 @@ import { z } from "zod";
 export const MAX_NODES_PER_REQUEST = 5000;
 const A_YEAR = 365 * 24 * 3600;
 const seconds = z.number().min(0).max(A_YEAR);
+const version = z.string().trim().min(1).max(200);
 
 export const optionsSchema = z.strictObject({
   force: z.boolean().default(false),
@@ -22,6 +23,14 @@ export const optionsSchema = z.strictObject({
     .enum(["manual", "reboot"])
     .default("manual")
     .describe("With `reboot`, a new boot ID or a replaced node also ends a node's maintenance."),
+  nodeTimeoutSeconds: seconds.default(900).describe("For a node to be back and healthy; then the roll pauses."),
+  soakSeconds: seconds.default(0).describe("How long a returned node must stay healthy before the next begins."),
+  expectKernelVersion: version.optional(),
+  expectKubeletVersion: version.optional(),
+  allowShrink: z.boolean().default(false).describe("Go on when a node is deleted and no successor joins."),
+  leaveLoadBalancersSeconds: seconds
+    .optional()
+    .describe("Label each node out of external load balancers, and wait this long before it is handed over."),
 });
 export type Options = z.infer<typeof optionsSchema>;
 export type OptionsInput = z.input<typeof optionsSchema>;

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { outcomeSchema, time, workloadRefSchema } from "./common";
+import { execResultSchema, gateResultSchema, nodeVersionsSchema } from "./gates";
 import { optionsSchema, reasonSchema } from "./options";
 import { findingSchema, previewRequestSchema } from "./preview";
 
@@ -56,7 +57,7 @@ export type WayOut = z.infer<typeof wayOutSchema>;
 export const podActionSchema = z.enum([...wayOutSchema.options, "withdraw"]);
 export type PodAction = z.infer<typeof podActionSchema>;
 
-export const nodeActionSchema = z.enum(["done", "retry", "skip"]);
+export const nodeActionSchema = z.enum(["done", "retry", "skip", "fail", "waive"]);
 export type NodeAction = z.infer<typeof nodeActionSchema>;
 
 export const endStateSchema = z.enum(["succeeded", "degraded", "failed", "cancelled"]);
@@ -65,8 +66,18 @@ export const runStateSchema = z.enum(["queued", "running", "paused", ...endState
 export type RunState = z.infer<typeof runStateSchema>;
 export const hasEnded = (state: RunState): state is EndState => endStateSchema.options.some((end) => end === state);
 
-/** A drain's node ends `done` once empty. Only a roll's passes through `maintenance` and `returning`. */
-export const nodePhaseSchema = z.enum(["waiting", "draining", "maintenance", "returning", "done", "failed", "skipped"]);
+/** A drain's node ends `done` once empty. Only a roll's has the phases from `maintenance` to `soaking`. */
+export const nodePhaseSchema = z.enum([
+  "waiting",
+  "draining",
+  "maintenance",
+  "returning",
+  "verifying",
+  "soaking",
+  "done",
+  "failed",
+  "skipped",
+]);
 export type NodePhase = z.infer<typeof nodePhaseSchema>;
 
 export const waitSchema = z.object({
@@ -90,6 +101,14 @@ export const runNodeSchema = z.object({
   remaining: z.array(z.string()).optional().describe("Pods that the drain left running on it, daemon pods aside."),
   endedAt: time.optional(),
   actions: z.array(nodeActionSchema).describe("What a person can do with it now."),
+  before: nodeVersionsSchema.optional().describe("In a roll, from its cordon on."),
+  after: nodeVersionsSchema.optional().describe("Of the node that came back, or of its successor."),
+  successor: z.string().optional().describe("The node that took its place."),
+  gates: z.array(gateResultSchema),
+  exec: execResultSchema.optional(),
+  unverified: z
+    .boolean()
+    .describe("It was handed over for maintenance, is still cordoned, and has not passed its gates."),
 });
 export type RunNode = z.infer<typeof runNodeSchema>;
 

@@ -1,3 +1,4 @@
+import type { Marks } from "./marks";
 import type { CordonNote } from "./nodes";
 
 export interface PodRef {
@@ -9,7 +10,14 @@ export interface PodRef {
 /** One request to a cluster, live or simulated. Every one is safe to send twice. */
 export type Step =
   /** Cordons, uncordons, claims and releases are all this one patch. A null note removes the annotation. */
-  | { action: "patch-node"; node: string; resourceVersion: string; unschedulable: boolean; note: CordonNote | null }
+  | {
+      action: "patch-node";
+      node: string;
+      resourceVersion: string;
+      unschedulable: boolean;
+      note: CordonNote | null;
+      marks?: Marks;
+    }
   /** `delete` bypasses budgets. A repeat first checks that the name still belongs to this UID. */
   | { action: "evict" | "delete"; pod: PodRef; gracePeriodSeconds?: number; repeat: boolean }
   /** A rollout restart, provided that admission would let `pod` be evicted. */

@@ -27,6 +27,12 @@ export const poolOf = (node: Node): string | undefined => firstLabel(node, POOL_
 export const isControlPlane = (node: Node): boolean =>
   "node-role.kubernetes.io/control-plane" in node.labels || "node-role.kubernetes.io/master" in node.labels;
 
+/** `1.33` stands for every `v1.33.x`. */
+export function matchesVersion(actual: string | undefined, wanted: string): boolean {
+  const [have, want] = [actual ?? "", wanted].map((version) => `${version.replace(/^v/, "").replace(/[-+]/g, ".")}.`);
+  return have?.startsWith(want ?? "") ?? false;
+}
+
 const sorted = memo((nodes: readonly Node[]) => nodes.toSorted(byKey));
 
 export const nodesByName = (state: ClusterState): readonly Node[] => sorted(state.all("Node"));

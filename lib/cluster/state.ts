@@ -15,6 +15,8 @@ export class ClusterState {
   readonly gaps: Map<Kind, Gap>;
   /** Schedulers that filter nodes as the default one does. */
   schedulers: readonly string[];
+  /** Set where the state was read from a file. With `onlyNamespaces`, that seems to lack the pods of all others. */
+  snapshot?: { onlyNamespaces?: readonly string[] };
   private readonly tables = new Map<Kind, Table<ClusterObject>>();
   private readonly listeners = new Set<(change: Change) => void>();
   private readonly companions = new Map<unknown, unknown>();
@@ -22,6 +24,7 @@ export class ClusterState {
   constructor(base?: ClusterState) {
     this.gaps = new Map(base?.gaps);
     this.schedulers = base?.schedulers ?? ["default-scheduler"];
+    this.snapshot = base?.snapshot;
     for (const [kind, table] of base?.tables ?? []) this.tables.set(kind, table.fork());
   }
 

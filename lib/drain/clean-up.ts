@@ -1,12 +1,12 @@
 import { listed } from "@/lib/api/common";
 import type { RunEvent } from "./events";
-import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
+import { isOurs, isPatchUnseen, liveNode, noteOf, patchFailure, release } from "./nodes/claims";
 import { refusalOf, SETTLE_MS, type PolicyInput } from "./policy-input";
-import { attemptAt, type NodeProgress, type Run } from "./run";
+import { attemptAt, isUnverified, type NodeProgress, type Run } from "./run";
 import { needsRestoring, tendSurges } from "./surge/surging";
 
 /** Undoes unfinished surges and releases the nodes, then ends. A cancelled run also takes its cordons back. */
-export function cleanUp(input: PolicyInput, { state, message }: NonNullable<Run["ending"]>): RunEvent[] {
+export function cleanUp(input: PolicyInput, { state, message, keepCordoned }: NonNullable<Run["ending"]>): RunEvent[] {
   const { run } = input;
   const surges = tendSurges(input);
   if (surges.length > 0) return surges;
@@ -18,7 +18,7 @@ export function cleanUp(input: PolicyInput, { state, message }: NonNullable<Run[
     const failure = patchFailure(input, node);
     if (live && isOurs(input, live)) {
       if (failure) notes.push(`${node.name} could not be released and still carries this run's claim: ${failure}`);
-      else events.push(...release(input, node, live, state === "cancelled"));
+      else events.push(...release(input, node, live, state === "cancelled" && !(keepCordoned && isUnverified(node))));
       busy ||= !failure;
     } else if (live && (isPatchUnseen(input, live) || mayYetLand(input, node))) busy = true;
     else if (node.held) events.push({ type: "node-released", node: node.name, cordoned: live?.unschedulable ?? false });
@@ -29,8 +29,18 @@ export function cleanUp(input: PolicyInput, { state, message }: NonNullable<Run[
     else if (refusal) notes.push(`The restart of ${pod.surge?.deployment.key} could not be undone: ${refusal.message}`);
   }
   if (busy || events.length > 0) return events;
-  const cordoned = [...run.nodes.values()].filter((node) => liveNode(input, node)?.unschedulable);
+  const cordoned = [...run.nodes.values()]
+    .flatMap((node) => liveNode(input, node) ?? [])
+    .filter((live) => live.unschedulable);
   if (cordoned.length > 0) notes.push(`Still cordoned: ${listed(cordoned.map(({ name }) => name))}.`);
+  const unverified = [...run.nodes.values()].filter(
+    (node) => isUnverified(node) && liveNode(input, node)?.unschedulable === false,
+  );
+  if (unverified.length > 0)
+    notes.push(`Back in service without having passed the gates: ${listed(unverified.map(({ name }) => name))}.`);
+  const unbalanced = cordoned.filter((live) => noteOf(live)?.restore);
+  if (unbalanced.length > 0)
+    notes.push(`Out of load balancers until Sluice uncordons: ${listed(unbalanced.map(({ name }) => name))}.`);
   return [{ type: "ended", state, message: [message, ...notes].join(" ") }];
 }
 

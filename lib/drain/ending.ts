@@ -4,12 +4,12 @@ import { workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent } from "./events";
 import { liveNode } from "./nodes/claims";
 import { leftOn } from "./nodes/emptying";
-import { isDetaching } from "./nodes/roll";
+import { rollSummary, unpatched } from "./nodes/summary";
 import { observeWorkloads } from "./pods/observe";
 import { arrivals } from "./pods/planning";
 import { mayRecover, shortfalls } from "./pods/recovery";
 import { outlasted, type PolicyInput } from "./policy-input";
-import { isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
+import { isDetaching, isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
 
 const names = (nodes: readonly NodeProgress[]): string => listed(nodes.map((node) => node.name));
 
@@ -48,6 +48,7 @@ export function conclude(input: PolicyInput): RunEvent[] {
   const flaws = [
     ...nodes.flatMap((node) => leftovers(run, node)),
     ...nodes.flatMap((node) => (node.phase === "skipped" ? [`${node.name} was skipped.`] : [])),
+    ...(roll ? unpatched(input) : []),
     ...(waits ? [...unrecovered, ...lostInRoll(input)] : []),
     ...detaching.map((pod) => `${listed(pod.volumes)} did not detach from ${pod.node}.`),
   ];
@@ -87,5 +88,5 @@ function success(run: Run, unrecovered: number): string[] {
     terminating > 0 && `${count(terminating, "pod is", "pods are")} still terminating.`,
   ].filter((caveat) => caveat !== false);
   const recovery = caveats.length > 0 || workloads.length === 0 ? caveats : ["Every workload is back."];
-  return [`${roll ? "Rolled" : drained} ${names([...run.nodes.values()])}.`, ...recovery];
+  return [...(roll ? rollSummary(run) : [`${drained} ${names([...run.nodes.values()])}.`]), ...recovery];
 }

@@ -3,11 +3,15 @@
  * add types and optional fields, and change nothing.
  */
 import type { WorkloadRef } from "@/lib/api/common";
+import type { ExecResult, GateName, GateResult, NodeVersions } from "@/lib/api/gates";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Options } from "@/lib/api/options";
 import type { Finding, PreviewPod, WorkloadImpact } from "@/lib/api/preview";
 import type { EndState, NodeAction, NodePhase, Schedule, Wait, WayOut } from "@/lib/api/runs";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
+import type { OwnerRef } from "@/lib/cluster/objects";
+import type { Resources } from "@/lib/cluster/pod-spec";
+import type { Labels } from "@/lib/cluster/selector";
 
 /** What the accepted preview expected. */
 export interface Forecast {
@@ -48,6 +52,24 @@ export interface PlannedPod {
   volumes: string[];
 }
 
+/** A roll's node as it was before its maintenance. */
+export interface NodeBaseline {
+  versions?: NodeVersions;
+  pool?: string;
+  controlPlane: boolean;
+  labels: Labels;
+  /** Status by type. */
+  conditions: Labels;
+  /** Each as `key:effect`. */
+  taints: string[];
+  allocatable: Resources;
+  /** A static pod has no `owner`. */
+  daemons: { name: string; namespace: string; owner?: OwnerRef; start: string; toleratesCordon: boolean }[];
+}
+
+/** Without a problem, the gate has passed. */
+export type GateChange = Pick<GateResult, "name" | "problem" | "waivedBy">;
+
 export type RunEvent =
   | { type: "created"; plan: Plan }
   | { type: "started" }
@@ -62,7 +84,7 @@ export type RunEvent =
   | { type: "interrupted"; ownPod?: string; since?: number }
   /** Several `batches` mean that the nodes are no longer safe together. */
   | { type: "reviewed"; batches: string[][]; forecast: Forecast }
-  | { type: "ending"; state: EndState; message: string; by?: string }
+  | { type: "ending"; state: EndState; message: string; by?: string; keepCordoned?: boolean }
   | { type: "ended"; state: EndState; message: string }
   /** `basis` names the budget state that an eviction was sent on; `replaces` is what a patch overwrites. */
   | { type: "requested"; step: Step; basis?: string; replaces?: { note?: CordonNote; restartedAt?: string } }
@@ -72,11 +94,21 @@ export type RunEvent =
   | { type: "node-uncordoned"; node: string }
   | { type: "node-released"; node: string; cordoned: boolean }
   | { type: "node-phase"; node: string; phase: NodePhase; message?: string; bootId?: string }
-  | { type: "node-action"; node: string; action: NodeAction; by: string }
   | { type: "maintenance-attended"; node: string; by: string }
   | { type: "maintenance-unattended"; node: string; by: string }
   /** The planned pods have left. `remaining` are the others that are still there, daemon and mirror pods aside. */
   | { type: "node-empty"; node: string; remaining?: PodRef[] }
+  | { type: "node-action"; node: string; action: NodeAction; by: string; gates?: GateName[] }
+  /** It was deleted before its turn, and is there again under a new UID. */
+  | { type: "node-registered"; node: string; uid: string }
+  /** The UIDs of the nodes that are no successors. */
+  | { type: "pools-recorded"; established: string[] }
+  | { type: "node-recorded"; node: string; before: NodeBaseline }
+  | { type: "node-gates"; node: string; changes: GateChange[]; after?: NodeVersions }
+  | { type: "node-away"; node: string; away: boolean }
+  /** It was deleted. Without a successor, no node is in its place. */
+  | { type: "node-replaced"; node: string; successor?: { name: string; uid: string } }
+  | { type: "exec-ended"; node: string; result: ExecResult }
   | { type: "pods-planned"; node: string; pods: PlannedPod[] }
   | { type: "pod-arrived"; pod: PlannedPod }
   | { type: "pod-waiting"; pod: string; wait?: Wait }

@@ -2,11 +2,21 @@ import type { Refusal } from "@/lib/api/steps";
 import type { ClusterState } from "@/lib/cluster/state";
 import type { Attempt, Run } from "./run";
 
+/** The latest answer of the cluster's Prometheus to the gate queries. */
+export interface Alarms {
+  askedAt: number;
+  /** The series that they returned, by name. */
+  firing: readonly string[];
+  error?: string;
+}
+
 /** What one decision looks at. */
 export interface PolicyInput {
   state: ClusterState;
   run: Run;
   now: number;
+  /** Absent where no Prometheus is set. */
+  alarms?: Alarms;
   /** Whether the time has come. If not, the decision is made again when it does. */
   reached(time: number): boolean;
   /** What `perDecision` has worked out, by function and subject. */

@@ -1,9 +1,10 @@
 import type { WorkloadRef } from "@/lib/api/common";
+import type { ExecResult, GateName, GateResult, NodeVersions } from "@/lib/api/gates";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Finding, PreviewPod } from "@/lib/api/preview";
 import type { EndState, NodePhase, RunState, RunWorkload, Wait, WayOut } from "@/lib/api/runs";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
-import type { Forecast, Plan, PlannedPod, RecordedEvent } from "./events";
+import type { Forecast, NodeBaseline, Plan, PlannedPod, RecordedEvent } from "./events";
 
 export interface NodeProgress {
   name: string;
@@ -32,6 +33,20 @@ export interface NodeProgress {
   /** When the client that ran its maintenance command was found to be gone. */
   unattendedAt?: number;
   bootId?: string;
+  before?: NodeBaseline;
+  after?: NodeVersions;
+  deleted?: boolean;
+  successor?: { name: string; uid: string };
+  gates: Map<GateName, GateResult>;
+  exec?: ExecResult & { at: number };
+  cordonedAt?: number;
+  handedOverAt?: number;
+  /** It was released because it had passed its gates. */
+  verified?: boolean;
+  /** When it stopped being Ready in its maintenance. */
+  awayAt?: number;
+  /** When its time to be back and healthy began. */
+  dueSince?: number;
   startedAt?: number;
   emptyAt?: number;
   releasedAt?: number;
@@ -109,7 +124,7 @@ export interface Run {
   /** Why the cluster cannot be seen, while it cannot. */
   outOfReach?: string;
   /** Set while the run cleans up. */
-  ending?: { state: EndState; message: string; at: number };
+  ending?: { state: EndState; message: string; at: number; keepCordoned?: boolean };
   accepted: Finding[];
   unaccepted: Finding[];
   /** The node whose remaining pods paused the run. Resuming leaves them there. */
@@ -117,6 +132,11 @@ export interface Run {
   forecast?: { pods: Map<string, PreviewPod>; workloads: Map<string, Forecast["workloads"][number]> };
   nodes: Map<string, NodeProgress>;
   batches: NodeProgress[][];
+  /** The UIDs of the nodes that take no deleted node's place. */
+  established?: Set<string>;
+  /** Prometheus has been asked for this run. */
+  hasAlarms?: boolean;
+  lastNodeEndedAt?: number;
   pods: Map<string, PodProgress>;
   /** The pods that are being followed. It keeps the cost of a decision apart from the size of the run. */
   open: Set<PodProgress>;
@@ -168,6 +188,21 @@ export function remainingOn(run: Run, node: NodeProgress): string[] {
 
 export const isUnattended = ({ phase, phaseAt, unattendedAt = 0 }: NodeProgress): boolean =>
   phase === "maintenance" && unattendedAt >= phaseAt;
+export const isDetaching = (pod: PodProgress): boolean =>
+  pod.goneAt !== undefined && pod.volumes.length > 0 && pod.detachedAt === undefined;
+
+export const workloadsOf = (run: Run, node: NodeProgress): Set<WorkloadProgress> =>
+  new Set(node.pods?.flatMap((pod) => (pod.tracked ? (run.workloads.get(pod.workload.uid) ?? []) : [])));
+
+/** It has been handed over, and has not passed its gates since. */
+export const isUnverified = (node: NodeProgress): boolean => node.handedOverAt !== undefined && !node.verified;
+
+/** Whoever skips a node answers for it, and then only the cluster's own word on it counts. */
+export const isAway = (node: NodeProgress): boolean => isUnverified(node) && node.phase !== "skipped";
+
+export const hasRestarted = ({ before, after, successor }: NodeProgress): boolean =>
+  successor !== undefined ||
+  (before?.versions !== undefined && after !== undefined && before.versions.bootId !== after.bootId);
 
 export const isOver = ({ phase }: NodeProgress): boolean =>
   phase === "done" || phase === "skipped" || phase === "failed";
@@ -178,3 +213,6 @@ export const isClaimed = (node: NodeProgress): boolean => node.held || !isOver(n
 /** The nodes that the run is concerned with now: all of a drain's, and the first unfinished batch of a roll's. */
 export const currentBatch = ({ plan, batches }: Run): NodeProgress[] =>
   (plan.options.roll ? batches.find((batch) => !batch.every(isOver)) : batches[0]) ?? [];
+
+export const nodesIn = (run: Run, phase: NodePhase): NodeProgress[] =>
+  currentBatch(run).filter((node) => node.phase === phase);

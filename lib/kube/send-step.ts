@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { count, listed } from "@/lib/api/common";
+import { metadataOf } from "@/lib/api/marks";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import type { Pod } from "@/lib/cluster/objects";
@@ -32,9 +33,10 @@ async function checkGone(
 }
 
 function setCordon(connection: Connection, step: StepOf<"patch-node">, signal: AbortSignal): Promise<StepResult> {
-  const annotations = { [ANNOTATIONS.cordon]: step.note && JSON.stringify(step.note) };
+  const marks = metadataOf(step.marks);
+  const annotations = { ...marks.annotations, [ANNOTATIONS.cordon]: step.note && JSON.stringify(step.note) };
   const body = {
-    metadata: { resourceVersion: step.resourceVersion, annotations },
+    metadata: { resourceVersion: step.resourceVersion, ...marks, annotations },
     spec: { unschedulable: step.unschedulable || null },
   };
   return patchNode(connection, step.node, body, { signal });

@@ -50,7 +50,14 @@ async function patchNode(scope: Scope, name: string, { unschedulable, confirmed,
     if (live.unschedulable === unschedulable && next === noteOf(live)) return;
     const { resourceVersion } = live;
     const result = await cluster.send(
-      { action: "patch-node", node: name, resourceVersion, unschedulable, note: next },
+      {
+        action: "patch-node",
+        node: name,
+        resourceVersion,
+        unschedulable,
+        note: next,
+        marks: next ? undefined : noteOf(live)?.restore,
+      },
       scope.sluice.closed,
     );
     if (result.outcome === "refused" && result.cause !== "conflict") {

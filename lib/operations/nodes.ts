@@ -1,6 +1,6 @@
 import { SluiceError } from "@/lib/api/errors";
 import type { NodeDetail, NodesPatch, NodesReply } from "@/lib/api/nodes";
-import { nodesByName, poolOf, zoneOf } from "@/lib/cluster/nodes";
+import { matchesVersion, nodesByName, poolOf, zoneOf } from "@/lib/cluster/nodes";
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import { isDaemon, isMirror, isServing, isTerminating, podsOn } from "@/lib/cluster/pods";
 import { matches, parseSelector } from "@/lib/cluster/selector";
@@ -58,12 +58,6 @@ interface Choice {
   kernelVersion?: string;
 }
 
-/** `1.33` stands for every `v1.33.x`. */
-function isVersion(actual: string | undefined, wanted: string): boolean {
-  const [have, want] = [actual ?? "", wanted].map((version) => `${version.replace(/^v/, "").replace(/[-+]/g, ".")}.`);
-  return have?.startsWith(want ?? "") ?? false;
-}
-
 export async function selectNodes(
   scope: Scope,
   { selector = "", pool, zone, kubeletVersion, kernelVersion }: Choice,
@@ -73,8 +67,8 @@ export async function selectNodes(
   return nodesByName(state)
     .filter((node) => matches(labels, node.labels))
     .filter((node) => (!pool || poolOf(node) === pool) && (!zone || zoneOf(node) === zone))
-    .filter((node) => !kubeletVersion || isVersion(node.kubeletVersion, kubeletVersion))
-    .filter((node) => !kernelVersion || isVersion(node.kernelVersion, kernelVersion))
+    .filter((node) => !kubeletVersion || matchesVersion(node.kubeletVersion, kubeletVersion))
+    .filter((node) => !kernelVersion || matchesVersion(node.kernelVersion, kernelVersion))
     .map(({ name }) => name);
 }
 

@@ -11,6 +11,7 @@ import type { Cluster } from "@/lib/runs/cluster";
 import type { Entry, RunRecord } from "@/lib/runs/journal";
 import { announce } from "@/lib/runs/node-events";
 import { Notifier, type Webhook } from "@/lib/runs/notifier";
+import type { PrometheusSettings } from "@/lib/runs/prometheus";
 import type { RunnerSetup } from "@/lib/runs/runner";
 import { Runs } from "@/lib/runs/runs";
 import type { Clusters, ClusterSettings } from "./clusters";
@@ -22,6 +23,7 @@ export interface Settings extends ClusterSettings {
   /** Sluice's own pod, as `namespace/name`. */
   ownPod?: string;
   notify?: Webhook;
+  prometheus?: PrometheusSettings;
   log?: { warn(message: string): void };
 }
 
@@ -59,6 +61,7 @@ export class Sluice {
     const file = { live: "journal.db", snapshot: "rehearsals.db", sample: "sample.db" }[this.clusters.kind];
     return (this.openedRuns ??= new Runs(join(dataDir, file), {
       ownPod,
+      prometheus: this.settings.prometheus,
       review: (cluster) => this.reviewer(this, cluster),
       onEntry: (...parts) => this.onEntry(...parts),
       onError: (error) => this.warn(messageOf(error)),

@@ -1,11 +1,12 @@
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
+import type { ExecResult, NodeActionRequest } from "@/lib/api/gates";
 import type { NodeAction, PodAction } from "@/lib/api/runs";
 import type { RunEvent } from "@/lib/drain/events";
+import { failingGates } from "@/lib/drain/gates/gate";
 import { actionsFor, actOn } from "@/lib/drain/nodes/actions";
-import { failNode } from "@/lib/drain/nodes/cordons";
 import { pendingWayOut } from "@/lib/drain/pods/ways-out";
-import { currentBatch, type NodeProgress, type PodProgress, type Run } from "@/lib/drain/run";
+import { currentBatch, nodesIn, type NodeProgress, type PodProgress, type Run } from "@/lib/drain/run";
 import type { RunLog } from "@/lib/runs/run-log";
 import { subjectOf, type Scope } from "./caller";
 import { findRun, writesTo } from "./history";
@@ -81,6 +82,11 @@ export async function resumeRun(scope: Scope, id: string, accept: readonly strin
     authorize: mayGoOn,
     adopts: true,
     decide(run, by) {
+      const needsOption = run.unaccepted.find(({ acceptable }) => !acceptable);
+      if (needsOption) {
+        const message = `${needsOption.message} That cannot be accepted: skip the node, or cancel run ${id} and start one with that option.`;
+        throw new SluiceError("unaccepted", message, { findings: run.unaccepted });
+      }
       const findings = run.unaccepted.filter((finding) => !accept.includes(finding.id));
       if (findings.length > 0) {
         throw new SluiceError(
@@ -99,10 +105,14 @@ export async function resumeRun(scope: Scope, id: string, accept: readonly strin
 const failedInRoll = (run: Run): NodeProgress[] =>
   [...run.nodes.values()].filter((node) => actionsFor(run, node).includes("retry"));
 
-export async function cancelRun(scope: Scope, id: string): Promise<void> {
+export async function cancelRun(
+  scope: Scope,
+  id: string,
+  { keepCordoned }: { keepCordoned?: boolean } = {},
+): Promise<void> {
   const log = await command(scope, id, {
     adopts: true,
-    decide: (_, by) => [{ type: "ending", state: "cancelled", message: `Cancelled by ${by}.`, by }],
+    decide: (_, by) => [{ type: "ending", state: "cancelled", message: `Cancelled by ${by}.`, by, keepCordoned }],
   });
   await settled(log, scope.sluice, (run) => run.endedAt !== undefined);
 }
@@ -113,31 +123,55 @@ function nodeFor(run: Run, name: string, action: NodeAction): NodeProgress {
   if (actionsFor(run, node).includes(action)) return node;
   const needed = {
     done: "in a roll's maintenance",
+    fail: "in a roll's maintenance",
+    waive: "held up by a gate",
     retry: "a roll's failed node",
     skip: "an unfinished node of a roll",
   }[action];
   throw conflict(`Node ${name} is ${node.phase}, and "${action}" is for a node that is ${needed}.`);
 }
 
-export async function actOnNode(scope: Scope, id: string, name: string, action: NodeAction): Promise<void> {
+export async function actOnNode(
+  scope: Scope,
+  id: string,
+  name: string,
+  action: NodeAction,
+  request: NodeActionRequest = {},
+): Promise<void> {
   await command(scope, id, {
-    authorize: action === "done" ? undefined : mayGoOn,
+    authorize: action === "done" || action === "fail" ? undefined : mayGoOn,
     decide(run, by) {
       const node = nodeFor(run, name, action);
-      // A pause that this failure caused ends with it.
-      const resumes =
-        run.state === "paused" &&
-        !run.pausedBy &&
-        run.unaccepted.length === 0 &&
-        node.phase === "failed" &&
-        failedInRoll(run).length === 1;
-      return [...actOn(node, action, by), ...(resumes ? [{ type: "resumed", by } as const] : [])];
+      const failing = failingGates(node).map((gate) => gate.name);
+      const unseen = action === "waive" && request.gates?.find((gate) => !failing.includes(gate));
+      if (unseen) throw conflict(`Gate ${unseen} does not hold ${name} up now, so nothing was waived.`);
+      // A pause that this node caused ends with it.
+      const failed = failedInRoll(run);
+      const wasCause =
+        run.unaccepted.length > 0
+          ? action === "skip" && failed.length === 0 && nodesIn(run, "waiting").includes(node)
+          : node.phase === "failed" && failed.length === 1;
+      const resumes = run.state === "paused" && !run.pausedBy && wasCause;
+      // Its findings were not accepted: the nodes that remain are previewed again.
+      const reset: RunEvent[] =
+        run.unaccepted.length > 0 ? [{ type: "paused", message: `${name} is left out.`, by }] : [];
+      return [...actOn(node, action, by, request), ...(resumes ? [...reset, { type: "resumed", by } as const] : [])];
     },
   });
 }
 
-export async function failMaintenance(scope: Scope, id: string, name: string, message: string): Promise<void> {
-  await command(scope, id, { decide: (run) => failNode({ run }, nodeFor(run, name, "done").name, message) });
+export const failMaintenance = (scope: Scope, id: string, name: string, message?: string): Promise<void> =>
+  actOnNode(scope, id, name, "fail", { message });
+
+/** Records how a node's `--exec` ended. It may come after the maintenance has, as when the node has rebooted. */
+export async function recordExec(scope: Scope, id: string, name: string, result: ExecResult): Promise<void> {
+  await command(scope, id, {
+    decide(run) {
+      if (run.nodes.get(name)?.handedOverAt === undefined)
+        throw conflict(`Node ${name} has not been in maintenance in run ${id}.`);
+      return [{ type: "exec-ended", node: name, result }];
+    },
+  });
 }
 
 export async function takeWayOut(scope: Scope, id: string, uid: string, wayOut: PodAction): Promise<void> {

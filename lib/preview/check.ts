@@ -48,7 +48,8 @@ function* findingsOf(question: Question, first?: Simulation): Generator<void, Ru
 function* withoutRoutine(question: Question): Generator<void, RuleFinding[] | undefined> {
   const { state, nodes, options, config } = question;
   const node = nodes.length === 1 ? state.get("Node", nodes.join()) : undefined;
-  if (node?.ready !== "True" || protectionOf(node) || config.refusals) return undefined;
+  if (node?.ready !== "True" || protectionOf(node) || config.refusals || state.snapshot?.onlyNamespaces)
+    return undefined;
   const leaving = selectPods(state, node.name, options, config.now).flatMap(({ pod, stays }) => (stays ? [] : [pod]));
   if (leaving.some((pod) => webhooksServedBy(state, pod).length > 0)) return undefined;
   const routine = routinePods(question, node, leaving);

@@ -1,19 +1,30 @@
 import { count, listed } from "@/lib/api/common";
 import { stillRun } from "@/lib/api/record";
-import type { NodePhase, WayOut } from "@/lib/api/runs";
+import type { NodeAction, NodePhase, WayOut } from "@/lib/api/runs";
 import type { Step } from "@/lib/api/steps";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent, RunEventOf } from "@/lib/drain/events";
 import { remainingOn, type Run } from "@/lib/drain/run";
+import { describeHealth } from "./describe-health";
 
 const PHASES: Record<NodePhase, string> = {
   waiting: "is waiting",
   draining: "is draining",
   maintenance: "is ready for maintenance",
   returning: "is returning",
+  verifying: "is being verified",
+  soaking: "is back in service, and being watched",
   done: "is done",
   failed: "failed",
   skipped: "was skipped",
+};
+
+const NODE_ACTIONS: Record<NodeAction, string> = {
+  done: "end the maintenance of",
+  fail: "fail the maintenance of",
+  retry: "retry",
+  skip: "skip",
+  waive: "waive",
 };
 
 const WAYS_OUT: Record<WayOut, (pod: string) => string> = {
@@ -128,7 +139,15 @@ export function describe(event: RunEvent, run: Run): string {
     case "maintenance-unattended":
       return `The maintenance of ${event.node} is unattended: the client of ${event.by} that ran --exec is gone.`;
     case "node-action":
-      return `${event.by} chose to ${event.action === "done" ? "end the maintenance of" : event.action} ${event.node}.`;
+      return `${event.by} chose to ${NODE_ACTIONS[event.action]}${event.gates ? ` ${listed(event.gates)} for` : ""} ${event.node}.`;
+    case "node-registered":
+    case "pools-recorded":
+    case "node-recorded":
+    case "node-gates":
+    case "node-away":
+    case "node-replaced":
+    case "exec-ended":
+      return describeHealth(event);
     case "node-empty":
       return `The planned pods have left ${event.node}.`;
     case "pods-planned":
@@ -141,6 +160,8 @@ export function describe(event: RunEvent, run: Run): string {
       const workload = run.workloads.get(event.workload)?.workload;
       return `${workload ? workloadName(workload) : event.workload} now has ${event.ready} Ready.`;
     }
+    case "notification-failed":
+      return `The "${event.occasion}" notification was not delivered: ${event.cause}.`;
     case "workloads-recovered":
       return "No workload is short of replicas.";
     default:

@@ -1,7 +1,9 @@
+import { gateOutcome } from "@/lib/api/gates";
 import { markdownTable, markdownText } from "@/lib/api/markdown";
 import { downtime, waysOutWords } from "@/lib/api/record";
-import type { RunPod, RunView, RunWorkload } from "@/lib/api/runs";
+import type { RunNode, RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 import { workloadName } from "@/lib/cluster/workloads";
+import { describeExit } from "./describe-health";
 import type { Entry } from "./journal";
 
 const stamp = (time: number | undefined): string => (time === undefined ? "" : new Date(time).toISOString());
@@ -17,6 +19,25 @@ const outage = (run: RunView, { outages }: RunWorkload): string =>
       return each.to === undefined ? `since ${stamp(each.from)}, ${length}` : length;
     })
     .join(", ");
+
+const versionRows = ({ name, before, after, successor }: RunNode): string[][] =>
+  (
+    [
+      [name, "before", before],
+      [successor ?? name, "after", after],
+    ] as const
+  ).flatMap(([node, when, versions]) =>
+    versions
+      ? [
+          [node, when, versions.kernelVersion, versions.kubeletVersion, versions.osImage, versions.bootId].map(
+            (cell) => cell ?? "",
+          ),
+        ]
+      : [],
+  );
+
+const gateRows = ({ name, gates }: RunNode): string[][] =>
+  gates.map((gate) => [name, gate.name, gateOutcome(gate), stamp(gate.at)]);
 
 const section = (title: string, head: string[], rows: string[][]): string[] =>
   rows.length > 0 ? [`## ${title}`, markdownTable(head, rows)] : [];
@@ -57,6 +78,17 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
       "Decisions",
       ["Time", "Decision"],
       run.decisions.map(({ at, text }) => [stamp(at), text]),
+    ),
+    ...section(
+      "Versions",
+      ["Node", "When", "Kernel", "Kubelet", "OS image", "Boot ID"],
+      run.nodes.flatMap(versionRows),
+    ),
+    ...section("Gates", ["Node", "Gate", "Result", "Since"], run.nodes.flatMap(gateRows)),
+    ...section(
+      "Commands",
+      ["Node", "Result", "Last lines"],
+      run.nodes.flatMap(({ name, exec }) => (exec ? [[name, describeExit(exec), exec.output ?? "not kept"]] : [])),
     ),
     ...section(
       "Accepted findings",

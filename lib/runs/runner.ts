@@ -1,17 +1,22 @@
+import { listed } from "@/lib/api/common";
 import { isSluiceError, messageOf } from "@/lib/api/errors";
 import { hasEnded } from "@/lib/api/runs";
 import type { Step } from "@/lib/api/steps";
 import type { RunEvent } from "@/lib/drain/events";
 import { nextSteps, whileStale, type Decision } from "@/lib/drain/next-steps";
+import { nextToBegin } from "@/lib/drain/phases/waiting";
 import { attemptAt, type Run } from "@/lib/drain/run";
 import type { Cluster } from "./cluster";
 import { dated, isCatchingUp, withRemaining } from "./observations";
+import { POLL_MS, Prometheus, type PrometheusSettings } from "./prometheus";
 import { takeTurn } from "./queue";
 import type { RunLog } from "./run-log";
 
 /** The longest that one run keeps the process to itself. */
 const SLICE_MS = 20;
 const RETRY_MS = 1000;
+/** A preview can fail on a node that was deleted a moment ago. One that keeps failing needs a person. */
+const MOST_FAILED_REVIEWS = 3;
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
 const LONGEST_SLEEP_MS = 60_000;
 
@@ -22,6 +27,7 @@ export interface RunnerSetup {
   boundTo: string;
   /** Previews nodes again, and says whether the run goes on. */
   review(run: Run, nodes: string[], signal: AbortSignal): Promise<RunEvent>;
+  prometheus?: PrometheusSettings;
   onError(error: unknown): void;
   onStop(): void;
 }
@@ -35,11 +41,14 @@ export class Runner {
   private reviewing = false;
   /** What it observes next may have happened while nobody watched. */
   private isBehind = true;
+  private failedReviews = 0;
+  private readonly prometheus?: Prometheus;
   private timer?: NodeJS.Timeout;
   private timerAt = Infinity;
   private restUntil = 0;
 
   constructor(private readonly setup: RunnerSetup) {
+    this.prometheus = setup.prometheus && new Prometheus(setup.prometheus);
     const wake = (): void => this.wakeAt(this.restUntil);
     const unsubscribe = setup.cluster.subscribe(wake);
     setup.log.journal.on("change", wake);
@@ -108,7 +117,7 @@ export class Runner {
       this.answers.length > 0 ? { events: this.answers, review: [], wakeAt: 0 } : this.decide(run);
     if (events.length === 0) {
       if (review.length > 0) this.review(run, review);
-      return wakeAt;
+      return acting ? Math.min(wakeAt, this.askPrometheus(run)) : wakeAt;
     }
     for (const entry of this.record(events)) if (entry.type === "requested") this.send(entry.step);
     return undefined;
@@ -140,7 +149,7 @@ export class Runner {
       return { events: [event], review: [], wakeAt: now };
     }
     if (lost) return whileStale(cluster.state, run, now);
-    const decision = this.recordable(run, nextSteps(cluster.state, run, now), now);
+    const decision = this.recordable(run, nextSteps(cluster.state, run, now, this.prometheus?.latest), now);
     if (run.state !== "queued" || run.ending || decision.events.length > 0) return decision;
     const turn = takeTurn(log.journal, run, boundTo, now);
     return { events: turn.events, review: [], wakeAt: Math.min(turn.wakeAt, decision.wakeAt) };
@@ -154,6 +163,13 @@ export class Runner {
       this.isBehind ? dated(state, run, event, now) : withRemaining(state, event),
     );
     return { ...decision, events };
+  }
+
+  /** Only while a node is about to begin. Returns when to ask again. */
+  private askPrometheus(run: Run): number {
+    if (!this.prometheus || nextToBegin(run).length === 0) return Infinity;
+    this.prometheus.refresh(this.stopped.signal, () => this.wakeAt(this.restUntil));
+    return Math.max(this.prometheus.latest.askedAt + POLL_MS, Date.now() + POLL_MS / 10);
   }
 
   private send(step: Step): void {
@@ -179,8 +195,13 @@ export class Runner {
     };
     this.setup
       .review(run, nodes, this.stopped.signal)
+      .catch((error: unknown): RunEvent => {
+        if (this.setup.cluster.health.stale || ++this.failedReviews < MOST_FAILED_REVIEWS) throw error;
+        return { type: "paused", message: `${listed(nodes)} could not be previewed again: ${messageOf(error)}` };
+      })
       .then((verdict) => {
         if (this.stopped.signal.aborted) return;
+        this.failedReviews = 0;
         // A preview that began before a pause says nothing of now.
         this.setup.log.append((current) =>
           current.state === "running" && !current.ending && current.activeSince === since ? [verdict] : [],

@@ -16,6 +16,7 @@ const AWAY_MS = 5 * 60_000;
 
 export interface RunHooks {
   ownPod?: string;
+  prometheus?: RunnerSetup["prometheus"];
   review(cluster: Cluster): RunnerSetup["review"];
   /** Called for what this process writes, so each event is announced once. */
   onEntry(entry: Entry, run: Run, record: RunRecord, cluster: Cluster | undefined): void;
@@ -84,6 +85,7 @@ export class Runs {
       cluster,
       boundTo: record.cluster,
       review: this.hooks.review(cluster),
+      prometheus: this.hooks.prometheus,
       onError: this.hooks.onError,
       onStop: () => {
         this.working.delete(id);

@@ -1,10 +1,11 @@
-import { count, listed } from "@/lib/api/common";
+import { listed } from "@/lib/api/common";
 import { stillRun } from "@/lib/api/record";
 import { hasEnded, type RunNode, type RunSummary, type RunView } from "@/lib/api/runs";
+import { failingGates } from "@/lib/drain/gates/gate";
 import { actionsFor } from "@/lib/drain/nodes/actions";
+import { waitOf } from "@/lib/drain/phases/table";
 import {
   currentBatch,
-  isAwaited,
   isClaimed,
   isOver,
   isUnattended,
@@ -14,23 +15,15 @@ import {
 } from "@/lib/drain/run";
 import type { RunRecord } from "./journal";
 import type { RunLog } from "./run-log";
+import { healthOf } from "./view-health";
 import { podsOf, upcoming } from "./view-pods";
 import { decisionsOf, emptyAtOf, gapsOf, isEmptyUnobserved, recoveredAtOf, waysOutOf } from "./view-record";
 
 const UNATTENDED =
   "Its maintenance is unattended: the client that ran --exec is gone, so the command may have run in part or not at all. Look at the node, then mark it done or resume with --exec.";
 
-function nodeMessage(run: Run, node: NodeProgress): string | undefined {
-  if (hasEnded(run.state) || isOver(node) || node.phase === "waiting") return node.message;
-  if (node.phase === "maintenance") {
-    return `Ready for maintenance. The roll goes on when it ${run.plan.options.maintenanceEnds === "reboot" ? "has rebooted or " : ""}is marked done.`;
-  }
-  if (node.phase === "returning")
-    return node.releasedAt === undefined ? "Waiting for it to be Ready." : "Waiting for workloads to recover.";
-  if (node.emptyAt !== undefined) return "Waiting for replacements to be Ready and volumes to detach.";
-  const left = node.pods?.filter(isAwaited).length ?? 0;
-  return left > 0 ? `${count(left, "pod")} to go.` : "Checking that it is empty.";
-}
+const nodeMessage = (run: Run, node: NodeProgress): string | undefined =>
+  hasEnded(run.state) ? node.message : waitOf(run, node);
 
 /** The phase's own words, unless they would mislead: nothing is waited for in a pause, and "ready" has to mean empty. */
 function statusOf(run: Run, node: NodeProgress): string | undefined {
@@ -65,6 +58,7 @@ function nodesOf(run: Run): RunNode[] {
         endedAt,
         message: statusOf(run, node),
         actions: actionsFor(run, node),
+        ...healthOf(node),
       };
     }),
   );
@@ -82,6 +76,8 @@ function messageOf(run: Run, record: RunRecord): string {
   if (first && (active.length === 1 || isUnattended(first))) return `${first.name}: ${statusOf(run, first)}`;
   if (first) return `Working on ${listed(active.map((node) => node.name))}.`;
   const next = currentBatch(run).filter((node) => node.phase === "waiting");
+  const held = next.find((node) => failingGates(node).length > 0);
+  if (held) return `${held.name} cannot begin yet. ${nodeMessage(run, held)}`;
   return next.length > 0 ? `Preparing ${listed(next.map((node) => node.name))}.` : "Waiting for workloads to recover.";
 }
 

@@ -1,3 +1,4 @@
+import { mergedInto, metadataOf } from "@/lib/api/marks";
 import type { Refusal, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { judgeEviction } from "@/lib/cluster/budgets";
@@ -127,15 +128,19 @@ export class SimulatedCluster {
     }
   }
 
-  private patchNode({ node: name, resourceVersion, unschedulable, note }: StepOf<"patch-node">): StepResult {
+  private patchNode({ node: name, resourceVersion, unschedulable, note, marks }: StepOf<"patch-node">): StepResult {
     const node = this.state.get("Node", name);
     if (!node) return GONE;
     if (node.resourceVersion !== resourceVersion)
       return refused({ cause: "conflict", message: `Node ${name} has been modified.` });
-    const { [ANNOTATIONS.cordon]: previous, ...others } = node.annotations;
-    const annotations = note ? { ...others, [ANNOTATIONS.cordon]: JSON.stringify(note) } : others;
+    const patch = metadataOf(marks);
+    const annotations = mergedInto(node.annotations, {
+      ...patch.annotations,
+      [ANNOTATIONS.cordon]: note && JSON.stringify(note),
+    });
+    const labels = patch.labels ? mergedInto(node.labels, patch.labels) : node.labels;
     const taints = node.taints.filter(({ key }) => key !== CORDON_TAINT.key).concat(unschedulable ? CORDON_TAINT : []);
-    this.world.updateNode(node, { unschedulable, annotations, taints });
+    this.world.updateNode(node, { unschedulable, labels, annotations, taints });
     this.budgets.verify(podsOn(this.state, name));
     return DONE;
   }

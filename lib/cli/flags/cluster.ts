@@ -2,9 +2,10 @@ import { Option } from "commander";
 import { SluiceError } from "@/lib/api/errors";
 import type { Settings } from "@/lib/operations/sluice";
 import { progressOf } from "../terminal/status-line";
+import { gateOptions, prometheusFrom, type GateFlags } from "./gates";
 import { filled, inGroup, integer, list, valued } from "./values";
 
-export interface ClusterFlags {
+export interface ClusterFlags extends GateFlags {
   kubeconfig?: string;
   context?: string;
   snapshot?: string[];
@@ -38,13 +39,16 @@ export const predictionOptions = (): Option[] =>
     ),
   ]);
 
-export const notifyOptions = (): Option[] =>
-  inGroup("Notifications:", [
+/** For a process that may carry runs out. */
+export const notifyOptions = (): Option[] => [
+  ...inGroup("Notifications:", [
     new Option("--notify-url <url>", "a webhook to tell when a run starts, needs a person or ends").env(
       "SLUICE_NOTIFY_URL",
     ),
     new Option("--notify-format <format>", "json unless given").choices(["json", "slack"]).env("SLUICE_NOTIFY_FORMAT"),
-  ]);
+  ]),
+  ...gateOptions(),
+];
 
 export function settingsFrom(flags: ClusterFlags): Settings {
   const { POD_NAMESPACE, POD_NAME } = process.env;
@@ -63,6 +67,7 @@ export function settingsFrom(flags: ClusterFlags): Settings {
     schedulers: flags.schedulerName,
     ownPod: POD_NAMESPACE && POD_NAME ? `${POD_NAMESPACE}/${POD_NAME}` : undefined,
     notify: flags.notifyUrl ? { url: flags.notifyUrl, format: flags.notifyFormat ?? "json" } : undefined,
+    prometheus: prometheusFrom(flags),
     onProgress: progressOf("Reading the snapshot"),
   };
 }

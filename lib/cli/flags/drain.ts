@@ -1,6 +1,6 @@
 import { Option } from "commander";
 import { MAX_NODES_PER_REQUEST, type Options, type OptionsInput } from "@/lib/api/options";
-import { inGroup, integer, seconds, toggle, valued } from "./values";
+import { filled, inGroup, integer, seconds, toggle, valued } from "./values";
 
 export interface DrainFlags {
   force?: boolean;
@@ -18,6 +18,12 @@ export interface DrainFlags {
   roll?: boolean;
   keepOrder?: boolean;
   untilReboot?: boolean;
+  nodeTimeout?: number;
+  soak?: number;
+  expectKernelVersion?: string;
+  expectKubeletVersion?: string;
+  allowShrink?: boolean;
+  leaveLoadBalancers?: number;
 }
 
 export const drainOptions = (): Option[] => [
@@ -28,6 +34,8 @@ export const drainOptions = (): Option[] => [
     toggle("--surge", "where it is safe, start a replacement before taking an only replica"),
     valued("--parallel <count>", "nodes in progress at once (default: 1)", integer(1, MAX_NODES_PER_REQUEST)),
     valued("--recovery-timeout <duration>", "the wait for a replacement to be Ready (default: 10m)", seconds),
+    valued("--node-timeout <duration>", "the wait for a node to be healthy, or for a gate (default: 15m)", seconds),
+    valued("--leave-load-balancers <duration>", "label each node out of load balancers, and wait this long", seconds),
   ]),
   ...inGroup("As in kubectl drain:", [
     toggle("--force", "also take pods that nothing will replace"),
@@ -48,6 +56,10 @@ export const rollOptions = (): Option[] =>
   inGroup("Rolling:", [
     toggle("--keep-order", "take the nodes in the order given, not the least harmful one"),
     toggle("--until-reboot", "a reboot or replacement of the node also ends its maintenance"),
+    valued("--soak <duration>", "how long a node must stay healthy before the next begins", seconds),
+    valued("--expect-kernel-version <version>", "pause if a node comes back with another", filled),
+    valued("--expect-kubelet-version <version>", "pause if a node comes back with another", filled),
+    toggle("--allow-shrink", "go on when a node is deleted and no successor joins"),
   ]);
 
 export function optionsFrom(flags: DrainFlags): OptionsInput {
@@ -67,5 +79,11 @@ export function optionsFrom(flags: DrainFlags): OptionsInput {
     roll,
     order: flags.keepOrder ? "given" : "planned",
     maintenanceEnds: flags.untilReboot ? "reboot" : "manual",
+    nodeTimeoutSeconds: flags.nodeTimeout,
+    soakSeconds: flags.soak,
+    expectKernelVersion: flags.expectKernelVersion,
+    expectKubeletVersion: flags.expectKubeletVersion,
+    allowShrink: flags.allowShrink,
+    leaveLoadBalancersSeconds: flags.leaveLoadBalancers,
   };
 }

@@ -10,7 +10,7 @@ const WORDS: [Style, Word[]][] = [
   ["green", ["safe", "moves", "succeeded", "done"]],
   ["yellow", ["risky", "risk", "pending", "returns", "gone", "unknown", "paused", "degraded", "maintenance"]],
   ["red", ["blocked", "blocker", "failed"]],
-  ["cyan", ["info", "running", "draining", "returning"]],
+  ["cyan", ["info", "running", "draining", "returning", "verifying", "soaking"]],
 ];
 
 /** A word of Sluice's vocabulary in its colour. */

@@ -8,6 +8,12 @@ export function podsWanted({ suspended, result, completions, succeeded, parallel
   return Math.min(parallelism, completions - succeeded);
 }
 
+const FIRST_BACKOFF_MS = 10_000;
+const LONGEST_BACKOFF_MS = 600_000;
+
+export const backoffMs = (failures: number): number =>
+  Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (Math.max(1, failures) - 1));
+
 export const job: Owner<Job> = {
   apiVersion: "batch/v1",
   kind: "Job",
@@ -15,6 +21,7 @@ export const job: Owner<Job> = {
   runsToCompletion: true,
   wanted: podsWanted,
   waitsUntilStopped: ({ waitsForTermination }) => waitsForTermination,
+  replacementDelayMs: ({ failed }) => backoffMs(failed),
   result: ({ result }) => result,
   keptTemplate: ({ generation }) => generation <= 1,
 };

@@ -36,6 +36,8 @@ export interface Owner<C extends Controller = Controller> {
   wanted?(controller: C): number;
   /** Whether it replaces a pod only once that has stopped. Others do as soon as it begins to terminate. */
   waitsUntilStopped?(controller: C): boolean;
+  /** How long it waits before it replaces a pod. */
+  replacementDelayMs?(controller: C): number;
   /** Set once it has ended, and replaces nothing more. */
   result?(controller: C): "Complete" | "Failed" | undefined;
   /** Without it, its one template. `model` is a live pod of the workload. */

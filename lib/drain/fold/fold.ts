@@ -1,9 +1,12 @@
+import { optionsSchema } from "@/lib/api/options";
 import type { Forecast, Plan, RecordedEvent } from "../events";
 import { currentBatch, isOver, type NodeProgress, type Run } from "../run";
 import { applyToNode } from "./node";
 import { applyToPod, applyToWorkload } from "./pod";
 import { applyToRecord } from "./record";
 import { applyAnswer, applyRequest } from "./request";
+
+const DEFAULT_OPTIONS = optionsSchema.parse({});
 
 export function newRun(plan: Plan, at: number): Run {
   const batches = plan.batches.map((batch, index) =>
@@ -18,10 +21,12 @@ export function newRun(plan: Plan, at: number): Run {
       wasCordoned: false,
       uncordoned: false,
       confirmedEmpty: false,
+      gates: new Map(),
     })),
   );
   const run: Run = {
-    plan: { ...plan },
+    // A plan that an earlier release stored lacks the later options.
+    plan: { ...plan, options: { ...DEFAULT_OPTIONS, ...plan.options } },
     state: "queued",
     accepted: [...plan.accepted],
     unaccepted: [],
@@ -81,12 +86,15 @@ export function apply(run: Run, event: RecordedEvent): void {
     case "reviewed":
       return review(run, event.batches, event.forecast);
     case "ending":
-      run.ending = { state: event.state, message: event.message, at: event.at };
+      run.ending = { state: event.state, message: event.message, at: event.at, keepCordoned: event.keepCordoned };
       // Refusals of earlier steps must not count against the clean-up.
       for (const attempt of run.attempts.values()) attempt.refusals = 0;
       return;
     case "ended":
       Object.assign(run, { state: event.state, message: event.message, endedAt: event.at, unaccepted: [] });
+      return;
+    case "pools-recorded":
+      run.established = new Set(event.established);
       return;
     case "workloads-recovered":
       run.recoveredAt = event.at;

@@ -1,27 +1,50 @@
+import type { NodeActionRequest } from "@/lib/api/gates";
 import type { NodeAction, NodePhase } from "@/lib/api/runs";
 import type { RunEvent } from "../events";
-import type { NodeProgress, Run } from "../run";
+import { failingGates } from "../gates/gate";
+import { isOver, type NodeProgress, type Run } from "../run";
+import { failRollNode } from "./cordons";
 
 /** What a person can do with a roll's node now. */
-export function actionsFor(run: Run, { phase }: NodeProgress): NodeAction[] {
+export function actionsFor(run: Run, node: NodeProgress): NodeAction[] {
   if (!run.plan.options.roll || run.ending || run.endedAt !== undefined) return [];
-  if (phase === "maintenance") return ["done"];
-  if (phase === "failed") return ["retry", "skip"];
-  return phase === "returning" || phase === "draining" || phase === "waiting" ? ["skip"] : [];
+  const waive: NodeAction[] = failingGates(node).length > 0 ? ["waive"] : [];
+  if (node.phase === "maintenance") return ["done", "fail", "skip"];
+  if (node.phase === "failed") return ["retry", "skip", ...waive];
+  return isOver(node) ? [] : ["skip", ...waive];
 }
 
-function phaseAfter(node: NodeProgress, action: NodeAction): NodePhase {
-  if (action !== "retry") return action === "done" ? "returning" : "skipped";
-  // Back to the phase that failed.
-  return node.failedIn ?? "waiting";
-}
-
-export const actOn = (node: NodeProgress, action: NodeAction, by: string): RunEvent[] => [
-  { type: "node-action", node: node.name, action, by },
-  {
+export function actOn(
+  node: NodeProgress,
+  action: NodeAction,
+  by: string,
+  { message, gates }: NodeActionRequest = {},
+): RunEvent[] {
+  const chosen = { type: "node-action", node: node.name, action, by } as const;
+  const enter = (phase: NodePhase, message?: string): RunEvent => ({
     type: "node-phase",
     node: node.name,
-    phase: phaseAfter(node, action),
-    message: action === "skip" ? `Skipped by ${by}.` : undefined,
-  },
-];
+    phase,
+    message,
+  });
+  switch (action) {
+    case "done":
+      return [chosen, enter("returning")];
+    case "retry":
+      return [chosen, enter(node.failedIn ?? "waiting")];
+    case "skip":
+      return [chosen, enter("skipped", `Skipped by ${by}.`)];
+    case "fail":
+      return [
+        chosen,
+        ...failRollNode(
+          node.name,
+          message ? message.replace(/(?<![.!?])$/, ".") : `${by} reported that its maintenance failed.`,
+        ),
+      ];
+    case "waive": {
+      const waiver = { ...chosen, gates: gates ?? failingGates(node).map(({ name }) => name) };
+      return node.phase === "failed" ? [waiver, ...actOn(node, "retry", by)] : [waiver];
+    }
+  }
+}

@@ -1,10 +1,13 @@
+import { mergedInto, metadataOf, type Marks } from "@/lib/api/marks";
 import { cordonNoteSchema, type CordonNote } from "@/lib/api/nodes";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { memo } from "@/lib/cluster/memo";
 import type { Node } from "@/lib/cluster/objects";
+import type { Labels } from "@/lib/cluster/selector";
 import type { RunEvent } from "../events";
 import { isFinal, maySend, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, type NodeProgress } from "../run";
+import { dueOf, lastingPart, marksFor } from "./marks";
 
 /** Passing errors in a row after which a node's patch is given up: about a minute's worth. */
 const MOST_REFUSALS = 12;
@@ -53,6 +56,7 @@ function patch(
   live: Node,
   unschedulable: boolean,
   note: CordonNote | null,
+  marks: Marks | undefined,
   replaced?: CordonNote,
 ): RunEvent[] {
   if (isPatchUnseen(input, live) || !maySend(input, attemptAt(input.run, "patch-node", live.name))) return [];
@@ -62,6 +66,7 @@ function patch(
     resourceVersion: live.resourceVersion,
     unschedulable,
     note,
+    marks,
   } as const;
   return [{ type: "requested", step, replaces: replaced && { note: replaced } }];
 }
@@ -70,6 +75,7 @@ function patch(
 export function claim(input: PolicyInput, live: Node): RunEvent[] {
   const { plan, resumedBy } = input.run;
   const found = live.unschedulable ? noteOf(live) : null;
+  const { marks, restore } = marksFor(plan.options, live, noteOf(live)?.restore);
   const note = {
     by: plan.by,
     reason: plan.reason,
@@ -78,8 +84,9 @@ export function claim(input: PolicyInput, live: Node): RunEvent[] {
     run: plan.id,
     wasCordoned: live.unschedulable,
     earlier: earlierOf(found),
+    restore,
   };
-  return patch(input, live, true, note, found ? withoutClaim(found) : undefined);
+  return patch(input, live, true, note, marks, found ? withoutClaim(found) : undefined);
 }
 
 const personsPart = ({ by, reason, at, resumedBy }: CordonNote): CordonNote => ({ by, reason, at, resumedBy });
@@ -90,7 +97,13 @@ export const earlierOf = (note: CordonNote | null): CordonNote["earlier"] =>
 
 /** A run is not credited with a cordon that it found: the note from before it comes back. */
 const withoutClaim = (note: CordonNote): CordonNote =>
-  note.run ? { ...(note.earlier ?? personsPart(note)), wasCordoned: note.wasCordoned || undefined } : note;
+  note.run
+    ? {
+        ...(note.earlier ?? personsPart(note)),
+        wasCordoned: note.wasCordoned || undefined,
+        restore: lastingPart(note.restore),
+      }
+    : note;
 
 /** Ends the claim. With `undo` the node is left as the run found it; else it stays cordoned, with who and why. */
 export function release(input: PolicyInput, node: NodeProgress, live: Node, undo: boolean): RunEvent[] {
@@ -98,7 +111,9 @@ export function release(input: PolicyInput, node: NodeProgress, live: Node, undo
   if (!note) return [];
   const cordoned = live.unschedulable && (!undo || note.wasCordoned === true);
   const kept = undo || note.earlier ? (node.earlierNote ?? note.earlier ?? null) : withoutClaim(note);
-  return patch(input, live, cordoned, cordoned ? kept : null);
+  const next =
+    cordoned && kept ? { ...kept, restore: undo ? node.earlierNote?.restore : lastingPart(note.restore) } : null;
+  return patch(input, live, cordoned, next, dueOf(note.restore, next?.restore));
 }
 
 export const isOurs = ({ run }: PolicyInput, live: Node): boolean => noteOf(live)?.run === run.plan.id;
@@ -108,4 +123,10 @@ export function rivalOf({ run }: PolicyInput, live: Node, held: boolean): Cordon
   const note = noteOf(live);
   if (!note?.run || note.run === run.plan.id) return undefined;
   return !held && run.plan.takesOver.includes(note.run) ? undefined : note;
+}
+
+/** A node's annotations as they would be without the shields that a roll has set. */
+export function ownAnnotations(node: Node): Labels {
+  const restore = noteOf(node)?.restore;
+  return restore ? mergedInto(node.annotations, metadataOf(restore).annotations) : node.annotations;
 }

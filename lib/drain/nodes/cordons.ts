@@ -1,3 +1,4 @@
+import type { NodePhase } from "@/lib/api/runs";
 import type { RunEvent } from "../events";
 import type { PolicyInput } from "../policy-input";
 import { currentBatch, type NodeProgress } from "../run";
@@ -10,13 +11,15 @@ const shouldBeHeld = ({ run }: PolicyInput, { phase }: NodeProgress): boolean =>
   phase === "maintenance" ||
   (phase === "done" && !run.plan.options.roll);
 
-/** A failed node pauses a roll, since the next one may depend on its capacity. A drain goes on with the others. */
-export function failNode({ run }: Pick<PolicyInput, "run">, node: string, message: string): RunEvent[] {
-  const failed: RunEvent = { type: "node-phase", node, phase: "failed", message };
-  return run.plan.options.roll
-    ? [failed, { type: "paused", message: `${node}: ${message} Retry it or skip it.` }]
-    : [failed];
-}
+/** A failed node pauses a roll, since the next one may depend on its capacity. */
+export const failRollNode = (node: string, message: string): RunEvent[] => [
+  { type: "node-phase", node, phase: "failed", message },
+  { type: "paused", message: `${node}: ${message} Retry it or skip it.` },
+];
+
+/** A drain goes on with its other nodes. */
+export const failNode = ({ run }: Pick<PolicyInput, "run">, node: string, message: string): RunEvent[] =>
+  run.plan.options.roll ? failRollNode(node, message) : [{ type: "node-phase", node, phase: "failed", message }];
 
 /** Notices the run's own cordons, and what others have done to its nodes. */
 export function watchCordons(input: PolicyInput): RunEvent[] {
@@ -39,12 +42,19 @@ export function watchCordons(input: PolicyInput): RunEvent[] {
   });
 }
 
-function noticeDeletion({ run }: PolicyInput, node: NodeProgress): RunEvent[] {
+function noticeDeletion({ state, run }: PolicyInput, node: NodeProgress): RunEvent[] {
   if (node.phase !== "waiting" && node.phase !== "draining") return [];
-  const phase = run.plan.options.roll && node.phase === "draining" ? "returning" : "done";
+  const { roll } = run.plan.options;
+  const enter = (phase: NodePhase, message?: string): RunEvent[] => [
+    { type: "node-phase", node: node.name, phase, message },
+  ];
+  if (node.phase === "draining") return enter(roll ? "returning" : "done", "The node was deleted.");
   // Its pods are followed first, so that their workloads are still waited for.
-  if (node.phase === "waiting" && node.pods) return [{ type: "node-phase", node: node.name, phase: "draining" }];
-  return [{ type: "node-phase", node: node.name, phase, message: "The node was deleted." }];
+  if (node.pods) return enter("draining");
+  const namesake = roll && state.get("Node", node.name);
+  return namesake
+    ? [{ type: "node-registered", node: node.name, uid: namesake.uid }]
+    : enter("done", "The node was deleted.");
 }
 
 /** The current nodes that exist and still lack the run's cordon. */

@@ -38,12 +38,6 @@ export function giveUp(input: Pick<PolicyInput, "run">, node: NodeProgress, caus
   return failNode(input, node.name, `${cause}${pods}.${first ? ` ${first.name}: ${first.wait?.message}` : ""}`);
 }
 
-export function checkTimeout(input: PolicyInput, node: NodeProgress): RunEvent[] {
-  const { timeoutSeconds } = input.run.plan.options;
-  const late = timeoutSeconds && node.emptyAt === undefined && outlasted(input, node.phaseAt, timeoutSeconds);
-  return late ? giveUp(input, node, `It was not empty after ${timeoutSeconds}s`) : [];
-}
-
 /** A node fails once all that remains on it waits for replacements that have had their time. */
 export function checkDeferrals(
   input: PolicyInput,

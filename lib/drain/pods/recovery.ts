@@ -43,7 +43,9 @@ export function setbackOf(
   if (live && (live.node || live.unschedulable === undefined)) return undefined;
   // The old pod may be what is in the way: its name, its ports, its quota.
   const outOfTheWayAt = pod.notAwaited ? pod.evictedAt : pod.goneAt;
-  if (outOfTheWayAt === undefined || !input.reached(outOfTheWayAt + SETTLE_MS)) return undefined;
+  const controller = live ? undefined : workloadController(input.state, pod.workload);
+  const delay = (controller && ownerOf(pod.workload).replacementDelayMs?.(controller)) ?? 0;
+  if (outOfTheWayAt === undefined || !input.reached(outOfTheWayAt + delay + SETTLE_MS)) return undefined;
   const message = live
     ? `its replacement ${live.name} is Pending (${live.unschedulable})`
     : "no replacement has been created";

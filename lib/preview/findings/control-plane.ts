@@ -5,7 +5,7 @@ import { agreeing } from "./phrases";
 import type { RuleFinding } from "./rule-finding";
 
 /** A drain leaves the control plane's static pods running. The maintenance that follows does not. */
-export function controlPlane({ state, nodes }: Prediction): RuleFinding[] {
+export function controlPlane({ state, nodes, options }: Prediction): RuleFinding[] {
   const names = nodes.filter((name) => {
     const node = state.get("Node", name);
     return node && isControlPlane(node);
@@ -21,7 +21,9 @@ export function controlPlane({ state, nodes }: Prediction): RuleFinding[] {
       cause: names.toSorted().join(),
       title: `${listed(names)} ${agreeing(names, "is a control-plane node", "are control-plane nodes")}.`,
       detail: `The drain leaves static pods running, but a reboot stops the API server and etcd there. The cluster has ${count(others.length, "other Ready control-plane node")}.`,
-      remedy: "Take them down one at a time, and check that etcd keeps its quorum.",
+      remedy: options.roll
+        ? "Nothing to do: the roll takes one at a time, and none while another is unhealthy."
+        : "Take them down one at a time, and check that etcd keeps its quorum.",
       about: [],
     },
   ];

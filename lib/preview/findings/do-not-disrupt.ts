@@ -1,11 +1,13 @@
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
-import type { Meta } from "@/lib/cluster/objects";
+import type { Node, Pod } from "@/lib/cluster/objects";
+import { ownAnnotations } from "@/lib/drain/nodes/claims";
 import { interrupted } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
 import { podsNamed } from "./phrases";
 import { byWorkload, type RuleFinding } from "./rule-finding";
 
-export function protectionOf({ annotations }: Meta): string | undefined {
+export function protectionOf(object: Node | Pod): string | undefined {
+  const annotations = object.kind === "Node" ? ownAnnotations(object) : object.annotations;
   const key =
     [ANNOTATIONS.doNotDisrupt, ANNOTATIONS.doNotEvict].find((name) => (annotations[name] ?? "false") !== "false") ??
     (annotations[ANNOTATIONS.safeToEvict] === "false" ? ANNOTATIONS.safeToEvict : undefined) ??
@@ -13,7 +15,7 @@ export function protectionOf({ annotations }: Meta): string | undefined {
   return key && `${key}=${annotations[key]}`;
 }
 
-const finding = (name: string, object: Meta): Omit<RuleFinding, "about"> => ({
+const finding = (name: string, object: Node | Pod): Omit<RuleFinding, "about"> => ({
   code: "do-not-disrupt",
   severity: "risk",
   title: `Someone asked not to disrupt ${name}.`,

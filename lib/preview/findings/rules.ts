@@ -12,6 +12,7 @@ import { fewerReplicas } from "./fewer-replicas";
 import { gaps } from "./gaps";
 import { heldByPace } from "./held-by-pace";
 import { jobs } from "./jobs";
+import { controlPlaneDown, controlPlaneUnhealthy, daemonOutage } from "./maintenance";
 import { missingOption } from "./missing-option";
 import { deadNode, finalizers } from "./never-terminates";
 import { operatorMayLift } from "./operator-may-lift";
@@ -37,6 +38,9 @@ export const HARMS: readonly ((simulation: Simulation) => RuleFinding[])[] = [
   finalizers,
   heldByPace,
   pending,
+  controlPlaneDown,
+  controlPlaneUnhealthy,
+  daemonOutage,
   webhookDown,
   ownPod,
   jobs,

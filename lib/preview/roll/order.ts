@@ -1,3 +1,4 @@
+import { controlPlaneUnhealthy, daemonOutage } from "../findings/maintenance";
 import { compareScores } from "../group";
 import { withFate } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
@@ -42,12 +43,15 @@ export function* rankNext(question: Question, rollSize: number): Generator<void,
   };
 }
 
-function strandingOf({ moves, impacts, bystanders }: Simulation): number[] {
+function strandingOf(simulation: Simulation): number[] {
+  const { moves, impacts, bystanders } = simulation;
   const pending = withFate(moves, "pending");
   return [
+    controlPlaneUnhealthy(simulation).length,
     withFate(moves, "blocked").length,
     pending.filter(({ untilNodeReturns }) => !untilNodeReturns).length,
-    [...impacts.values()].filter(({ now, whileAway }) => now > 0 && whileAway === 0).length,
+    [...impacts.values()].filter(({ now, whileAway }) => now > 0 && whileAway === 0).length +
+      daemonOutage(simulation).length,
     pending.length + bystanders.length,
   ];
 }

@@ -58,6 +58,7 @@ const permissive = (options: Options): Options => ({
   force: true,
   deleteEmptyDirData: true,
   maintenanceEnds: "manual",
+  soakSeconds: 0,
 });
 
 function planOf({ state, nodes, options, config }: Question): Plan {
@@ -119,7 +120,7 @@ export function* simulate(
     const returnsAt = simulatedRun.elapsed;
     simulatedRun.endMaintenance();
     yield* simulatedRun.proceed();
-    durationMs += simulatedRun.elapsed - returnsAt;
+    durationMs += simulatedRun.elapsed - returnsAt + question.options.soakSeconds * 1000;
     yield* simulatedRun.settle();
   }
 

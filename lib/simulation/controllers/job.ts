@@ -2,14 +2,12 @@ import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { where } from "@/lib/cluster/indexes";
 import { memo } from "@/lib/cluster/memo";
 import { byKey, type FailureRule, type Job, type Pod } from "@/lib/cluster/objects";
-import { podsWanted } from "@/lib/cluster/owners/job";
+import { backoffMs, podsWanted } from "@/lib/cluster/owners/job";
 import { isActive } from "@/lib/cluster/pods";
 import { podOf } from "@/lib/cluster/replacement";
 import { hasStopped, type Sync } from "./sync";
 import type { Vacancies } from "./vacancies";
 
-const FIRST_BACKOFF_MS = 10_000;
-const LONGEST_BACKOFF_MS = 600_000;
 /** After SIGTERM and after SIGKILL. Which of them a container ends with cannot be known. */
 const EXIT_CODES = [143, 137];
 
@@ -36,8 +34,7 @@ function charge(sync: Sync, job: Job, pod: Pod): Job {
   const cost = action === "Ignore" ? 0 : 1;
   const failed = job.failed + cost;
   const indexFailures = Number(pod.annotations[ANNOTATIONS.jobIndexFailures] ?? 0) + cost;
-  const streak = Math.max(1, job.backoffLimitPerIndex === undefined ? failed : indexFailures);
-  const at = sync.world.clock.now + Math.min(LONGEST_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** (streak - 1));
+  const at = sync.world.clock.now + backoffMs(job.backoffLimitPerIndex === undefined ? failed : indexFailures);
   retriesOf(sync.vacancies).set(pod, { at, indexFailures });
   if (action === "FailJob" || failed > job.backoffLimit) return { ...job, failed, result: "Failed" };
   if (action === "FailIndex" || indexFailures > (job.backoffLimitPerIndex ?? Infinity))

@@ -1,0 +1,65 @@
+import { listed } from "@/lib/api/common";
+import type { Pod } from "@/lib/cluster/objects";
+import { isServing } from "@/lib/cluster/pods";
+import { builtInKind, controllerOf } from "@/lib/cluster/workloads";
+import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
+import type { NodeBaseline } from "../events";
+import type { PolicyInput } from "../policy-input";
+import { daemonName, daemonsOn, startOf } from "./baseline";
+import type { Gate, ReturnedNode } from "./gate";
+
+type Daemon = NodeBaseline["daemons"][number];
+
+/** After a reboot the API server keeps a pod's old status until the kubelet reports anew. */
+const FIRST_REPORT_MS = 5000;
+
+/** Not if its DaemonSet has been deleted, or has been narrowed to other nodes. A node that lost a label is no excuse. */
+function isStillWanted({ state }: PolicyInput, daemon: Daemon, { node, before, live }: ReturnedNode): boolean {
+  const kind = daemon.owner && builtInKind(daemon.owner);
+  if (!kind || state.gaps.has(kind)) return true;
+  const controller = controllerOf(state, daemon);
+  if (!controller || controller.deletedAt !== undefined) return false;
+  const asBefore = live.uid === node.uid && wantsNode(controller.template, { ...live, labels: before.labels });
+  return asBefore || wantsNode(controller.template, live);
+}
+
+function troubleOf(
+  input: PolicyInput,
+  daemon: Daemon,
+  pods: readonly Pod[],
+  returned: ReturnedNode,
+): string | undefined {
+  const { node, before, live } = returned;
+  const serving = pods.find(isServing);
+  if (serving) {
+    const isOldStatus =
+      startOf(serving) === daemon.start && before.versions && before.versions.bootId !== (live.bootId ?? null);
+    const isDoubted = isOldStatus && node.phase === "verifying" && !input.reached(node.phaseAt + FIRST_REPORT_MS);
+    return isDoubted ? "has not reported since the reboot" : undefined;
+  }
+  if (!isStillWanted(input, daemon, returned)) return undefined;
+  const [pod] = pods;
+  if (pod) return pod.trouble ? `is in ${pod.trouble}` : "is not Ready";
+  // It is asked about again after the uncordon.
+  return live.unschedulable && !daemon.toleratesCordon ? undefined : "has no pod";
+}
+
+/** The daemon and static pods that were Ready before. */
+export const daemons: Gate<ReturnedNode> = {
+  name: "daemons",
+  applies: (_, { before }) => before.daemons.length > 0,
+  problem(input, returned) {
+    const { before, live } = returned;
+    const pods = daemonsOn(input.state, live.name);
+    const troubles = before.daemons.flatMap((daemon) => {
+      const trouble = troubleOf(
+        input,
+        daemon,
+        pods.filter((pod) => daemonName(pod) === daemon.name),
+        returned,
+      );
+      return trouble ? `${daemon.name} ${trouble}` : [];
+    });
+    return troubles.length > 0 ? `On ${live.name}, ${listed(troubles.sort())}.` : undefined;
+  },
+};

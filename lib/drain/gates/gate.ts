@@ -1,0 +1,46 @@
+import { holdsUp, type GateName, type GateResult } from "@/lib/api/gates";
+import type { Node } from "@/lib/cluster/objects";
+import type { GateChange, NodeBaseline } from "../events";
+import type { PolicyInput } from "../policy-input";
+import type { NodeProgress } from "../run";
+
+/** Something that has to hold before a node goes on. */
+export interface Gate<Subject> {
+  name: GateName;
+  /** One that does not apply is neither asked nor shown. */
+  applies?(input: PolicyInput, subject: Subject): boolean;
+  /** Why it does not hold, as a sentence. */
+  problem(input: PolicyInput, subject: Subject): string | undefined;
+}
+
+/** A node that is back from its maintenance. */
+export interface ReturnedNode {
+  node: NodeProgress;
+  before: NodeBaseline;
+  /** The node itself, or its successor. */
+  live: Node;
+}
+
+export const askGates = <Subject>(
+  input: PolicyInput,
+  gates: readonly Gate<Subject>[],
+  subject: Subject,
+): GateChange[] =>
+  gates
+    .filter((gate) => gate.applies?.(input, subject) ?? true)
+    .map((gate) => ({ name: gate.name, problem: gate.problem(input, subject) }));
+
+/** The answers that the run has not recorded yet. */
+export const changesIn = (node: NodeProgress, answers: readonly GateChange[]): GateChange[] =>
+  answers.filter(({ name, problem }) => !node.gates.has(name) || node.gates.get(name)?.problem !== problem);
+
+export const unwaived = (node: NodeProgress, answers: readonly GateChange[]): string[] =>
+  answers.flatMap(({ name, problem }) => (problem && !node.gates.get(name)?.waivedBy ? problem : []));
+
+/** The gates that hold a node up, as last recorded. */
+export const failingGates = (node: NodeProgress): GateResult[] => [...node.gates.values()].filter(holdsUp);
+
+export const problemsOf = (node: NodeProgress): string =>
+  failingGates(node)
+    .map(({ problem }) => problem)
+    .join(" ");

@@ -1,0 +1,14 @@
+import { failingGates, problemsOf } from "../gates/gate";
+import { checkHealth } from "../nodes/health";
+import { eachNode, moveOn, nodeDeadline, type Phase } from "./phase";
+
+/** Until the node, or a successor, is Ready. */
+export const returning: Phase = {
+  advance: eachNode((input, node) => {
+    const news = checkHealth(input, node);
+    const isAbsent = failingGates(node).some(({ name }) => name === "ready");
+    return news.length > 0 || isAbsent ? news : moveOn(input.run, node, { message: node.message });
+  }),
+  waitsFor: (_, node) => problemsOf(node) || "Waiting to see that it is Ready.",
+  end: (run, node) => nodeDeadline(run, node, node.dueSince ?? node.phaseAt, "It was not back"),
+};
