@@ -10,6 +10,8 @@ import { currentBatch, nodesIn, type NodeProgress, type PodProgress, type Run } 
 import type { RunLog } from "@/lib/runs/run-log";
 import { subjectOf, type Scope } from "./caller";
 import { findRun, writesTo } from "./history";
+import { predict } from "./previews";
+import { readCluster } from "./reading";
 import { clusterOf } from "./recover";
 import { authorize, authorizeDrain, nameOf, RIGHTS } from "./rights";
 import { until } from "./waiting";
@@ -77,17 +79,29 @@ export async function pauseRun(scope: Scope, id: string): Promise<void> {
   await settled(log, scope.sluice, (run) => [...run.attempts.values()].every(({ answer }) => answer));
 }
 
+/** As at a start, no acceptance stands in for an option. The pod that needed it may have gone since. */
+async function refuseMissingOption(scope: Scope, run: Run): Promise<void> {
+  if (run.unaccepted.every(({ acceptable }) => acceptable)) return;
+  const cluster = await readCluster(scope);
+  const nodes = nodesIn(run, "waiting").flatMap(({ name }) => (cluster.state.get("Node", name) ? name : []));
+  const preview =
+    nodes.length > 0 &&
+    (await predict(scope.sluice, cluster, { nodes, options: { ...run.plan.options, order: "given" } }, {}));
+  const finding = preview && preview.findings.find(({ acceptable }) => !acceptable);
+  if (!finding) return;
+  const message = `${finding.message} That cannot be accepted: remove the cause, skip the node, or start another run with that option.`;
+  throw new SluiceError("unaccepted", message, { findings: run.unaccepted });
+}
+
 export async function resumeRun(scope: Scope, id: string, accept: readonly string[] = []): Promise<void> {
   await command(scope, id, {
-    authorize: mayGoOn,
+    async authorize(own, run) {
+      await mayGoOn(own, run);
+      await refuseMissingOption(own, run);
+    },
     adopts: true,
     decide(run, by) {
-      const needsOption = run.unaccepted.find(({ acceptable }) => !acceptable);
-      if (needsOption) {
-        const message = `${needsOption.message} That cannot be accepted: skip the node, or cancel run ${id} and start one with that option.`;
-        throw new SluiceError("unaccepted", message, { findings: run.unaccepted });
-      }
-      const findings = run.unaccepted.filter((finding) => !accept.includes(finding.id));
+      const findings = run.unaccepted.filter((finding) => finding.acceptable && !accept.includes(finding.id));
       if (findings.length > 0) {
         throw new SluiceError(
           "unaccepted",
@@ -146,16 +160,13 @@ export async function actOnNode(
       const unseen = action === "waive" && request.gates?.find((gate) => !failing.includes(gate));
       if (unseen) throw conflict(`Gate ${unseen} does not hold ${name} up now, so nothing was waived.`);
       // A pause that this node caused ends with it.
-      const failed = failedInRoll(run);
-      const wasCause =
-        run.unaccepted.length > 0
-          ? action === "skip" && failed.length === 0 && nodesIn(run, "waiting").includes(node)
-          : node.phase === "failed" && failed.length === 1;
-      const resumes = run.state === "paused" && !run.pausedBy && wasCause;
-      // Its findings were not accepted: the nodes that remain are previewed again.
-      const reset: RunEvent[] =
-        run.unaccepted.length > 0 ? [{ type: "paused", message: `${name} is left out.`, by }] : [];
-      return [...actOn(node, action, by, request), ...(resumes ? [...reset, { type: "resumed", by } as const] : [])];
+      const resumes =
+        run.state === "paused" &&
+        !run.pausedBy &&
+        run.unaccepted.length === 0 &&
+        node.phase === "failed" &&
+        failedInRoll(run).length === 1;
+      return [...actOn(node, action, by, request), ...(resumes ? [{ type: "resumed", by } as const] : [])];
     },
   });
 }

@@ -136,7 +136,7 @@ function outdateReviews(run: Run): void {
 
 /** Whoever resumes has read why the run paused, so that reason does not pause it again. */
 function resume(run: Run): void {
-  run.accepted.push(...run.unaccepted);
+  run.accepted.push(...run.unaccepted.filter(({ acceptable }) => acceptable));
   for (const pod of run.nodes.get(run.leftOn ?? "")?.pods ?? []) {
     if (pod.unplanned && pod.goneAt === undefined) pod.wayOut ??= "skip";
   }
