@@ -160,8 +160,6 @@ export function describe(event: RunEvent, run: Run): string {
       const workload = run.workloads.get(event.workload)?.workload;
       return `${workload ? workloadName(workload) : event.workload} now has ${event.ready} Ready.`;
     }
-    case "notification-failed":
-      return `The "${event.occasion}" notification was not delivered: ${event.cause}.`;
     case "workloads-recovered":
       return "No workload is short of replicas.";
     default:

@@ -1,3 +1,4 @@
+import { describeOpening, opensAt } from "@/lib/api/schedule";
 import type { RunEvent } from "../events";
 import { BEFORE_BEGINNING, checkGates } from "../gates/departing";
 import { failingGates, problemsOf } from "../gates/gate";
@@ -5,7 +6,7 @@ import { cordon, uncordonedNodes } from "../nodes/cordons";
 import { holdsUnforeseenPod, planPods } from "../pods/planning";
 import type { PolicyInput } from "../policy-input";
 import { nodesIn, type NodeProgress, type Run } from "../run";
-import { describeOpening, isBatchAway, opensAt } from "../schedule";
+import { isBatchAway } from "../schedule";
 import { failingSince, moveOn, nodeDeadline, type Phase } from "./phase";
 
 /** Keeps one decision short. The rest follow before any pod is taken. */
@@ -51,7 +52,9 @@ function advance(input: PolicyInput, nodes: NodeProgress[]): RunEvent[] {
     return unplanned.slice(0, PLANS_AT_ONCE).map((node) => planPods(input, node));
   const draining = nodesIn(run, "draining").length;
   if (!isOpen(input))
-    return draining > 0 ? [] : [{ type: "queued", message: describeOpening(opensAt(run.plan.schedule, now)) }];
+    return draining > 0
+      ? []
+      : [{ type: "queued", message: describeOpening(opensAt(run.plan.schedule, now), run.plan.schedule) }];
   if (!isCordoned || !isCleared(input)) return [];
   return nodes
     .filter((node) => node.pods)
