@@ -33,7 +33,6 @@ const TOOLS = {
   kubectl: kubernetes("client", "version", "--client"),
   helm: { package: "kubernetes-helm", versionFlags: ["version"], version: /"v[34]\./ },
   "oauth2-proxy": { package: "oauth2-proxy", versionFlags: ["--version"], version: /oauth2-proxy/ },
-  promtool: { package: "prometheus", versionFlags: ["--version"], version: /promtool/ },
 } satisfies Record<string, Tool>;
 
 export type ToolName = keyof typeof TOOLS;

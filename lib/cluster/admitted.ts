@@ -1,4 +1,11 @@
-import { podSpec, type Container, type PodAffinity, type PodAffinityTerm, type PodSpec } from "./pod-spec";
+import {
+  podSpec,
+  type Container,
+  type PodAffinity,
+  type PodAffinityTerm,
+  type PodSpec,
+  type SecurityViolation,
+} from "./pod-spec";
 import { parseQuantity } from "./quantity";
 import { labelValue, type Labels, type Requirement, type Selector } from "./selector";
 import type { ClusterState } from "./state";
@@ -16,9 +23,12 @@ const isDefault = ({ effect, key }: Toleration): boolean => effect === "NoExecut
 
 /**
  * A running pod can be given tolerations and be resized, and its replacement inherits neither. An autoscaler's webhook
- * may size the replacement as it did the pod, so of the two requests the larger counts.
+ * may size the replacement as it did the pod, so of the two requests the larger counts. Admission gives its tolerations
+ * to every pod of a template, so only one that a sibling lacks was added later.
  */
-export function withoutEdits(live: PodSpec, template: PodSpec): PodSpec {
+export function withoutEdits(live: PodSpec, template: PodSpec, siblings: readonly PodSpec[]): PodSpec {
+  const isCommon = (toleration: Toleration): boolean =>
+    siblings.every(({ tolerations }) => tolerations.map(identify).includes(identify(toleration)));
   const containers = live.containers.map((container) => {
     const asked = Object.entries(template.containers.find(({ name }) => name === container.name)?.requests ?? {});
     const larger = asked.filter(
@@ -29,7 +39,7 @@ export function withoutEdits(live: PodSpec, template: PodSpec): PodSpec {
   return podSpec({
     ...live,
     containers,
-    tolerations: [...template.tolerations, ...live.tolerations.filter(isDefault)],
+    tolerations: [...template.tolerations, ...live.tolerations.filter(isCommon)],
   });
 }
 
@@ -54,9 +64,13 @@ export function withAdditions(template: PodSpec, live: PodSpec, origin?: PodSpec
   const containers = [...injected, ...template.containers.map(withDefaults)];
   const isAdded = (toleration: Toleration): boolean =>
     origin ? !origin.tolerations.map(identify).includes(identify(toleration)) : isDefault(toleration);
+  const fails = ({ securityViolations }: PodSpec, { check }: SecurityViolation): boolean =>
+    securityViolations.some((violation) => violation.check === check);
 
   return podSpec({
     ...template,
+    // What the old template failed and the live pod does not, a mutating webhook mends.
+    securityViolations: template.securityViolations.filter((each) => fails(live, each) || !fails(before, each)),
     containers: [
       ...containers.filter(({ role }) => role !== "app"),
       ...containers.filter(({ role }) => role === "app"),

@@ -13,4 +13,6 @@ export const ANNOTATIONS = {
   scaleDownDisabled: "cluster-autoscaler.kubernetes.io/scale-down-disabled",
   doNotDisrupt: "karpenter.sh/do-not-disrupt",
   doNotEvict: "karpenter.sh/do-not-evict",
+  helmRelease: "meta.helm.sh/release-name",
+  argoTracking: "argocd.argoproj.io/tracking-id",
 } as const;

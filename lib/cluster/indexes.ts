@@ -11,6 +11,8 @@ export const where = {
   node: (name: string): string => `node ${name}`,
   label: (namespace: string, key: string, value: string): string => `label ${namespace} ${key}=${value}`,
   claim: (namespace: string, name: string): string => `claim ${namespace}/${name}`,
+  /** Events, by the UID of their pod. */
+  about: (uid: string): string => `about ${uid}`,
   unscheduled: "no node",
   /** Unscheduled pods that have preempted for a node. */
   nominated: "is nominated",
@@ -90,6 +92,8 @@ function ownNames(object: ClusterObject): string[] {
       return selects(object.namespace, object.selector);
     case "VolumeAttachment":
       return [where.node(object.node)];
+    case "Event":
+      return [where.about(object.about)];
     default:
       return [];
   }

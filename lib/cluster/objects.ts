@@ -2,7 +2,7 @@
  * The cluster as a drain sees it. Objects are immutable and equal parts are shared,
  * so identity is a valid cache key. Times are milliseconds since the epoch.
  */
-import type { PodSpec, Resources } from "./pod-spec";
+import type { PodSpec, Quantities, Resources } from "./pod-spec";
 import type { Labels, NodeSelector, Selector } from "./selector";
 import type { Taint } from "./taints";
 
@@ -42,6 +42,8 @@ export interface Node extends Meta {
   kind: "Node";
   resourceVersion: string;
   unschedulable: boolean;
+  /** Who set `spec.unschedulable`, where that is not who wrote the note of the cordon. */
+  outsideCordon?: { manager: string; at: number };
   taints: readonly Taint[];
   allocatable: Resources;
   /** The Ready condition. `Unknown` means that the kubelet is silent. */
@@ -74,6 +76,10 @@ export interface Pod extends Meta {
   unschedulable?: string;
   /** Why a container cannot run: CrashLoopBackOff, ImagePullBackOff and their like. */
   trouble?: string;
+  /** Why it, or a container of it, has stopped: Evicted, OOMKilled and their like. */
+  stopReason?: string;
+  /** Why a restarted container last ended. */
+  lastExit?: string;
   /** What the pod occupies during an in-place resize, where that differs from `spec.requests`. */
   occupies?: Resources;
   finalizers: readonly string[];
@@ -95,6 +101,8 @@ interface Replicated extends Meta {
   replicas: number;
   template: PodTemplate;
   minReadySeconds: number;
+  /** The message of its ReplicaFailure condition, while it cannot create pods. */
+  creationFailure?: string;
 }
 
 export interface ReplicaSet extends Replicated {
@@ -188,6 +196,8 @@ export interface Claim extends Meta {
   /** Has a volume, and the binding is complete. */
   bound: boolean;
   lost: boolean;
+  /** The UIDs of its owners, if all are pods. The garbage collector deletes it after the last of them. */
+  ownerPods: readonly string[];
   storageClass?: string;
   accessModes: readonly string[];
   bytes: number;
@@ -200,6 +210,11 @@ export interface Volume extends Meta {
   csi?: { driver: string; handle: string };
   /** `local` or `hostPath`: the data is on one node's disk. */
   local: boolean;
+  /** The path of a `hostPath` volume, which names another directory on each node. */
+  hostPath?: string;
+  /** It is attached to a node before it is mounted there. */
+  attaches: boolean;
+  reclaimPolicy?: string;
   storageClass?: string;
   accessModes: readonly string[];
   bytes: number;
@@ -235,6 +250,27 @@ export interface Quota extends Meta {
   scopes: Selector;
 }
 
+export interface Limit {
+  type: string;
+  min: Quantities;
+  max: Quantities;
+  default: Quantities;
+  defaultRequest: Quantities;
+  maxLimitRequestRatio: Quantities;
+}
+
+export interface LimitRange extends Meta {
+  kind: "LimitRange";
+  limits: readonly Limit[];
+}
+
+/** The latest Warning event about an object. Its key is that object's UID. */
+export interface Warning extends Meta {
+  kind: "Warning";
+  reason: string;
+  message: string;
+}
+
 export interface Service extends Meta {
   kind: "Service";
   /** Absent where the Service selects no pods. */
@@ -252,13 +288,16 @@ export interface PriorityClass extends Meta {
   neverPreempts: boolean;
 }
 
+/** Creating, evicting and deleting a pod, and changing a node. */
+export type AdmittedRequest = "pods" | "evictions" | "deletions" | "nodes";
+
 export interface Webhook {
   name: string;
   /** The key of the Service behind it. Absent for a URL. */
   service?: string;
   failsClosed: boolean;
   /** Which of the requests that matter to a drain its rules match. */
-  intercepts: readonly ("pods" | "evictions")[];
+  intercepts: readonly AdmittedRequest[];
   namespaceSelector: Selector;
   objectSelector: Selector;
   /** It has CEL match conditions, so it may apply to fewer requests than its rules say. */
@@ -268,6 +307,36 @@ export interface Webhook {
 export interface WebhookConfiguration<K extends string> extends Meta {
   kind: K;
   webhooks: readonly Webhook[];
+}
+
+/** cluster-autoscaler's status, the only ConfigMap that is read. */
+export interface AutoscalerStatus extends Meta {
+  kind: "ConfigMap";
+  /** `halted` says why a group does not grow for now. */
+  groups: readonly { name: string; size?: number; max?: number; halted?: string }[];
+}
+
+/** Karpenter's. `used` is the capacity of its nodes, which `limits` bound. */
+export interface NodePool extends Meta {
+  kind: "NodePool";
+  requirements: Selector;
+  nodeLabels: Labels;
+  taints: readonly Taint[];
+  limits: Resources;
+  used: Resources;
+  weight: number;
+  halted?: string;
+}
+
+/** What a controller has said of a pod. */
+export interface PodEvent extends Meta {
+  kind: "Event";
+  /** The pod's UID. */
+  about: string;
+  source: string;
+  reason: string;
+  message: string;
+  at: number;
 }
 
 export type ClusterObject =
@@ -287,6 +356,11 @@ export type ClusterObject =
   | CsiNode
   | VolumeAttachment
   | Quota
+  | LimitRange
+  | Warning
+  | AutoscalerStatus
+  | NodePool
+  | PodEvent
   | Service
   | Namespace
   | PriorityClass

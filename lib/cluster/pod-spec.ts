@@ -47,10 +47,37 @@ export interface SpreadConstraint {
   matchLabelKeys: readonly string[];
 }
 
-export interface EmptyDir {
+export interface Mount {
+  container: string;
+  path: string;
+  readOnly: boolean;
+}
+
+export interface MountedVolume {
   name: string;
+  mounts: readonly Mount[];
+}
+
+export interface EmptyDir extends MountedVolume {
   inMemory: boolean;
-  mountPaths: readonly string[];
+}
+
+export interface HostPath extends MountedVolume {
+  path: string;
+  /** Directory, Socket, BlockDevice and so on. Empty where it is not checked. */
+  type: string;
+}
+
+export interface EphemeralVolume extends MountedVolume {
+  storageClass?: string;
+}
+
+/** A check of the Pod Security Standards that a pod fails. */
+export interface SecurityViolation {
+  check: string;
+  level: "baseline" | "restricted";
+  /** The minor version of Kubernetes that introduced the check. */
+  since: number;
 }
 
 export interface InlineDisk {
@@ -81,10 +108,18 @@ export interface PodSpecFields {
   usesDeviceClaims: boolean;
   /** Names of the claims that it mounts. */
   claims: readonly string[];
+  /** Those of them that it cannot write to. */
+  readOnlyClaims: readonly string[];
   /** Generic ephemeral volumes. A pod's claim for one is called `POD-NAME`. */
-  ephemeralVolumes: readonly { name: string; storageClass?: string }[];
+  ephemeralVolumes: readonly EphemeralVolume[];
   inlineDisks: readonly InlineDisk[];
   emptyDirs: readonly EmptyDir[];
+  hostPaths: readonly HostPath[];
+  securityViolations: readonly SecurityViolation[];
+  /** Fields that bear on scheduling in a newer Kubernetes, and that the model ignores. */
+  unmodelled: readonly string[];
+  /** `restartPolicy` is Never or OnFailure. */
+  ends: boolean;
   gracePeriodSeconds: number;
   /** `activeDeadlineSeconds` is set, which puts it in a quota's Terminating scope. */
   hasDeadline: boolean;

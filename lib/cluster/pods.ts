@@ -30,6 +30,8 @@ export function podWith(pod: Pod, changes: Partial<Pod> = {}): Pod {
     restarts: pod.restarts,
     unschedulable: pod.unschedulable,
     trouble: pod.trouble,
+    stopReason: pod.stopReason,
+    lastExit: pod.lastExit,
     occupies: pod.occupies,
     finalizers: pod.finalizers,
   } satisfies Record<keyof Pod, unknown>;

@@ -1,9 +1,12 @@
 import { beyond, withAdditions, withLabelKeys, withoutEdits, withPriority } from "./admitted";
+import { where } from "./indexes";
+import { withDefaultResources } from "./limit-ranges";
 import { keyOf, type Pod, type PodTemplate } from "./objects";
 import { ownerFor, ownerOf } from "./owners/list";
 import type { Controller, PodSource } from "./owners/owner";
 import type { PodSpec } from "./pod-spec";
 import { isDaemon, isMirror } from "./pods";
+import type { TemplateAnswer } from "./server-answers";
 import type { ClusterState } from "./state";
 import { builtInKind, controllerOf } from "./workloads";
 
@@ -29,30 +32,54 @@ export function podOf(state: ClusterState, controller: Controller, name: string,
   const { kind, namespace, uid } = controller;
   const known = ownerFor(controller);
   const owner = { apiVersion: known.apiVersion ?? "", kind, name: controller.name, uid };
-  const source = known.source?.(state, controller, name, model) ?? {
-    template: controller.template,
-    origin: model && originOf(state, model),
-  };
+  const source = sourceOf(state, controller, name, model);
   const { template, origin } = source;
-  const { labels, annotations, spec } =
+  const inferred =
     model && template === origin
-      ? { labels: model.labels, annotations: model.annotations, spec: withGates(unedited(model, template), template) }
+      ? { ...model, spec: withGates(unedited(state, model, template), template) }
       : fromTemplate(source, model);
+  const admitted = answerFor(state, controller, name)?.admitted;
+  const labels = admitted ? { ...inferred.labels, ...admitted.labels, ...source.labels } : inferred.labels;
+  // Whoever adds a gate at admission lifts it too, as it did for the live pod.
+  const spec = admitted
+    ? withLabelKeys(withGates({ ...admitted.spec, claims: inferred.spec.claims }, template), labels)
+    : withDefaultResources(state, namespace, inferred.spec);
   return newPod(name, {
     namespace,
     owner,
     labels,
-    annotations,
+    annotations: inferred.annotations,
     spec: withPriority(state, spec),
     node: template.nodeName,
   });
 }
 
-function originOf(state: ClusterState, pod: Pod): PodTemplate | undefined {
+export const sourceOf = (state: ClusterState, controller: Controller, name: string, model?: Pod): PodSource =>
+  ownerFor(controller).source?.(state, controller, name, model) ?? {
+    template: controller.template,
+    origin: model && originOf(state, model),
+  };
+
+/** The server's dry run of this pod's template. A restart makes a new ReplicaSet, whose pods meet the same answer. */
+export function answerFor(state: ClusterState, controller: Controller, name: string): TemplateAnswer | undefined {
+  const answers = state.answers?.templates.get(workloadUidOf(controller));
+  if (!answers) return undefined;
+  const { spec } = sourceOf(state, controller, name).template;
+  const alike = answers.filter(({ template }) => template === spec);
+  return alike.find((answer) => answer.controller === controller.uid) ?? alike[0];
+}
+
+export const workloadUidOf = (controller: Controller): string =>
+  (ownerFor(controller).isRevision ? controller.owner?.uid : undefined) ?? controller.uid;
+
+/** The template that a live pod came from, if that is known. */
+export function originOf(state: ClusterState, pod: Pod): PodTemplate | undefined {
   const controller = controllerOf(state, pod);
-  if (!controller || !ownerFor(controller).keptTemplate?.(controller)) return undefined;
+  if (!controller) return undefined;
+  const owner = ownerFor(controller);
+  if (owner.source) return owner.source(state, controller, pod.name, pod).origin;
   const adopted = pod.createdAt < controller.createdAt && !isDaemon(pod);
-  return adopted ? undefined : controller.template;
+  return owner.keptTemplate?.(controller) && !adopted ? controller.template : undefined;
 }
 
 function fromTemplate(source: PodSource, model: Pod | undefined): Pick<Pod, "labels" | "annotations" | "spec"> {
@@ -73,8 +100,15 @@ function fromTemplate(source: PodSource, model: Pod | undefined): Pick<Pod, "lab
 const withGates = (spec: PodSpec, { spec: { schedulingGates } }: PodTemplate): PodSpec =>
   schedulingGates.length + spec.schedulingGates.length === 0 ? spec : { ...spec, schedulingGates };
 
-const unedited = (pod: Pod, template: PodTemplate): PodSpec =>
-  pod.edited && !isDaemon(pod) ? withoutEdits(pod.spec, template.spec) : respawned(pod);
+function unedited(state: ClusterState, pod: Pod, template: PodTemplate): PodSpec {
+  if (!pod.edited || !pod.owner || isDaemon(pod)) return respawned(pod);
+  const siblings = state.find("Pod", where.owner(pod.owner.uid)).filter((other) => originOf(state, other) === template);
+  return withoutEdits(
+    pod.spec,
+    template.spec,
+    siblings.map(({ spec }) => spec),
+  );
+}
 
 /** A daemon pod comes back on its own node or nowhere. */
 function respawned(pod: Pod): PodSpec {

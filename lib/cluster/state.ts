@@ -1,5 +1,6 @@
 import { indexNames } from "./indexes";
 import type { ClusterObject, Kind, ObjectOf } from "./objects";
+import type { ServerAnswers } from "./server-answers";
 import { Table } from "./table";
 
 /** Why nothing is known of a kind: it may not be listed, or the snapshot does not hold it. */
@@ -17,6 +18,12 @@ export class ClusterState {
   schedulers: readonly string[];
   /** Set where the state was read from a file. With `onlyNamespaces`, that seems to lack the pods of all others. */
   snapshot?: { onlyNamespaces?: readonly string[] };
+  /** The pools that an unseen autoscaler grows, and the autoscalers that a simulation is to do without. */
+  autoscaling: { pools: readonly { name: string; max?: number }[]; without?: "unconfirmed" | "any" };
+  /** Names and paths of emptyDirs that hold nothing of value. */
+  scratch: readonly string[];
+  /** Set on the copy that a live preview works on. */
+  answers?: ServerAnswers;
   private readonly tables = new Map<Kind, Table<ClusterObject>>();
   private readonly listeners = new Set<(change: Change) => void>();
   private readonly companions = new Map<unknown, unknown>();
@@ -25,6 +32,9 @@ export class ClusterState {
     this.gaps = new Map(base?.gaps);
     this.schedulers = base?.schedulers ?? ["default-scheduler"];
     this.snapshot = base?.snapshot;
+    this.autoscaling = base?.autoscaling ?? { pools: [] };
+    this.scratch = base?.scratch ?? [];
+    this.answers = base?.answers;
     for (const [kind, table] of base?.tables ?? []) this.tables.set(kind, table.fork());
   }
 

@@ -32,3 +32,18 @@ export function classForNewClaim(state: ClusterState, name: string | undefined):
 /** As a node lists it in `status.volumesAttached`. */
 export const attachmentName = ({ driver, handle }: NonNullable<Volume["csi"]>): string =>
   `kubernetes.io/csi/${driver}^${handle}`;
+
+/** The attach-detach controller goes by the volume's access modes. The scheduler does not look at them. */
+function attachesToOneNode(state: ClusterState, claim: Claim): boolean {
+  const volume = volumeOf(state, claim);
+  if (!volume?.attaches || volume.accessModes.some((mode) => mode.endsWith("Many"))) return false;
+  // Some drivers attach nothing, which shows once their volume is in use on two nodes.
+  return new Set(holdersOf(state, claim).flatMap(({ ready, node }) => (ready ? [node] : []))).size <= 1;
+}
+
+/** The other pods that hold one of this pod's single-node volumes. */
+export const sharersOf = (state: ClusterState, pod: Pod): { claim: Claim; holder: Pod }[] =>
+  claimsOf(state, pod).flatMap((claim) => {
+    const others = holdersOf(state, claim).filter(({ uid }) => uid !== pod.uid);
+    return others.length > 0 && attachesToOneNode(state, claim) ? others.map((holder) => ({ claim, holder })) : [];
+  });

@@ -1,5 +1,5 @@
 import { namespaceLabels } from "./namespaces";
-import { byKey, type Pod, type Webhook } from "./objects";
+import { byKey, type AdmittedRequest, type Node, type Pod, type Webhook } from "./objects";
 import { isFinished, podsMatching } from "./pods";
 import { matches } from "./selector";
 import type { ClusterState } from "./state";
@@ -21,9 +21,19 @@ export function backendsOf(state: ClusterState, webhook: Webhook): Pod[] {
   return service ? podsMatching(state, service.namespace, service.selector).filter((pod) => !isFinished(pod)) : [];
 }
 
-/** Whether the webhook is called when this pod is created or evicted, match conditions aside. */
-export const intercepts = (state: ClusterState, webhook: Webhook, pod: Pod, request: "pods" | "evictions"): boolean =>
+export type PodRequest = Exclude<AdmittedRequest, "nodes">;
+
+/** Whether the webhook is called when this pod is created, evicted or deleted, match conditions aside. */
+export const intercepts = (state: ClusterState, webhook: Webhook, pod: Pod, request: PodRequest): boolean =>
   webhook.intercepts.includes(request) &&
   matches(webhook.namespaceSelector, namespaceLabels(state, pod.namespace)) &&
   // The object of an eviction is the Eviction, which carries none of the pod's labels.
-  matches(webhook.objectSelector, request === "pods" ? pod.labels : {});
+  matches(webhook.objectSelector, request === "evictions" ? {} : pod.labels);
+
+export const interceptsNode = (webhook: Webhook, node: Node): boolean =>
+  webhook.intercepts.includes("nodes") && matches(webhook.objectSelector, node.labels);
+
+export const allWebhooks = (state: ClusterState): Webhook[] =>
+  [...state.all("MutatingWebhookConfiguration"), ...state.all("ValidatingWebhookConfiguration")].flatMap(
+    ({ webhooks }) => webhooks,
+  );

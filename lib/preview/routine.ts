@@ -1,5 +1,7 @@
 import { lacksPriorityClass } from "@/lib/cluster/admitted";
 import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
+import { creationRefusal } from "@/lib/cluster/creation";
+import { dataDeletedWith, dataOnNode } from "@/lib/cluster/local-data";
 import { memo } from "@/lib/cluster/memo";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
@@ -11,7 +13,6 @@ import { controllerOf, podsOfWorkload, workloadOf } from "@/lib/cluster/workload
 import { Fit } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
 import { protectionOf } from "./findings/do-not-disrupt";
-import { dataOf } from "./findings/empty-dirs";
 import { groups } from "./group";
 import { unknownsAbout } from "./outcomes/unknowns";
 import type { Question } from "./question";
@@ -41,7 +42,7 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
       pod.finalizers.length === 0 &&
       pod.key !== config.ownPod &&
       !protectionOf(pod) &&
-      dataOf(pod).length === 0;
+      dataDeletedWith(state, pod).length + dataOnNode(state, pod).length === 0;
     if (!isPlain || !pod.owner) return [];
     const domains = pod.spec.spread.map(({ required, topologyKey }) => required && node.labels[topologyKey]);
     const key = [
@@ -91,6 +92,7 @@ function hasChoice(state: ClusterState, pod: Pod, choice: number): boolean {
   const next = replacementFor(state, pod);
   if (!next || next.node !== undefined || lacksPriorityClass(state, next.spec) || quotaRefusal(state, next))
     return false;
+  if (creationRefusal(state, next)) return false;
   const { claims, inlineDisks, podAffinity, tolerations, spread } = next.spec;
   if (claims.length + inlineDisks.length + podAffinity.required.length > 0 || tolerates(tolerations, CORDON_TAINT))
     return false;

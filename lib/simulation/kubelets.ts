@@ -1,8 +1,10 @@
 import { where } from "@/lib/cluster/indexes";
-import { byKey, type Node, type Pod } from "@/lib/cluster/objects";
+import { byKey, type Claim, type Node, type Pod } from "@/lib/cluster/objects";
 import { revisionOf } from "@/lib/cluster/owners/stateful-set";
-import { isActive, isFinished, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
-import { claimsOf, holdersOf, volumeOf } from "@/lib/cluster/volumes";
+import { isActive, isFinished, isServing, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
+import { sharersOf } from "@/lib/cluster/volumes";
+import { admissionOf, type Admission } from "./admission";
+import type { StuckTerminating } from "./trace";
 import { hasLeftNode, lastingFinalizers, type Actor, type World } from "./world";
 
 const templateOf = (pod: Pod): string => `${pod.owner?.uid ?? pod.uid} ${revisionOf(pod) ?? ""}`;
@@ -18,9 +20,12 @@ export class Kubelets implements Actor {
   /** Whether the pods of a template that have left were Ready. One that was settles it. */
   private readonly wasReady = new Map<string, boolean>();
   private readonly awaitingVolume = new Set<Pod>();
+  private readonly awaitingAdmission = new Set<Pod>();
+  private readonly admission: Admission;
 
   constructor(private readonly world: World) {
     const { state, clock, timing } = world;
+    this.admission = admissionOf(state);
     for (const pod of state.find("Pod", where.inTransit).toSorted(byKey)) {
       const since = pod.scheduledAt ?? pod.createdAt;
       if (pod.deletedAt !== undefined)
@@ -34,6 +39,7 @@ export class Kubelets implements Actor {
     const { now } = this.world.clock;
     if (after?.node !== undefined && before?.node === undefined && after.phase === "Pending") this.start(after, now);
     if (before && after && after.deletedAt !== before.deletedAt) this.stop(after, now);
+    if (after && isServing(after)) for (const pod of [...this.awaitingAdmission]) this.stop(pod, now);
     if (!hasLeftNode(before, after)) return;
     if (before.ready) this.wasReady.set(templateOf(before), true);
     else if (this.isSick(before) && !this.wasReady.has(templateOf(before)))
@@ -43,7 +49,11 @@ export class Kubelets implements Actor {
 
   private start(pod: Pod, since: number): void {
     const { state, clock, timing } = this.world;
-    if (this.needsAttachedVolume(pod)) return void this.awaitingVolume.add(pod);
+    const use = this.useElsewhere(pod);
+    if (use) {
+      this.awaitingVolume.add(pod);
+      return this.world.record({ type: "awaits-volume", pod, claim: use.claim.name, holder: use.holder });
+    }
     this.awaitingVolume.delete(pod);
     clock.at(since + timing.startMs(pod), () => {
       const live = livePod(state, pod);
@@ -65,17 +75,22 @@ export class Kubelets implements Actor {
 
   private stop(pod: Pod, since: number): void {
     const { state, clock, timing } = this.world;
+    this.awaitingAdmission.delete(pod);
     clock.at(Math.min(pod.deletedAt ?? since, since + timing.stopMs(pod)), () => {
       const live = livePod(state, pod);
       if (!live || !isTerminating(live)) return;
       const node = this.nodeOf(live);
       const isUnattended = node && isSilent(node) && !isOutOfService(node) && !isFinished(live);
       const finalizers = lastingFinalizers(live);
+      const message = this.admission.refusalToDelete(live);
       if (isUnattended) {
         this.world.record({ type: "never-terminates", pod: live, why: { reason: "dead-node", node: node.name } });
-      } else if (finalizers.length > 0) {
+      } else if (message !== undefined || finalizers.length > 0) {
         if (!isFinished(live)) state.put(podWith(live, { phase: "Failed", ready: false }));
-        this.world.record({ type: "never-terminates", pod: live, why: { reason: "finalizers", finalizers } });
+        if (message !== undefined) this.awaitingAdmission.add(live);
+        const why: StuckTerminating =
+          message === undefined ? { reason: "finalizers", finalizers } : { reason: "deletion-refused", message };
+        this.world.record({ type: "never-terminates", pod: live, why });
       } else this.world.removePod(live);
     });
   }
@@ -101,13 +116,8 @@ export class Kubelets implements Actor {
   }
 
   /** The scheduler does not check ReadWriteOnce: the pod gets its node, and waits there for the disk to be let go. */
-  private needsAttachedVolume(pod: Pod): boolean {
-    const { state } = this.world;
-    return claimsOf(state, pod).some(
-      (claim) =>
-        volumeOf(state, claim)?.csi &&
-        !claim.accessModes.some((mode) => mode.endsWith("Many")) &&
-        holdersOf(state, claim).some((holder) => holder.node !== pod.node && isTerminating(holder)),
-    );
+  private useElsewhere(pod: Pod): { claim: Claim; holder: Pod } | undefined {
+    const waits = (holder: Pod): boolean => [...this.awaitingVolume].some(({ uid }) => uid === holder.uid);
+    return sharersOf(this.world.state, pod).find(({ holder }) => holder.node !== pod.node && !waits(holder));
   }
 }

@@ -1,3 +1,4 @@
+import type { CreationRefusal } from "@/lib/cluster/creation";
 import type { Job, Pod, Webhook } from "@/lib/cluster/objects";
 import type { QuotaRefusal } from "@/lib/cluster/quotas";
 import type { Rejection } from "@/lib/scheduler/rejection";
@@ -17,6 +18,9 @@ export type Obstacle =
   /** `waitsFor` is the key of the lower member that is not Ready. */
   | { reason: "ordered-set"; waitsFor: string }
   | { reason: "webhook-down"; webhook: Webhook }
+  | ({ reason: "admission" } & CreationRefusal)
+  /** Its name is not free while the old pod is there. */
+  | { reason: "name-taken" }
   | { reason: "priority-class-missing"; name: string }
   /** The template names a node whose kubelet turns the pod away. Without a rejection, the node does not exist. */
   | { reason: "kubelet"; node: string; rejection?: Rejection };
@@ -32,7 +36,10 @@ export type Ending =
   | { reason: "not-wanted" };
 
 export type StuckTerminating =
-  { reason: "dead-node"; node: string } | { reason: "finalizers"; finalizers: readonly string[] };
+  | { reason: "dead-node"; node: string }
+  | { reason: "finalizers"; finalizers: readonly string[] }
+  /** Admission refuses the delete with which its kubelet confirms that it has stopped. */
+  | { reason: "deletion-refused"; message: string };
 
 /** Something that happened to `pod`. Follow a pod by its UID: a later event about it overrides an earlier one. */
 export type PodEvent = { pod: Pod } & (
@@ -48,6 +55,8 @@ export type PodEvent = { pod: Pod } & (
   /** Recorded the first time only. */
   | { type: "unschedulable"; hopeless: boolean }
   | { type: "preempts"; node: string; victims: readonly Pod[]; tied: boolean }
+  /** It has a node, and cannot start there while `holder` keeps the claim's volume attached to another. */
+  | { type: "awaits-volume"; claim: string; holder: Pod }
   | { type: "ready" }
   | { type: "never-ready"; why: "dead-node" | "template-unready" }
 );

@@ -1,4 +1,5 @@
 import { keyOf, type Pod, type PodTemplate, type StatefulSet } from "../objects";
+import type { Labels } from "../selector";
 import type { ClusterState } from "../state";
 import type { Owner, PodSource } from "./owner";
 
@@ -27,15 +28,19 @@ const templateAt = (state: ClusterState, set: StatefulSet, revision?: string): P
 export const claimsOfMember = (set: StatefulSet, name: string): string[] =>
   set.claimTemplates.map((template) => `${template}-${name}`);
 
-function source(state: ClusterState, set: StatefulSet, name: string, model?: Pod): PodSource {
+export function labelsOfMember(set: StatefulSet, name: string): Labels {
   const revision = targetRevision(set, name);
-  const template = templateAt(state, set, revision) ?? set.template;
-  const labels = {
+  return {
     "statefulset.kubernetes.io/pod-name": name,
     "apps.kubernetes.io/pod-index": `${ordinalOf(name)}`,
     ...(revision && { [REVISION_LABEL]: revision }),
   };
-  const own = { labels, claims: claimsOfMember(set, name) };
+}
+
+function source(state: ClusterState, set: StatefulSet, name: string, model?: Pod): PodSource {
+  const revision = targetRevision(set, name);
+  const template = templateAt(state, set, revision) ?? set.template;
+  const own = { labels: labelsOfMember(set, name), claims: claimsOfMember(set, name) };
   if (!model) return { template, ...own };
   const unchanged = !revision || (revisionOf(model) ?? revision) === revision;
   const origin = unchanged ? template : templateAt(state, set, revisionOf(model));

@@ -2,10 +2,11 @@ import type { Wait } from "@/lib/api/runs";
 import type { Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, selecting } from "@/lib/cluster/pods";
+import { sharersOf } from "@/lib/cluster/volumes";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
-import { shortfallOf, standingCount, targetOf } from "./recovery";
+import { delayOf, setbackOf, shortfallOf, standingCount, targetOf } from "./recovery";
 
 /** Why the run itself keeps a pod back. With `since`, the recovery timeout ends the wait. */
 export interface Deferral extends Wait {
@@ -15,6 +16,14 @@ export interface Deferral extends Wait {
 /** Whether the person accepted that this workload would have no Ready replica. */
 const outageWasForeseen = ({ run }: PolicyInput, { workload }: WorkloadProgress): boolean =>
   (run.forecast?.workloads.get(workload.uid)?.readyLowest ?? 0) === 0;
+
+/** A replacement cannot start while this pod keeps their single-node volume here, so holding it back helps nobody. */
+const followsSharer = ({ state, run }: PolicyInput, live: Pod, chosen: readonly Pod[]): boolean =>
+  sharersOf(state, live).some(({ holder }) => {
+    const progress = run.pods.get(holder.uid);
+    if (holder.node !== live.node) return !holder.ready && holder.phase === "Pending";
+    return chosen.includes(holder) || (progress !== undefined && isTaken(progress));
+  });
 
 /** The careful pace. `chosen` are the workload's pods that this same decision has let go already. */
 export function paceDeferral(
@@ -29,6 +38,9 @@ export function paceDeferral(
   const careful = run.plan.options.pace === "careful";
   if (!careful && !run.forecast?.pods.get(pod.uid)?.surge) return undefined;
 
+  const othersServe = standingCount(input, progress) - chosen.filter(isServing).length > 1;
+  if (followsSharer(input, live, chosen) && (othersServe || outageWasForeseen(input, progress))) return undefined;
+
   const name = workloadName(pod.workload);
   const shortfall = shortfallOf(input, progress);
   const others = (pods: PodProgress[] = []): PodProgress[] => pods.filter((other) => other !== pod);
@@ -38,8 +50,9 @@ export function paceDeferral(
     run.nodes.get(pod.node)?.phaseAt ?? 0,
     ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
   );
+  const reason = out.map((other) => setbackOf(input, other)?.message ?? delayOf(input, other)).find(Boolean);
   const deferral = (message: string, stuck: boolean): Deferral => ({
-    message,
+    message: reason && !shortfall?.surprise ? `${message} Another has left, but ${reason}.` : message,
     stuck,
     waysOut: stuck ? ["skip", "evict", "delete"] : [],
     since,

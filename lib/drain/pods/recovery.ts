@@ -5,6 +5,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, podsOfWorkload, resultOf, workloadController, workloadName } from "@/lib/cluster/workloads";
 import { perDecision, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
+import { warningAbout, whyNotAttached, whyNotCreated } from "./reasons";
 
 const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
 
@@ -32,14 +33,30 @@ function wanted(state: ClusterState, workload: WorkloadRef): number {
 export const targetOf = (state: ClusterState, { workload, expected }: WorkloadProgress): number =>
   Math.min(expected, wanted(state, workload));
 
+const aside = (reason: string | undefined): string => (reason ? ` (${reason})` : "");
+
+/** What the cluster has to say of a replacement that may yet become Ready. */
+export function delayOf({ state }: PolicyInput, { replacement }: PodProgress): string | undefined {
+  const live = replacement && livePod(state, replacement);
+  const warning = live && !live.ready ? warningAbout(state, live) : undefined;
+  return live && warning && `its replacement ${live.name} is not Ready yet (${warning})`;
+}
+
 /** Why a replacement is not going to be Ready as things stand, if it is not. */
 export function setbackOf(
   input: PolicyInput,
   pod: PodProgress,
 ): { kind: "pending" | "failing"; message: string } | undefined {
-  const live = pod.replacement && livePod(input.state, pod.replacement);
+  const { state } = input;
+  const live = pod.replacement && livePod(state, pod.replacement);
   if (live?.trouble && !live.ready)
-    return { kind: "failing", message: `its replacement ${live.name} is in ${live.trouble}` };
+    return {
+      kind: "failing",
+      message: `its replacement ${live.name} is in ${live.trouble}${aside(warningAbout(state, live))}`,
+    };
+  const attachment = live?.phase === "Pending" ? whyNotAttached(state, live) : undefined;
+  if (live?.node && attachment)
+    return { kind: "pending", message: `its replacement ${live.name} cannot start (${attachment})` };
   if (live && (live.node || live.unschedulable === undefined)) return undefined;
   // The old pod may be what is in the way: its name, its ports, its quota.
   const outOfTheWayAt = pod.notAwaited ? pod.evictedAt : pod.goneAt;
@@ -48,7 +65,7 @@ export function setbackOf(
   if (outOfTheWayAt === undefined || !input.reached(outOfTheWayAt + delay + SETTLE_MS)) return undefined;
   const message = live
     ? `its replacement ${live.name} is Pending (${live.unschedulable})`
-    : "no replacement has been created";
+    : `no replacement has been created${aside(whyNotCreated(state, pod.workload, pod.name))}`;
   return { kind: "pending", message };
 }
 
@@ -94,13 +111,13 @@ function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Short
     : Infinity;
   const surprise =
     setbacks.find((setback) => setback?.kind === "failing") ?? (pending.length > foreseen ? pending[0] : undefined);
-  const cause = surprise ?? pending[0];
+  const cause = (surprise ?? pending[0])?.message ?? out.map((pod) => delayOf(input, pod)).find(Boolean);
   return {
     progress,
     out,
     underway: out.filter((_, index) => !setbacks[index]),
     surprise: surprise?.message,
-    message: `${name} has ${ready} of ${target} Ready${cause ? `: ${cause.message}` : ""}`,
+    message: `${name} has ${ready} of ${target} Ready${cause ? `: ${cause}` : ""}`,
   };
 }
 

@@ -7,13 +7,16 @@ import type { RunEvent } from "../events";
 import { perDecision, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isLeftAlone, type PodProgress } from "../run";
 import type { Deferral } from "./pace";
-import { setbackOf, shortfallOf } from "./recovery";
+import { whyNotDeleted } from "./reasons";
+import { delayOf, setbackOf, shortfallOf } from "./recovery";
 import { stillDetaching } from "./volumes";
 
 /** How long past its deadline a terminating pod gets before it is called stuck. */
 const OVERDUE_MS = 10_000;
 /** Passing errors in a row after which a person should look. */
 const MANY_REFUSALS = 5;
+/** A longer Retry-After would look like a run that has stopped. */
+const LONG_RETRY_SECONDS = 10;
 
 /** Records each change in what a pod waits for, beyond the ordinary stopping and starting. */
 export function noteWaits(input: PolicyInput, deferrals: ReadonlyMap<string, Deferral>): RunEvent[] {
@@ -45,7 +48,11 @@ function waitOf(input: PolicyInput, pod: PodProgress, deferral: Deferral | undef
   const refusal = refusalOf(attempt);
   if (!refusal) return undefined;
   const stuck = isStuck(input, live, refusal, attempt?.refusals ?? 0);
-  return { message: `Refused: ${refusal.message}`, stuck, waysOut: stuck ? ["skip", "delete"] : [] };
+  const { retryAfterSeconds = 0 } = refusal;
+  const nextAt =
+    attempt?.answer && retryAfterSeconds > LONG_RETRY_SECONDS && attempt.answer.at + retryAfterSeconds * 1000;
+  const next = nextAt ? ` The next try is at ${new Date(nextAt).toISOString()}.` : "";
+  return { message: `Refused: ${refusal.message}${next}`, stuck, waysOut: stuck ? ["skip", "delete"] : [] };
 }
 
 function unplanned({ run }: PolicyInput, pod: PodProgress): Wait {
@@ -96,8 +103,10 @@ function terminating(input: PolicyInput, live: Pod): Wait | undefined {
   if (live.finalizers.length > 0)
     return { message: `Finalizers hold it: ${live.finalizers.join(", ")}.`, stuck: true, waysOut: ["skip"] };
   const nodeIsDown = input.state.get("Node", live.node ?? "")?.ready === "False";
+  const foreseen = input.run.accepted.find(({ code, pods }) => code === "deletion-refused" && pods.includes(live.key));
+  const cause = foreseen?.message ?? whyNotDeleted(input.state, live)?.concat(".");
   return {
-    message: "It is still terminating after its grace period.",
+    message: `It is still terminating after its grace period.${cause ? ` ${cause}` : ""}`,
     stuck: true,
     waysOut: nodeIsDown ? ["skip", "force-delete"] : ["skip"],
   };
@@ -109,6 +118,8 @@ function afterwards(input: PolicyInput, pod: PodProgress): Wait | undefined {
   const shortfall = setback && progress && shortfallOf(input, progress);
   if (setback && shortfall)
     return { message: `It has left, but ${setback.message}.`, stuck: shortfall.surprise !== undefined, waysOut: [] };
+  const delay = delayOf(input, pod);
+  if (delay) return { message: `It has left, but ${delay}.`, stuck: false, waysOut: [] };
   const volumes = pod.detachedAt === undefined ? stillDetaching(input.state, pod.volumes, pod.node) : [];
   return volumes.length > 0
     ? { message: `Waiting for ${volumes.join(", ")} to detach.`, stuck: false, waysOut: [] }

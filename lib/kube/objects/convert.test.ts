@@ -104,9 +104,9 @@ test.each([
 });
 
 test.each([
-  [["*"], ["pods"]],
+  [["*"], ["pods", "deletions", "nodes"]],
   [["pods/eviction"], ["evictions"]],
-  [["pods/*"], ["pods", "evictions"]],
+  [["pods/*"], ["pods", "evictions", "deletions"]],
   [["pods/exec", "services"], []],
 ])("a webhook on %j intercepts %j", (resources, intercepts) => {
   const rules = [{ operations: ["*"], apiGroups: [""], apiVersions: ["v1"], resources }];

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { PodTemplate } from "@/lib/cluster/objects";
 import { podSpec, type Container, type HostPort, type PodSpec, type PodSpecFields } from "@/lib/cluster/pod-spec";
-import { annotations, flag, integer, labels, optional, quantities, struct, text } from "./fields";
+import { annotations, integer, labels, optional, quantities, struct, text } from "./fields";
 import { placement, toPlacement } from "./placement";
+import { podSecurityFields, securityContext, securityViolations } from "./pod-security";
 import { toVolumes, volume, volumeMount } from "./pod-volumes";
 import { shared, sharedAs, withSharedFields } from "./share";
 
@@ -11,14 +12,18 @@ const named = z.array(z.object({ name: text }));
 
 const container = struct({
   name: text,
+  // Only that there is one is kept, which tells a whole container from one that an older snapshot cut down.
+  image: z.unknown().transform(() => ""),
+  securityContext,
   restartPolicy: text,
+  restartPolicyRules: z.array(struct({ action: text })),
   resources,
   ports: z.array(struct({ containerPort: integer, hostPort: integer, hostIP: text, protocol: text })),
   volumeMounts: z.array(volumeMount),
 });
 type RawContainer = z.infer<typeof container>;
 
-export const spec = placement.extend(
+export const spec = placement.extend(podSecurityFields).extend(
   optional({
     nodeName: text,
     initContainers: z.array(container),
@@ -26,7 +31,9 @@ export const spec = placement.extend(
     resources,
     overhead: quantities,
     volumes: z.array(volume),
-    hostNetwork: flag,
+    restartPolicy: text,
+    workloadRef: struct({}),
+    schedulingGroup: struct({}),
     priority: integer,
     priorityClassName: text,
     preemptionPolicy: text,
@@ -69,6 +76,24 @@ function toHostPorts(containers: RawContainer[], hostNetwork: boolean): HostPort
   return taken;
 }
 
+function unmodelledFields(raw: RawSpec, containers: RawContainer[]): string[] {
+  const resources = containers.flatMap(({ resources }) =>
+    Object.keys({ ...resources?.requests, ...resources?.limits }),
+  );
+  const rules = containers.flatMap(({ restartPolicyRules }) => restartPolicyRules ?? []);
+  const uses = {
+    "a toleration with Gt or Lt": raw.tolerations?.some(({ operator }) => operator === "Gt" || operator === "Lt"),
+    "gang scheduling": raw.workloadRef ?? raw.schedulingGroup,
+    "a resource that is backed by DRA": resources.some((name) =>
+      name.startsWith("deviceclass.resource.kubernetes.io/"),
+    ),
+    // The scheduler infers from these fields which features a node has to declare.
+    "a feature that nodes declare":
+      rules.some(({ action }) => action === "RestartAllContainers") || (raw.hostNetwork && raw.hostUsers === false),
+  };
+  return Object.entries(uses).flatMap(([field, used]) => (used ? [field] : []));
+}
+
 export function toPodSpec(raw: RawSpec): PodSpec {
   const init = raw.initContainers ?? [];
   const apps = raw.containers ?? [];
@@ -76,7 +101,6 @@ export function toPodSpec(raw: RawSpec): PodSpec {
     ...init.map((container) => toContainer(container, isSidecar(container) ? "sidecar" : "init")),
     ...apps.map((container) => toContainer(container, "app")),
   ];
-  const mounts = [...init, ...apps].flatMap(({ volumeMounts }) => volumeMounts ?? []);
   const fields: PodSpecFields = {
     containers,
     podLevel: toPodLevel(raw, containers),
@@ -90,8 +114,11 @@ export function toPodSpec(raw: RawSpec): PodSpec {
     usesDeviceClaims: Boolean(raw.resourceClaims?.length),
     gracePeriodSeconds: raw.terminationGracePeriodSeconds ?? 30,
     hasDeadline: typeof raw.activeDeadlineSeconds === "number",
+    ends: raw.restartPolicy === "Never" || raw.restartPolicy === "OnFailure",
+    securityViolations: securityViolations(raw, [...init, ...apps]),
+    unmodelled: unmodelledFields(raw, [...init, ...apps]),
     ...toPlacement(raw),
-    ...toVolumes(raw.volumes ?? [], mounts),
+    ...toVolumes(raw.volumes ?? [], [...init, ...apps]),
   };
   return sharedAs(JSON.stringify(fields), () => withSharedFields(podSpec(fields)));
 }

@@ -9,7 +9,8 @@ import { shared } from "./share";
 const containerStatus = struct({
   name: text,
   restartCount: integer,
-  state: struct({ waiting: struct({ reason: text }) }),
+  state: struct({ waiting: struct({ reason: text }), terminated: struct({ reason: text }) }),
+  lastState: struct({ terminated: struct({ reason: text }) }),
   allocatedResources: quantities,
   resources: struct({ requests: quantities }),
 });
@@ -18,8 +19,10 @@ type ContainerStatus = z.infer<typeof containerStatus>;
 const status = struct({
   phase: z.enum(["Pending", "Running", "Succeeded", "Failed", "Unknown"]),
   conditions,
+  reason: text,
   startTime: timestamp,
   nominatedNodeName: text,
+  extendedResourceClaimStatus: struct({}),
   initContainerStatuses: z.array(containerStatus),
   containerStatuses: z.array(containerStatus),
 });
@@ -63,7 +66,9 @@ export const pods = resource({
   scope: "namespace",
   shape: optional({ spec, status }),
   model({ metadata, spec: rawSpec, status }) {
-    const spec = toPodSpec(rawSpec ?? {});
+    // The scheduler makes a claim for an extended resource that DRA backs, and only the status tells of it.
+    const resourceClaims = status?.extendedResourceClaimStatus ? [{ name: "extended" }] : rawSpec?.resourceClaims;
+    const spec = toPodSpec({ ...rawSpec, resourceClaims });
     const node = rawSpec?.nodeName || undefined;
     const scheduled = conditionOf(status?.conditions, "PodScheduled");
     const ready = conditionOf(status?.conditions, "Ready");
@@ -86,6 +91,12 @@ export const pods = resource({
       trouble: containers
         .map(({ state }) => state?.waiting?.reason || undefined)
         .find((reason) => reason && !ORDINARY_WAITS.includes(reason)),
+      stopReason:
+        status?.reason ||
+        containers
+          .map(({ state }) => state?.terminated?.reason || undefined)
+          .find((reason) => reason && reason !== "Completed"),
+      lastExit: containers.map(({ lastState }) => lastState?.terminated?.reason || undefined).find(Boolean),
       occupies: occupiedInResize(spec, containers, resize?.reason === "Infeasible"),
       finalizers: shared(metadata.finalizers ?? []),
     };

@@ -94,6 +94,37 @@ export const quotas = resource({
   }),
 });
 
+const limit = struct({
+  type: text,
+  min: quantities,
+  max: quantities,
+  default: quantities,
+  defaultRequest: quantities,
+  maxLimitRequestRatio: quantities,
+});
+
+export const limitRanges = resource({
+  kind: "LimitRange",
+  apiVersion: "v1",
+  plural: "limitranges",
+  scope: "namespace",
+  shape: optional({ spec: struct({ limits: z.array(limit) }) }),
+  model: ({ spec }) => ({
+    limits: (spec?.limits ?? []).map(({ type, min, max, maxLimitRequestRatio, ...given }) => {
+      // As the API server fills in a container's defaults.
+      const limits = type === "Container" ? { ...max, ...given.default } : {};
+      return {
+        type: type ?? "",
+        min: min ?? {},
+        max: max ?? {},
+        default: limits,
+        defaultRequest: { ...min, ...limits, ...given.defaultRequest },
+        maxLimitRequestRatio: maxLimitRequestRatio ?? {},
+      };
+    }),
+  }),
+});
+
 export const priorityClasses = resource({
   kind: "PriorityClass",
   apiVersion: "scheduling.k8s.io/v1",

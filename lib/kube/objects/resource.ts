@@ -9,7 +9,7 @@ const WORTH_COMPILING = 200;
 
 const name = text.refine((value) => value !== "", "expected a name");
 
-const metadata = z.object({
+export const metadata = z.object({
   name,
   ...optional({
     namespace: text,
@@ -33,22 +33,24 @@ export interface Resource {
   kind: Kind;
   apiVersion: string;
   plural: string;
+  /** The part of the collection that is read, if not all of it. */
+  only?: { namespace?: string; fieldSelector?: string; name?: string };
+  /** It is watched, but is no part of a snapshot. */
+  transient?: boolean;
   /** The kept fields, still in Kubernetes' shape. Like `convert`, it throws a ZodError for a malformed object. */
   trim(raw: unknown): object;
   convert(raw: unknown): ClusterObject;
 }
 
-interface Definition<K extends Kind, Shape extends z.ZodRawShape> {
+interface Definition<K extends Kind, Shape extends z.ZodRawShape> extends Omit<Resource, "trim" | "convert"> {
   kind: K;
-  apiVersion: string;
-  plural: string;
   scope: "namespace" | "cluster";
   shape: Shape;
   model(object: z.infer<z.ZodObject<Shape>> & { metadata: Metadata }): Omit<ObjectOf<K>, keyof Meta | "kind">;
 }
 
 export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition: Definition<K, Shape>): Resource {
-  const { kind, apiVersion, plural, scope, shape, model } = definition;
+  const { kind, apiVersion, plural, only, transient, scope, shape, model } = definition;
   let schema = z.object({ metadata, ...shape });
   let uses = 0;
   function parse(raw: unknown): Parameters<typeof model>[0] {
@@ -59,6 +61,8 @@ export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition
     kind,
     apiVersion,
     plural,
+    only,
+    transient,
     trim: (raw) => ({ apiVersion, kind, ...parse(raw) }),
     convert(raw) {
       const object = parse(raw);
@@ -73,7 +77,7 @@ export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition
 }
 
 /** Hand-written files give no UIDs, so an object and the references to it get the same made-up one. */
-const uidFor = (kind: string, namespace: string, name: string): string => `${kind}:${keyOf(namespace, name)}`;
+export const uidFor = (kind: string, namespace: string, name: string): string => `${kind}:${keyOf(namespace, name)}`;
 
 function toMeta(kind: Kind, namespace: string, metadata: Metadata): Meta & { kind: Kind } {
   const owner = metadata.ownerReferences?.find(({ controller }) => controller);

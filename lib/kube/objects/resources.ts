@@ -1,7 +1,7 @@
 import { jobs } from "./jobs";
 import { nodes } from "./nodes";
 import { pods } from "./pods";
-import { budgets, namespaces, priorityClasses, quotas, services } from "./policies";
+import { budgets, limitRanges, namespaces, priorityClasses, quotas, services } from "./policies";
 import type { Resource } from "./resource";
 import { claims, csiNodes, storageClasses, volumeAttachments, volumes } from "./storage";
 import { mutatingWebhooks, validatingWebhooks } from "./webhooks";
@@ -29,6 +29,7 @@ export const RESOURCES: readonly Resource[] = [
   jobs,
   services,
   quotas,
+  limitRanges,
   priorityClasses,
   claims,
   volumes,

@@ -3,7 +3,7 @@ import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { keyOf, type Volume } from "@/lib/cluster/objects";
 import { parseQuantity, toUnits } from "@/lib/cluster/quantity";
 import { integer, optional, quantity, struct, text, texts } from "./fields";
-import { resource } from "./resource";
+import { resource, uidFor } from "./resource";
 import { nodeSelector, toNodeSelector } from "./selectors";
 
 const STORAGE = { apiVersion: "storage.k8s.io/v1", scope: "cluster" } as const;
@@ -39,6 +39,9 @@ export const claims = resource({
     bound:
       Boolean(spec?.volumeName) &&
       (ANNOTATIONS.bindCompleted in (metadata.annotations ?? {}) || status?.phase !== "Pending"),
+    ownerPods: metadata.ownerReferences?.every(({ kind }) => kind === "Pod")
+      ? metadata.ownerReferences.map(({ name, uid }) => uid || uidFor("Pod", metadata.namespace || "default", name))
+      : [],
     lost: status?.phase === "Lost",
     storageClass: spec?.storageClassName || undefined,
     accessModes: spec?.accessModes ?? [],
@@ -55,6 +58,9 @@ const volumeSpec = struct({
   capacity: size,
   claimRef: struct({ namespace: text, name: text }),
   csi: z.object({ driver: text, volumeHandle: text }),
+  persistentVolumeReclaimPolicy: text,
+  iscsi: struct({}),
+  fc: struct({}),
   local: struct({ path: text }),
   hostPath: struct({ path: text }),
   awsElasticBlockStore: disk,
@@ -80,6 +86,9 @@ export const volumes = resource({
     nodeAffinity: toNodeSelector(spec?.nodeAffinity?.required),
     csi: csiOf(spec ?? {}),
     local: Boolean(spec?.local ?? spec?.hostPath),
+    hostPath: spec?.hostPath?.path ?? undefined,
+    attaches: Boolean(csiOf(spec ?? {}) ?? spec?.iscsi ?? spec?.fc),
+    reclaimPolicy: spec?.persistentVolumeReclaimPolicy || undefined,
     storageClass: spec?.storageClassName || undefined,
     accessModes: spec?.accessModes ?? [],
     bytes: bytesOf(spec?.capacity),

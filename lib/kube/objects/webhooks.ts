@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { keyOf, type Webhook } from "@/lib/cluster/objects";
+import { keyOf, type AdmittedRequest, type Webhook } from "@/lib/cluster/objects";
 import { optional, struct, text, texts } from "./fields";
 import { resource, type Resource } from "./resource";
 import { labelSelector, toSelector } from "./selectors";
 
-const rule = struct({ operations: texts, apiGroups: texts, apiVersions: texts, resources: texts, scope: text });
+export const rule = struct({ operations: texts, apiGroups: texts, apiVersions: texts, resources: texts, scope: text });
 
 const webhook = z.object({
   name: text,
@@ -18,28 +18,43 @@ const webhook = z.object({
   }),
 });
 
-/** Every way in which a rule can name each request. */
-const SPELLINGS = {
-  pods: ["pods", "*", "pods/*", "*/*"],
-  evictions: ["pods/eviction", "*/eviction", "pods/*", "*/*"],
+const ANY = ["*", "*/*"];
+
+/** Every way in which a rule can name each request, and the scope that leaves it out. */
+const REQUESTS: Record<AdmittedRequest, { operation: string; spellings: string[]; otherScope: string }> = {
+  pods: { operation: "CREATE", spellings: ["pods", "pods/*", ...ANY], otherScope: "Cluster" },
+  evictions: {
+    operation: "CREATE",
+    spellings: ["pods/eviction", "*/eviction", "pods/*", "*/*"],
+    otherScope: "Cluster",
+  },
+  deletions: { operation: "DELETE", spellings: ["pods", "pods/*", ...ANY], otherScope: "Cluster" },
+  nodes: { operation: "UPDATE", spellings: ["nodes", "nodes/*", ...ANY], otherScope: "Namespaced" },
 };
 
 const covers = (values: string[] | null | undefined, value: string): boolean =>
   (values ?? []).some((candidate) => candidate === value || candidate === "*");
 
-const matchesCoreCreate = ({ operations, apiGroups, apiVersions, scope }: z.infer<typeof rule>): boolean =>
-  covers(operations, "CREATE") && covers(apiGroups, "") && covers(apiVersions, "v1") && scope !== "Cluster";
+export const requestsMatching = (rules: z.infer<typeof rule>[] | null | undefined): AdmittedRequest[] =>
+  (Object.keys(REQUESTS) as AdmittedRequest[]).filter((request) => {
+    const { operation, spellings, otherScope } = REQUESTS[request];
+    return rules?.some(
+      ({ operations, apiGroups, apiVersions, resources, scope }) =>
+        covers(operations, operation) &&
+        covers(apiGroups, "") &&
+        covers(apiVersions, "v1") &&
+        scope !== otherScope &&
+        resources?.some((resource) => spellings.includes(resource)),
+    );
+  });
 
 function toWebhook(raw: z.infer<typeof webhook>): Webhook {
   const service = raw.clientConfig?.service;
-  const resources = (raw.rules ?? []).filter(matchesCoreCreate).flatMap((rule) => rule.resources ?? []);
   return {
     name: raw.name,
     service: service ? keyOf(service.namespace, service.name) : undefined,
     failsClosed: raw.failurePolicy !== "Ignore",
-    intercepts: (["pods", "evictions"] as const).filter((request) =>
-      SPELLINGS[request].some((spelling) => resources.includes(spelling)),
-    ),
+    intercepts: requestsMatching(raw.rules),
     namespaceSelector: toSelector(raw.namespaceSelector) ?? [],
     objectSelector: toSelector(raw.objectSelector) ?? [],
     conditional: Boolean(raw.matchConditions?.length),

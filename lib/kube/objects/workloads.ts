@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Meta, ReplicaSet } from "@/lib/cluster/objects";
-import { flag, integer, intOrPercent, optional, struct, text } from "./fields";
+import { conditionOf, conditions, flag, integer, intOrPercent, optional, struct, text } from "./fields";
 import { template, toTemplate } from "./pod-spec";
 import { resource } from "./resource";
 
@@ -8,21 +8,31 @@ const APPS = { apiVersion: "apps/v1", scope: "namespace" } as const;
 
 const replicated = struct({ replicas: integer, minReadySeconds: integer, template });
 
+const replicaStatus = struct({ conditions });
+
+function creationFailureIn(list: z.infer<typeof replicaStatus>["conditions"]): string | undefined {
+  const failure = conditionOf(list, "ReplicaFailure");
+  if (failure?.status !== "True" || failure.reason === "FailedDelete") return undefined;
+  return failure.message || failure.reason || failure.type;
+}
+
 const toReplicated = (object: {
   metadata: { generation?: number | null };
   spec?: z.infer<typeof replicated> | null;
+  status?: z.infer<typeof replicaStatus> | null;
 }): Omit<ReplicaSet, keyof Meta | "kind"> => ({
   generation: object.metadata.generation ?? 1,
   replicas: object.spec?.replicas ?? 1,
   template: toTemplate(object.spec?.template),
   minReadySeconds: object.spec?.minReadySeconds ?? 0,
+  creationFailure: creationFailureIn(object.status?.conditions),
 });
 
 export const replicaSets = resource({
   ...APPS,
   kind: "ReplicaSet",
   plural: "replicasets",
-  shape: optional({ spec: replicated }),
+  shape: optional({ spec: replicated, status: replicaStatus }),
   model: toReplicated,
 });
 
@@ -31,7 +41,7 @@ export const replicationControllers = resource({
   apiVersion: "v1",
   plural: "replicationcontrollers",
   scope: "namespace",
-  shape: optional({ spec: replicated }),
+  shape: optional({ spec: replicated, status: replicaStatus }),
   model: toReplicated,
 });
 

@@ -123,8 +123,18 @@ describe("the dry run", () => {
 test("a dead node is one finding for all of its pods", () => {
   const state = cluster(node("a", { dead: true }), node("b"), web, deployment("api", ["a", "b"]));
   expect(preview(state).findings).toMatchObject([{ code: "dead-node", pods: { length: 2 } }]);
-  expect(finding(preview(state, { skipWaitForDeleteTimeoutSeconds: 3e7 }), "dead-node").message).toContain(
-    "stops waiting",
+});
+
+test("pods that the run stops waiting for do not block it, and the wait is their grace period and more", () => {
+  const router = deployment("router", ["a", "b"], { spec: { terminationGracePeriodSeconds: 3600 } });
+  const state = cluster(node("a", { dead: true }), node("b"), router, statefulSet("db", ["b", "a"]));
+  const patient = preview(state, { skipWaitForDeleteTimeoutSeconds: 1 });
+  expect(codes(patient)).toEqual(["info not-recreated", "info not-awaited"]);
+  expect(patient.pods.map(({ outcome }) => outcome)).toEqual(["pending", "moves"]);
+  expect(finding(patient, "not-awaited").message).toContain("grace period of 3600s and 1s more");
+  expect(patient.estimatedSeconds).toBeGreaterThan(3600);
+  expect(preview(state, { skipWaitForDeleteTimeoutSeconds: 1, gracePeriodSeconds: 5 }).estimatedSeconds).toBeLessThan(
+    60,
   );
 });
 

@@ -39,7 +39,9 @@ export function fewerReplicas({ moves, impacts, histories, bystanders }: Simulat
     const explained =
       about.some(({ fate, untilNodeReturns }) =>
         fate.outcome === "gone" ? fate.why?.reason === "no-owner" : fate.outcome === "pending" && !untilNodeReturns,
-      ) || bystanders.some((bystander) => bystander.workload.uid === workload.uid);
+      ) ||
+      about.some(({ pod }) => histories.volumeAwaitedBy(pod)) ||
+      bystanders.some((bystander) => bystander.workload.uid === workload.uid);
     if (explained) return [];
     const cause = causeOf(histories, about);
     const [detail, remedy] = CAUSES[cause];

@@ -4,10 +4,16 @@ import { formatAmount } from "@/lib/cluster/quantity";
 import type { QuotaRefusal } from "@/lib/cluster/quotas";
 import { phrases } from "@/lib/scheduler/rejection";
 import type { Obstacle } from "@/lib/simulation/trace";
-import { kubectl } from "./phrases";
+import { kubectl, sentence } from "./phrases";
 import type { RuleFinding } from "./rule-finding";
 
 type Description = Pick<RuleFinding, "detail" | "remedy" | "command">;
+
+const SAYS = {
+  "dry-run": "The API server refuses a dry run of the new pod",
+  controller: "Its controller reports that it cannot create pods",
+  rules: "Admission will refuse the new pod",
+};
 
 /** Why a controller cannot create a pod's replacement. */
 export function describeObstacle(obstacle: Obstacle, pod: Pod): Description {
@@ -24,6 +30,18 @@ export function describeObstacle(obstacle: Obstacle, pod: Pod): Description {
       return {
         detail: `Webhook ${obstacle.webhook.name} must admit the new pod, fails closed, and will have no backend.`,
         remedy: "Run a backend of the webhook on another node first.",
+      };
+    case "admission":
+      return {
+        detail: `${SAYS[obstacle.source]}: ${sentence(obstacle.message)}`,
+        remedy:
+          "Change its template, or the rule that refuses it, before the drain. Running pods are not checked again.",
+      };
+    case "name-taken":
+      return {
+        detail: "Its controller waits until the old pod is gone, and that stays Terminating.",
+        remedy: "Once it has certainly stopped, delete it by force.",
+        command: kubectl(pod, "delete", "pod", pod.name, "--force"),
       };
     case "priority-class-missing":
       return {

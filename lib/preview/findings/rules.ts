@@ -6,15 +6,16 @@ import { controlPlane } from "./control-plane";
 import { cordonRefused } from "./cordon-refused";
 import { doNotDisrupt } from "./do-not-disrupt";
 import { dryRunInconclusive, serverDisagrees } from "./dry-run";
-import { dataLost, scratchCleared } from "./empty-dirs";
 import { evictionRefused } from "./eviction-refused";
 import { fewerReplicas } from "./fewer-replicas";
 import { gaps } from "./gaps";
 import { heldByPace } from "./held-by-pace";
 import { jobs } from "./jobs";
 import { controlPlaneDown, controlPlaneUnhealthy, daemonOutage } from "./maintenance";
+import { claimLost, dataLeftBehind, dataLost, scratchCleared } from "./local-data";
 import { missingOption } from "./missing-option";
-import { deadNode, finalizers } from "./never-terminates";
+import { deadNode, deletionRefused, finalizers, notAwaited } from "./never-terminates";
+import { newRevision } from "./new-revision";
 import { operatorMayLift } from "./operator-may-lift";
 import { outage } from "./outage";
 import { ownPod } from "./own-pod";
@@ -22,9 +23,12 @@ import { pending } from "./pending";
 import { preemption } from "./preemption";
 import { returns } from "./returns";
 import type { RuleFinding } from "./rule-finding";
+import { serverWarnings, unanswered, untestedVersion } from "./server-notes";
 import { services } from "./services";
+import { sharedDisk } from "./shared-disk";
 import { surges } from "./surges";
 import { timeLimit } from "./time-limit";
+import { uncordonRefused } from "./uncordon-refused";
 import { unknown } from "./unknown";
 import { unmanagedPod } from "./unmanaged-pod";
 import { webhookDown } from "./webhook-down";
@@ -36,6 +40,8 @@ export const HARMS: readonly ((simulation: Simulation) => RuleFinding[])[] = [
   budgetBlocks,
   budgetsOverlap,
   finalizers,
+  deletionRefused,
+  uncordonRefused,
   heldByPace,
   pending,
   controlPlaneDown,
@@ -45,10 +51,13 @@ export const HARMS: readonly ((simulation: Simulation) => RuleFinding[])[] = [
   ownPod,
   jobs,
   unmanagedPod,
+  sharedDisk,
   fewerReplicas,
   preemption,
   outage,
   dataLost,
+  claimLost,
+  dataLeftBehind,
   returns,
   doNotDisrupt,
   unknown,
@@ -62,9 +71,14 @@ export const NOTES: readonly ((prediction: Prediction) => RuleFinding[])[] = [
   operatorMayLift,
   services,
   controlPlane,
+  newRevision,
+  notAwaited,
   surges,
   scratchCleared,
   timeLimit,
   dryRunInconclusive,
+  unanswered,
+  serverWarnings,
+  untestedVersion,
   gaps,
 ];

@@ -62,6 +62,12 @@ function describe(
         remedy: "Check that another node has such a device to spare.",
         command: "kubectl get resourceslices",
       };
+    case "unmodelled":
+      return {
+        code: "unmodelled-field",
+        detail: `It uses ${missing.name}, which the scheduler honours and Sluice does not model.`,
+        remedy: "Check by hand that another node can take it.",
+      };
     case "forbidden":
       return {
         code: "cannot-list",

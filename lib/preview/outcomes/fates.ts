@@ -7,6 +7,7 @@ import { refusalOf } from "@/lib/drain/policy-input";
 import { attemptAt } from "@/lib/drain/run";
 import { explain, type Explanation } from "@/lib/scheduler/explain";
 import type { Timing } from "@/lib/simulation/timing";
+import type { StuckTerminating } from "@/lib/simulation/trace";
 import { cordonRefusal, standingRefusal, type Question } from "../question";
 import type { SimulatedRun } from "../simulate/simulated-run";
 import type { Block, Fate, Move } from "./moves";
@@ -54,6 +55,7 @@ export class Fates {
       gaps: selection.stays ? [] : gapsThatMatter(question, pod),
       startMs: selection.stays ? 0 : this.timing.startMs(pod),
       taken: !selection.stays && history.deleted !== undefined,
+      lingers: this.lingering(pod),
       surged: surge !== undefined && !surge.abandoned,
       successor: history.successor && histories.lastOf(pod).uid,
       untilNodeReturns: false,
@@ -64,8 +66,20 @@ export class Fates {
     const refusal = cordonRefusal(this.question.config, node);
     if (refusal) return { outcome: "blocked", why: { reason: "cordon", refusal } };
     const live = livePod(this.simulatedRun.cluster.state, pod);
-    if (live) return { outcome: "blocked", why: this.histories.of(pod)["never-terminates"]?.why ?? this.blockOf(live) };
-    return isActive(pod) ? this.replacementFate(this.histories.lastOf(pod)) : { outcome: "gone" };
+    const history = this.histories.of(pod);
+    if (live && !this.lingering(pod))
+      return { outcome: "blocked", why: history["never-terminates"]?.why ?? this.blockOf(live) };
+    if (!isActive(pod)) return { outcome: "gone" };
+    if (live && !history.successor && !history["not-replaced"] && !history["replacement-withheld"])
+      return { outcome: "pending", why: { reason: "name-taken" } };
+    return this.replacementFate(this.histories.lastOf(pod));
+  }
+
+  /** Why a pod that the run has stopped waiting for is still there. */
+  private lingering(pod: Pod): StuckTerminating | undefined {
+    const { run, cluster } = this.simulatedRun;
+    const isLeft = run.pods.get(pod.uid)?.notAwaited && livePod(cluster.state, pod);
+    return isLeft ? this.histories.of(pod)["never-terminates"]?.why : undefined;
   }
 
   private replacementFate(last: Pod): Fate {

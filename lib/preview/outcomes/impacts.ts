@@ -56,7 +56,7 @@ export function* impactsOf(question: Question, evidence: Evidence): Generator<vo
 function mostWithoutPlace(pods: readonly Pod[], histories: PodHistories): number {
   const gaps = pods.flatMap((pod) => {
     const { gone, "never-terminates": held } = histories.of(pod);
-    const [from, to] = [(gone ?? held)?.at, histories.replacedAt(pod)];
+    const [from, to] = [(gone ?? held)?.at, histories.volumeAwaitedBy(pod) ? Infinity : histories.replacedAt(pod)];
     return pod.owner && isActive(pod) && from !== undefined && to - from > SETTLE_MS / 2 ? [{ from, to }] : [];
   });
   const openAt = (time: number): number => gaps.filter(({ from, to }) => from <= time && time < to).length;

@@ -43,6 +43,8 @@ export interface Move<F extends Fate = Fate> {
   startMs: number;
   /** It is stopped, though it may never be confirmed gone. */
   taken: boolean;
+  /** It stays Terminating for this reason, and the run goes on without it. */
+  lingers?: StuckTerminating;
   surged: boolean;
   /** The UID of the replacement that lasts. */
   successor?: string;

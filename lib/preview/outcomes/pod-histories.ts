@@ -28,6 +28,12 @@ export class PodHistories {
     return successor ? this.lastOf(successor) : pod;
   }
 
+  /** Set where the pod's lasting replacement has a node and never gets its volume there. */
+  volumeAwaitedBy(pod: Pod): PodHistory["awaits-volume"] {
+    const history = this.of(this.lastOf(pod));
+    return history.ready || history["never-ready"] ? undefined : history["awaits-volume"];
+  }
+
   /** When the pod's lasting replacement got its node. */
   replacedAt(pod: Pod): number {
     const last = this.lastOf(pod);

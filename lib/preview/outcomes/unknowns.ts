@@ -12,6 +12,7 @@ export type Unknown =
   | { reason: "custom-scheduler"; name: string }
   | { reason: "unknown-controller"; name: string }
   | { reason: "device-claim" }
+  | { reason: "unmodelled"; name: string }
   | { reason: "forbidden"; name: Kind }
   | { reason: "absent"; name: Kind };
 
@@ -22,9 +23,10 @@ export function unknownsAbout(question: Question, pod: Pod): Unknown[] {
   const next = replacementFor(state, pod);
   if (pod.owner && !builtInKind(pod.owner)) unknowns.push({ reason: "unknown-controller", name: pod.owner.kind });
   if (next && next.node === undefined) {
-    const { schedulerName, usesDeviceClaims } = next.spec;
+    const { schedulerName, usesDeviceClaims, unmodelled } = next.spec;
     if (!state.schedulers.includes(schedulerName)) unknowns.push({ reason: "custom-scheduler", name: schedulerName });
-    if (usesDeviceClaims) unknowns.push({ reason: "device-claim" });
+    if (usesDeviceClaims || pod.spec.usesDeviceClaims) unknowns.push({ reason: "device-claim" });
+    for (const name of unmodelled) unknowns.push({ reason: "unmodelled", name });
   }
   for (const name of gapsThatMatter(question, pod)) {
     // An empty list of budgets or quotas is a cluster as it may well be. A claim without its volume is not.

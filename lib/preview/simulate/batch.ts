@@ -1,12 +1,16 @@
 import { idOf, severityRank, type RuleFinding } from "../findings/rule-finding";
 import { HARMS } from "../findings/rules";
 import { groups, least, type Group } from "../group";
-import { atWorst } from "../outcomes/impacts";
+import { atWorst, type Impact } from "../outcomes/impacts";
 import { withFate, type Move } from "../outcomes/moves";
 import type { BatchSummary } from "../prediction";
 import type { Question } from "../question";
 import { simulate, type Simulation } from "./simulation";
+import { unblocked } from "./unblocked";
 import { variantsAfter } from "./variants";
+
+/** One blocker can hide another: a refusal by admission comes before a budget, and a relaxed budget may be used up. */
+const MOST_LAYERS = 3;
 
 export interface BatchResult extends Omit<BatchSummary, "moves"> {
   /** The variant that goes worst. */
@@ -24,14 +28,17 @@ export function* simulateBatch(
   for (const variant of variantsOf(first)) results.push(yield* judge(yield* simulate(question, variant)));
   const worst = least(results, (result) => harmOf(result).map((amount) => -amount));
   const simulations = results.map(({ simulation }) => simulation);
+  const findings = allFindings([worst, ...results.filter((result) => result !== worst)]);
+  const impacts = groups(
+    simulations.flatMap(({ impacts }) => [...impacts.values()]),
+    ({ workload }) => workload.uid,
+  ).map(atWorst);
+  const behind = yield* behindBlockers(worst.simulation);
   return {
     nodes: question.nodes,
     worst: worst.simulation,
-    findings: allFindings([worst, ...results.filter((result) => result !== worst)]),
-    impacts: groups(
-      simulations.flatMap(({ impacts }) => [...impacts.values()]),
-      ({ workload }) => workload.uid,
-    ).map(atWorst),
+    findings: behind ? [...findings, ...risksBeyond(findings, behind)] : findings,
+    impacts: impacts.map((impact) => deepened(impact, behind?.simulation.impacts.get(impact.workload.uid))),
     serviceOutages: simulations.flatMap(({ serviceOutages }) => serviceOutages),
     tight: unsettled(simulations.flatMap(({ moves }) => moves)),
     durationMs: first.durationMs,
@@ -52,6 +59,28 @@ function* judge(simulation: Simulation): Generator<void, Result> {
   }
   return { simulation, findings: findings.flat() };
 }
+
+/** Whoever accepts a blocker means to lift it, so the harm that follows is part of what they accept. */
+function* behindBlockers(blocked: Simulation): Generator<void, Result | undefined> {
+  let simulation = blocked;
+  for (let layer = 0; layer < MOST_LAYERS; layer++) {
+    const question = unblocked(simulation);
+    if (!question) break;
+    simulation = yield* simulate(question);
+  }
+  return simulation === blocked ? undefined : yield* judge(simulation);
+}
+
+function risksBeyond(known: readonly RuleFinding[], behind: Result): RuleFinding[] {
+  const ids = new Set(known.map(idOf));
+  return allFindings([behind])
+    .filter((finding) => finding.severity === "risk" && !ids.has(idOf(finding)))
+    .map((finding) => ({ ...finding, detail: `${finding.detail} This follows once the blocker is lifted.` }));
+}
+
+/** The run holds a workload to its forecast, which therefore has to cover the lifted blocker too. */
+const deepened = (impact: Impact, behind: Impact | undefined): Impact =>
+  behind ? { ...atWorst([impact, behind]), surge: impact.surge, whyNoSurge: impact.whyNoSurge } : impact;
 
 const harmOf = ({ simulation: { moves }, findings }: Result): number[] => [
   withFate(moves, "blocked").length,

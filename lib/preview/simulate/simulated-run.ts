@@ -119,7 +119,7 @@ export class SimulatedRun {
       this.record(stuck.flatMap((node) => giveUp({ run }, node, "It cannot be emptied")));
       return stuck.length > 0;
     }
-    this.idleMs += next - cluster.now;
+    if (stuck.length === 0) this.idleMs += next - cluster.now;
     yield* cluster.advancing(next);
     return true;
   }

@@ -1,11 +1,12 @@
 import type { Options } from "@/lib/api/options";
 import type { Refusal } from "@/lib/api/steps";
-import type { ClusterObject, Pod } from "@/lib/cluster/objects";
+import type { ClusterObject, Pod, Webhook } from "@/lib/cluster/objects";
 import { isActive, livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { Plan } from "@/lib/drain/events";
 import { noteOf } from "@/lib/drain/nodes/claims";
+import { admissionOf } from "@/lib/simulation/admission";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming } from "@/lib/simulation/timing";
 import type { TraceEvent } from "@/lib/simulation/trace";
@@ -32,6 +33,8 @@ export interface Variant {
 export interface Simulation extends Question {
   moves: Move[];
   bystanders: Bystander[];
+  /** Nodes that cannot be uncordoned, since a webhook that has to admit that is left without a backend. */
+  lockedOut: { node: string; webhook: Webhook }[];
   /** By workload UID. */
   impacts: Map<string, Impact>;
   serviceOutages: ServiceOutage[];
@@ -116,7 +119,8 @@ export function* simulate(
   if (question.options.pace === "careful" && !question.options.roll) durationMs = simulatedRun.elapsed;
   const moves = yield* new Fates(question, simulatedRun, timing).read();
   const shiftsWhileAway = shifts.length;
-  if (question.options.roll) {
+  const lockedOut = lockedOutNodes(question, after);
+  if (question.options.roll && lockedOut.length === 0) {
     const returnsAt = simulatedRun.elapsed;
     simulatedRun.endMaintenance();
     yield* simulatedRun.proceed();
@@ -136,6 +140,7 @@ export function* simulate(
     ...question,
     moves,
     bystanders,
+    lockedOut,
     impacts,
     serviceOutages: yield* serviceOutagesOf(question.state, shifts),
     trace,
@@ -148,6 +153,13 @@ export function* simulate(
     touched,
   };
 }
+
+const lockedOutNodes = ({ nodes }: Question, after: ClusterState): Simulation["lockedOut"] =>
+  nodes.flatMap((name) => {
+    const node = after.get("Node", name);
+    const webhook = node && admissionOf(after).webhookDownFor(node);
+    return webhook ? [{ node: name, webhook }] : [];
+  });
 
 function bystandersOf(
   { state }: Question,
