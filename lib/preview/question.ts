@@ -10,6 +10,8 @@ export interface PreviewConfig {
   /** The key of Sluice's own pod. */
   ownPod?: string;
   serverCheck?: Preview["serverCheck"];
+  /** By namespace, why Sluice may not surge there. */
+  surgeDenials?: ReadonlyMap<string, string>;
   /** Hears how many of a roll's nodes are planned. */
   onProgress?(done: number, total: number): void;
   /** What the API server's dry run refused: cordons by node name, evictions by pod UID. */

@@ -26,6 +26,7 @@ export const CODES = {
   "cordon-refused": doing("cannot cordon", "node"),
   "dead-node": (): string => "node is unreachable",
   "eviction-refused": doing("may not evict"),
+  "surge-forbidden": doing("may not surge"),
   "budget-blocks": budgets,
   "budgets-overlap": doing("budgets overlap on"),
   finalizers: doing("finalizers hold"),
