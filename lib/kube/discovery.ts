@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Connection } from "./connection";
-import { collectionPath } from "./list";
+import { versionPath } from "./list";
 import type { Resource } from "./objects/resource";
 import { groupOf } from "./objects/resources";
 
@@ -19,14 +19,13 @@ const groupList = z.object({
  */
 export async function isNotServed(
   connection: Connection,
-  resource: Resource,
+  { apiVersion, plural }: Resource,
   { wasServed, signal }: { wasServed: boolean; signal?: AbortSignal },
 ): Promise<boolean> {
-  const { apiVersion, plural } = resource;
   const get = async (path: string): Promise<unknown> =>
     (await connection.request({ path, signal, patient: true, skipsQueue: true })).body;
 
-  const version = resourceList.safeParse(await get(collectionPath(resource).slice(0, -plural.length - 1))).data;
+  const version = resourceList.safeParse(await get(versionPath(apiVersion))).data;
   if (version) return !version.resources?.some(({ name }) => name === plural);
   const all = groupOf(apiVersion) ? groupList.safeParse(await get("/apis")).data : undefined;
   if (all) return !all.groups?.some(({ versions }) => versions.some(({ groupVersion }) => groupVersion === apiVersion));

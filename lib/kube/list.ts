@@ -19,9 +19,11 @@ const pageSchema = z.object({
 });
 type Page = z.infer<typeof pageSchema>;
 
-/** The collection across all namespaces. */
-export const collectionPath = ({ apiVersion, plural }: Resource): string =>
-  `/${groupOf(apiVersion) ? "apis" : "api"}/${apiVersion}/${plural}`;
+export const versionPath = (apiVersion: string): string => `/${groupOf(apiVersion) ? "apis" : "api"}/${apiVersion}`;
+
+/** Across all namespaces, unless the resource names one. */
+export const collectionPath = ({ apiVersion, plural, only }: Resource): string =>
+  `${versionPath(apiVersion)}${only?.namespace ? `/namespaces/${only.namespace}` : ""}/${plural}`;
 
 /** As RBAC names it. */
 export const rightTo = (verb: string, { apiVersion, plural }: Resource): string =>
@@ -37,7 +39,11 @@ export async function* listPages(
   { chunkSize = CHUNK_SIZE, fieldSelector, signal }: ListOptions,
 ): AsyncGenerator<{ items: unknown[]; resourceVersion: string }> {
   async function fetchPage(token?: string): Promise<Page> {
-    const query = { limit: chunkSize || undefined, fieldSelector, continue: token };
+    const query = {
+      limit: chunkSize || undefined,
+      fieldSelector: fieldSelector ?? resource.only?.fieldSelector,
+      continue: token,
+    };
     const path = collectionPath(resource);
     const reply = await connection.request({ path, query, signal, patient: true, skipsQueue: !fieldSelector });
     const page = reply.ok && pageSchema.safeParse(reply.body).data;

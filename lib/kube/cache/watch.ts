@@ -48,7 +48,13 @@ export async function watch(connection: Connection, resource: Resource, options:
   const { resourceVersion, seconds, graceMs, signal } = options;
   const reply = await connection.request({
     path: collectionPath(resource),
-    query: { watch: "true", allowWatchBookmarks: "true", resourceVersion, timeoutSeconds: seconds },
+    query: {
+      watch: "true",
+      allowWatchBookmarks: "true",
+      resourceVersion,
+      timeoutSeconds: seconds,
+      fieldSelector: resource.only?.fieldSelector,
+    },
     signal,
     timeoutMs: graceMs,
     skipsQueue: true,

@@ -3,9 +3,9 @@ import { basename, dirname, resolve } from "node:path";
 import { decodeBuffer } from "encoding-sniffer";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
+import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
 import { fileProblem, UNICODE } from "../files";
 import { flag, optional, struct, text, texts } from "../objects/fields";
-import { InvalidYaml, parseYaml } from "../yaml";
 
 const cluster = struct({
   server: text,

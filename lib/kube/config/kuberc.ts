@@ -6,10 +6,10 @@ import { decodeBuffer } from "encoding-sniffer";
 import which from "which";
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
+import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
 import type { Environment } from "../environment";
 import { fileProblem, UNICODE } from "../files";
 import { struct } from "../objects/fields";
-import { InvalidYaml, parseYaml } from "../yaml";
 
 const preference = struct({
   credentialPluginPolicy: z.enum(["", "AllowAll", "DenyAll", "Allowlist"]),

@@ -1,21 +1,29 @@
 import { messageOf } from "@/lib/api/errors";
 import { ClusterState } from "@/lib/cluster/state";
 import { convert } from "../objects/convert";
+import type { Resource } from "../objects/resource";
 import { resourceFor, RESOURCES } from "../objects/resources";
+import { Coverage } from "./coverage";
 import { Flaw, FORMAT_VERSION } from "./format";
 import type { KubernetesObject, List, Place, Visitor } from "./lists";
+
+const isWanted = ({ only }: Resource, { metadata }: KubernetesObject): boolean =>
+  (!only?.name || only.name === metadata?.name) && (!only?.namespace || only.namespace === metadata?.namespace);
 
 /** Gathers objects into a cluster, and notes what the files lack. */
 export class Collector implements Visitor {
   private readonly state = new ClusterState();
+  private readonly coverage = new Coverage();
   /** Kinds that were looked for, so that having no objects of them means that there are none. */
   private readonly listed = new Set<string>();
   private readonly forbidden = new Set<string>();
 
-  object(object: KubernetesObject, place: Place): void {
+  object(object: KubernetesObject, place: Place, isInList: boolean): void {
+    this.coverage.noteObject(object, isInList);
     const resource = resourceFor(object);
+    if (!resource || resource.transient || !isWanted(resource, object)) return;
     try {
-      if (resource) this.state.put(convert(resource, object));
+      this.state.put(convert(resource, object));
     } catch (error) {
       throw new Flaw(`is malformed ${place()}: ${messageOf(error)}`);
     }
@@ -26,17 +34,19 @@ export class Collector implements Visitor {
     if (sluice && sluice.version > FORMAT_VERSION) {
       throw new Flaw(`has format ${sluice.version}, and this Sluice reads up to ${FORMAT_VERSION}: upgrade Sluice`);
     }
+    this.coverage.noteList(list);
     for (const kind of sluice?.listed ?? []) this.listed.add(kind);
     for (const kind of sluice?.forbidden ?? []) this.forbidden.add(kind);
   }
 
   finish(): ClusterState {
     const { state } = this;
-    for (const { kind } of RESOURCES) {
-      if (state.all(kind).length > 0 || this.listed.has(kind)) continue;
+    for (const { kind, transient } of RESOURCES) {
+      if (transient || state.all(kind).length > 0 || this.listed.has(kind)) continue;
       state.gaps.set(kind, this.forbidden.has(kind) ? "forbidden" : "absent");
     }
     if (state.gaps.has("Node")) throw new Flaw("holds no nodes: write one with `sluice snapshot`, or include nodes");
+    state.snapshot = { onlyNamespaces: this.coverage.onlyNamespaces() };
     return state;
   }
 }

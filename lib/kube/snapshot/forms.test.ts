@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { dump } from "js-yaml";
 import { expect, test } from "vitest";
-import { budget, deployment, nodes, snapshotOf } from "@/test/builders";
+import { budget, deployment, namespace, nodes, snapshotOf } from "@/test/builders";
 import { folderWith } from "@/test/files";
 import { stateOf } from "../objects/convert";
 import { RESOURCES } from "../objects/resources";
@@ -16,6 +16,7 @@ const read = (content: string | Buffer | object) => readSnapshot(folderWith({ fi
 const yaml = (value: object) => dump(value, { sortKeys: true, skipInvalid: true, noRefs: true });
 const json = (value: object) => `${JSON.stringify(value, null, 4)}\n`;
 const handWritten = (objects: object[]) => ({ apiVersion: "v1", kind: "List", items: objects });
+const fromKubectl = (objects: object[]) => ({ ...handWritten(objects), metadata: { resourceVersion: "" } });
 const typedList = (kind: string, objects = items) => ({
   kind: `${kind}List`,
   apiVersion: RESOURCES.find((resource) => resource.kind === kind)?.apiVersion,
@@ -36,6 +37,7 @@ test.each<[string, string | Buffer]>([
   ["a cluster-info dump in YAML", kinds.map((kind) => yaml(typedList(kind)) + LOG).join("---\n")],
   ["gzipped JSON", gzipSync(json(handWritten(items)))],
   ["gzipped YAML", gzipSync(yaml(handWritten(items)))],
+  ["a List whose kind is in lower case", yaml({ ...handWritten(items), kind: "list" })],
   ["JSON on one line", JSON.stringify(handWritten(items))],
   [
     "two objects a line",
@@ -102,6 +104,35 @@ test.each<[string, string | Buffer | object, RegExp]>([
 test("an operator's own Service is no slip", async () => {
   const knative = { apiVersion: "serving.knative.dev/v1", kind: "Service", metadata: { name: "web" } };
   expect(contentsOf(await read(handWritten([...items, knative])))).toEqual(expected);
+});
+
+const inNamespaces = (...names: string[]) =>
+  snapshotOf(nodes("a"), ...names.map((name) => [namespace(name), deployment("web", ["a"], { namespace: name })]))
+    .items;
+const onlyNodes = inNamespaces();
+const oneByOne = (...names: string[]) => [
+  typedList("Node"),
+  ...names.map((name) => typedList("Pod", inNamespaces(name))),
+];
+const kubernetes = { apiVersion: "v1", kind: "Service", metadata: { name: "kubernetes", namespace: "default" } };
+
+test.each<[string, object, string[] | undefined]>([
+  ["kubectl's nodes alone", fromKubectl(onlyNodes), []],
+  ["kubectl without -A", fromKubectl(inNamespaces("shop")), ["shop"]],
+  ["kubectl, once for each of two namespaces", [inNamespaces("a"), inNamespaces("b")].map(fromKubectl), ["a", "b"]],
+  ["a dump without -A", oneByOne("default", "kube-system"), ["default", "kube-system"]],
+  [
+    "must-gather",
+    oneByOne("default", "kube-system", "openshift-dns", "openshift-etcd"),
+    ["default", "kube-system", "openshift-dns", "openshift-etcd"],
+  ],
+  ["kubectl with -A", fromKubectl(inNamespaces("shop", "data")), undefined],
+  ["kubectl with -A, where one namespace has pods", fromKubectl([...inNamespaces("shop"), kubernetes]), undefined],
+  ["a dump with -A", oneByOne("default", "kube-system", "shop", "data"), undefined],
+  ["a hand-written file", handWritten(inNamespaces("shop")), undefined],
+  ["Sluice's own", { ...handWritten(onlyNodes), sluice: { version: 1, listed: ["Pod"] } }, undefined],
+])("which namespaces' pods are known: %s", async (_, content, namespaces) => {
+  expect((await read(content)).snapshot).toEqual({ onlyNamespaces: namespaces });
 });
 
 test("manifests keep all their fields and kinds, and a file without any is refused", async () => {

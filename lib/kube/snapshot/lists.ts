@@ -31,7 +31,7 @@ export interface Visitor {
 const DEEPEST = 3;
 
 const SPELLINGS = new Map(
-  RESOURCES.flatMap((resource) =>
+  RESOURCES.filter(({ transient, only }) => !transient && !only).flatMap((resource) =>
     [resource.kind.toLowerCase(), resource.plural, ...(resource.kind === "PodDisruptionBudget" ? ["pdb"] : [])].map(
       (spelling) => [spelling, resource] as const,
     ),
@@ -40,8 +40,8 @@ const SPELLINGS = new Map(
 
 /** Skipping a budget for a slip in its type would make a blocked drain look safe. An operator's own Node or Service is no slip. */
 function refuseMisspelt(object: KubernetesObject, place: Place): void {
-  const meant = SPELLINGS.get(object.kind.toLowerCase());
-  if (!meant || resourceFor(object)) return;
+  const meant = !resourceFor(object) && SPELLINGS.get(object.kind.toLowerCase().replace(/\W/g, ""));
+  if (!meant) return;
   const group = typeof object.apiVersion === "string" ? groupOf(object.apiVersion) : "";
   const isOperators = group.includes(".") && !group.endsWith(".k8s.io");
   if (isOperators || (meant.apiVersion.includes(".") && !meant.apiVersion.includes(".k8s.io/"))) return;
@@ -69,7 +69,7 @@ export class Lists {
     const object = envelope.safeParse(Array.isArray(value) ? { items: value } : value).data;
     const kind = object?.kind || list?.kind?.replace(/List$/, "");
     // A list has no name, unlike an operator's AllowList.
-    const isList = !object?.metadata?.name && (kind ? kind.endsWith("List") : Boolean(object?.items));
+    const isList = !object?.metadata?.name && Boolean(object?.items || kind?.endsWith("List"));
     if (!object || !(kind || isList) || depth > DEEPEST) {
       if (this.isLenient && !list?.kind) return;
       throw new Flaw(`has something that is not a Kubernetes object ${place()}: each needs a kind`);

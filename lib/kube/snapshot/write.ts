@@ -13,7 +13,7 @@ async function* snapshotText(connection: Connection, chunkSize?: number): AsyncG
   const contents: Contents = { version: FORMAT_VERSION, listed: [], forbidden: [] };
   let unwritten = '{"apiVersion":"v1","kind":"List","items":[';
   let separator = "\n";
-  for (const resource of RESOURCES) {
+  for (const resource of RESOURCES.filter(({ transient }) => !transient)) {
     let hasBegun = false;
     try {
       for await (const { items } of listPages(connection, resource, { chunkSize })) {

@@ -1,6 +1,6 @@
 import { text as readText } from "node:stream/consumers";
 import { z } from "zod";
-import { InvalidYaml, parseYaml } from "../yaml";
+import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
 import { Flaw, LOGS_START, logsEnd } from "./format";
 import type { Lists } from "./lists";
 
