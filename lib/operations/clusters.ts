@@ -20,6 +20,8 @@ export interface ClusterSettings {
   chunkSize?: number;
   /** Schedulers that filter like the default one. */
   schedulers?: string[];
+  /** Names and mount paths of emptyDirs that hold nothing of value. */
+  scratch?: string[];
   onProgress?(done: number, total: number): void;
 }
 
@@ -116,6 +118,7 @@ export class Clusters {
 
   private keep(cluster: Cluster): Cluster {
     cluster.state.schedulers = [...cluster.state.schedulers, ...(this.settings.schedulers ?? [])];
+    cluster.state.scratch = this.settings.scratch ?? [];
     this.filled.set(cluster.context, cluster);
     return cluster;
   }

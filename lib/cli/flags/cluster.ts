@@ -13,6 +13,7 @@ export interface ClusterFlags extends GateFlags {
   chunkSize?: number;
   ownerLabel?: string;
   schedulerName?: string[];
+  scratch?: string[];
   notifyUrl?: string;
   notifyFormat?: "json" | "slack";
 }
@@ -37,6 +38,11 @@ export const predictionOptions = (): Option[] =>
     valued("--scheduler-name <names>", "schedulers that filter like the default one", list).env(
       "SLUICE_SCHEDULER_NAMES",
     ),
+    valued(
+      "--scratch <name-or-path>",
+      "emptyDirs of this name, or mounted only under this path, hold nothing of value",
+      (text, previous?: string[]) => list(filled(text), previous),
+    ).env("SLUICE_SCRATCH"),
   ]);
 
 /** For a process that may carry runs out. */
@@ -65,6 +71,7 @@ export function settingsFrom(flags: ClusterFlags): Settings {
     chunkSize: flags.chunkSize,
     ownerLabel: flags.ownerLabel,
     schedulers: flags.schedulerName,
+    scratch: flags.scratch,
     ownPod: POD_NAMESPACE && POD_NAME ? `${POD_NAMESPACE}/${POD_NAME}` : undefined,
     notify: flags.notifyUrl ? { url: flags.notifyUrl, format: flags.notifyFormat ?? "json" } : undefined,
     prometheus: prometheusFrom(flags),

@@ -8,6 +8,7 @@ import { isNotServed } from "../discovery";
 import { NoAnswer } from "../http/failures";
 import { isEssential, listPages } from "../list";
 import { convert } from "../objects/convert";
+import { listConverter } from "../objects/replicas";
 import type { Resource } from "../objects/resource";
 import { httpStatusOf, isStatusError } from "../status-error";
 import { yieldIfBusy } from "../time-slice";
@@ -117,13 +118,14 @@ export class Reflector {
   private async list(signal: AbortSignal): Promise<string> {
     const { connection, chunkSize } = this.surroundings;
     const present = new Set<string>();
+    const convertNext = listConverter();
     let version = "";
     for await (const { items, resourceVersion } of listPages(connection, this.resource, { chunkSize, signal })) {
       version = resourceVersion;
       for (const raw of items) {
         await yieldIfBusy();
         signal.throwIfAborted();
-        const object = convert(this.resource, raw);
+        const object = convertNext(this.resource, raw);
         present.add(object.key);
         this.store(object);
       }

@@ -4,7 +4,7 @@ import { parseQuantity } from "@/lib/cluster/quantity";
 import { conditionOf, conditions, integer, optional, quantities, struct, text, timeOf, timestamp } from "./fields";
 import { spec, toPodSpec } from "./pod-spec";
 import { resource } from "./resource";
-import { shared } from "./share";
+import { sharing } from "./share";
 
 const containerStatus = struct({
   name: text,
@@ -26,6 +26,8 @@ const status = struct({
   initContainerStatuses: z.array(containerStatus),
   containerStatuses: z.array(containerStatus),
 });
+
+const shareFinalizers = sharing();
 
 const ORDINARY_WAITS = ["ContainerCreating", "PodInitializing"];
 
@@ -65,10 +67,10 @@ export const pods = resource({
   plural: "pods",
   scope: "namespace",
   shape: optional({ spec, status }),
-  model({ metadata, spec: rawSpec, status }) {
+  model({ metadata, spec: rawSpec, status }, known) {
     // The scheduler makes a claim for an extended resource that DRA backs, and only the status tells of it.
     const resourceClaims = status?.extendedResourceClaimStatus ? [{ name: "extended" }] : rawSpec?.resourceClaims;
-    const spec = toPodSpec({ ...rawSpec, resourceClaims });
+    const spec = known ?? toPodSpec({ ...rawSpec, resourceClaims });
     const node = rawSpec?.nodeName || undefined;
     const scheduled = conditionOf(status?.conditions, "PodScheduled");
     const ready = conditionOf(status?.conditions, "Ready");
@@ -98,7 +100,7 @@ export const pods = resource({
           .find((reason) => reason && reason !== "Completed"),
       lastExit: containers.map(({ lastState }) => lastState?.terminated?.reason || undefined).find(Boolean),
       occupies: occupiedInResize(spec, containers, resize?.reason === "Infeasible"),
-      finalizers: shared(metadata.finalizers ?? []),
+      finalizers: shareFinalizers(metadata.finalizers ?? []),
     };
   },
 });

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { keyOf, type ClusterObject, type Kind, type Meta, type ObjectOf } from "@/lib/cluster/objects";
+import type { PodSpec } from "@/lib/cluster/pod-spec";
 import { podWith } from "@/lib/cluster/pods";
 import { annotations, flag, integer, labels, optional, text, texts, timeOf, timestamp } from "./fields";
-import { shared } from "./share";
+import { sharing } from "./share";
 
 /** Compiling a schema doubles its speed, and costs about as much as parsing this many objects. */
 const WORTH_COMPILING = 200;
@@ -39,14 +40,18 @@ export interface Resource {
   transient?: boolean;
   /** The kept fields, still in Kubernetes' shape. Like `convert`, it throws a ZodError for a malformed object. */
   trim(raw: unknown): object;
-  convert(raw: unknown): ClusterObject;
+  /** `spec` is for a pod whose spec has been converted already. */
+  convert(raw: unknown, spec?: PodSpec): ClusterObject;
 }
 
 interface Definition<K extends Kind, Shape extends z.ZodRawShape> extends Omit<Resource, "trim" | "convert"> {
   kind: K;
   scope: "namespace" | "cluster";
   shape: Shape;
-  model(object: z.infer<z.ZodObject<Shape>> & { metadata: Metadata }): Omit<ObjectOf<K>, keyof Meta | "kind">;
+  model(
+    object: z.infer<z.ZodObject<Shape>> & { metadata: Metadata },
+    spec?: PodSpec,
+  ): Omit<ObjectOf<K>, keyof Meta | "kind">;
 }
 
 export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition: Definition<K, Shape>): Resource {
@@ -64,12 +69,12 @@ export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition
     only,
     transient,
     trim: (raw) => ({ apiVersion, kind, ...parse(raw) }),
-    convert(raw) {
+    convert(raw, spec) {
       const object = parse(raw);
       const namespace = scope === "namespace" ? object.metadata.namespace || "default" : "";
       const converted = Object.assign(
         toMeta(kind, namespace, object.metadata),
-        model(object),
+        model(object, spec),
       ) as unknown as ClusterObject;
       return converted.kind === "Pod" ? podWith(converted) : converted;
     },
@@ -79,6 +84,8 @@ export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition
 /** Hand-written files give no UIDs, so an object and the references to it get the same made-up one. */
 export const uidFor = (kind: string, namespace: string, name: string): string => `${kind}:${keyOf(namespace, name)}`;
 
+const share = { labels: sharing(), annotations: sharing(), owner: sharing() };
+
 function toMeta(kind: Kind, namespace: string, metadata: Metadata): Meta & { kind: Kind } {
   const owner = metadata.ownerReferences?.find(({ controller }) => controller);
   return {
@@ -87,13 +94,13 @@ function toMeta(kind: Kind, namespace: string, metadata: Metadata): Meta & { kin
     uid: metadata.uid || uidFor(kind, namespace, metadata.name),
     namespace,
     name: metadata.name,
-    labels: shared(metadata.labels ?? {}),
-    annotations: shared(metadata.annotations ?? {}),
+    labels: share.labels(metadata.labels ?? {}),
+    annotations: share.annotations(metadata.annotations ?? {}),
     createdAt: timeOf(metadata.creationTimestamp) ?? 0,
     deletedAt: timeOf(metadata.deletionTimestamp),
     owner:
       owner &&
-      shared({
+      share.owner({
         apiVersion: owner.apiVersion,
         kind: owner.kind,
         name: owner.name,

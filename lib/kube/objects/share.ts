@@ -24,11 +24,34 @@ export function sharedAs<T extends object>(content: string, make: () => T): T {
 /** The one value in use with this content. */
 export const shared = <T extends object>(value: T): T => sharedAs(JSON.stringify(value), () => value);
 
+/** Whether two values from JSON are equal, or differ only where `isExcused`. Several times as fast as `isDeepStrictEqual`. */
+export function isAlike(one: unknown, other: unknown, isExcused?: (one: unknown, other: unknown) => boolean): boolean {
+  if (one === other) return true;
+  if (typeof one !== "object" || typeof other !== "object" || !one || !other) return isExcused?.(one, other) ?? false;
+  if (Array.isArray(one) || Array.isArray(other)) {
+    if (!Array.isArray(one) || !Array.isArray(other) || one.length !== other.length) return false;
+    return one.every((item, index) => isAlike(item, other[index], isExcused));
+  }
+  const [first, second] = [one, other] as [Record<string, unknown>, Record<string, unknown>];
+  const keys = Object.keys(second);
+  let index = 0;
+  for (const key in first) if (key !== keys[index++] || !isAlike(first[key], second[key], isExcused)) return false;
+  return index === keys.length;
+}
+
+/** `shared`, for a place where the same value tends to come many times in a row. */
+export function sharing(): <T extends object>(value: T) => T {
+  let last: object | undefined;
+  return <T extends object>(value: T): T => (isAlike(last, value) ? last : (last = shared(value))) as T;
+}
+
+const fieldSharing: Record<string, ReturnType<typeof sharing>> = {};
+
 /** Shares each field, for objects that differ in only a few: a DaemonSet's pods each name their own node. */
 export const withSharedFields = <T extends object>(value: T): T =>
   Object.fromEntries(
     Object.entries(value).map(([name, field]: [string, unknown]) => [
       name,
-      field instanceof Object ? shared(field) : field,
+      field instanceof Object ? (fieldSharing[name] ??= sharing())(field) : field,
     ]),
   ) as T;

@@ -1,6 +1,6 @@
 import { messageOf } from "@/lib/api/errors";
 import { ClusterState } from "@/lib/cluster/state";
-import { convert } from "../objects/convert";
+import { listConverter } from "../objects/replicas";
 import type { Resource } from "../objects/resource";
 import { resourceFor, RESOURCES } from "../objects/resources";
 import { Coverage } from "./coverage";
@@ -13,6 +13,7 @@ const isWanted = ({ only }: Resource, { metadata }: KubernetesObject): boolean =
 /** Gathers objects into a cluster, and notes what the files lack. */
 export class Collector implements Visitor {
   private readonly state = new ClusterState();
+  private readonly convert = listConverter();
   private readonly coverage = new Coverage();
   /** Kinds that were looked for, so that having no objects of them means that there are none. */
   private readonly listed = new Set<string>();
@@ -23,7 +24,7 @@ export class Collector implements Visitor {
     const resource = resourceFor(object);
     if (!resource || resource.transient || !isWanted(resource, object)) return;
     try {
-      this.state.put(convert(resource, object));
+      this.state.put(this.convert(resource, object));
     } catch (error) {
       throw new Flaw(`is malformed ${place()}: ${messageOf(error)}`);
     }
