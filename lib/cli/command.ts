@@ -1,35 +1,71 @@
 import type { Command, Option } from "commander";
-import type { Scope } from "@/lib/operations/caller";
+import { SluiceError } from "@/lib/api/errors";
 import { openSluice } from "@/lib/operations/open";
-import { clusterOptions, settingsFrom, type ClusterFlags } from "./flags/cluster";
+import { localClient, type Client } from "./client/client";
+import { remoteClient } from "./client/remote";
+import { clusterOptions, notifyOptions, predictionOptions, settingsFrom, type ClusterFlags } from "./flags/cluster";
+import { filled, valued } from "./flags/values";
 import { warn } from "./terminal/output";
 import { during } from "./terminal/status-line";
 import { clusterName } from "./views/format";
 
 export const EXIT_FOR_VERDICT = { safe: 0, risky: 2, blocked: 3 };
 
-export function addCommand(program: Command, usage: string, summary: string, options: Option[]): Command {
+export interface CommandFlags extends ClusterFlags {
+  server?: string;
+}
+
+export function addLocalCommand(program: Command, usage: string, summary: string, options: Option[]): Command {
   const command = program.command(usage).description(summary);
   for (const option of [...options, ...clusterOptions()]) command.addOption(option);
   return command;
 }
 
-/** Does a command's work as the person at the terminal. What the work returns is the exit code. */
-export async function withSluice(flags: ClusterFlags, work: (scope: Scope) => Promise<number | void>): Promise<void> {
+export const addCommand: typeof addLocalCommand = (...parts) =>
+  addLocalCommand(...parts)
+    .addOption(
+      valued("--server <url>", "work through a shared server, with $SLUICE_TOKEN", filled)
+        .env("SLUICE_SERVER")
+        .helpGroup("Cluster:"),
+    )
+    .hook("preAction", refuseLocalSettings);
+
+/** To ignore one could drain a real cluster in place of a snapshot, or pass a gate by. */
+function refuseLocalSettings(command: Command): void {
+  if (!command.getOptionValue("server")) return;
+  const harmless = ["--context", "--data-dir", "--chunk-size"];
+  const given = [...clusterOptions(), ...predictionOptions(), ...notifyOptions()].find(
+    (option) => !harmless.includes(option.long ?? "") && command.getOptionValueSource(option.attributeName()) === "cli",
+  );
+  if (!given) return;
+  const source = command.getOptionValueSource("server") === "env" ? "SLUICE_SERVER" : "--server";
+  throw new SluiceError(
+    "invalid",
+    `With ${source}, the server's own settings count: leave out ${given.long}, or ${source}.`,
+  );
+}
+
+type Work = (client: Client) => Promise<number | void>;
+
+/** Does a command's work at the server, or here as the person at the terminal. What the work returns is the exit code. */
+export async function withClient(flags: CommandFlags, work: Work, { readsCluster = false } = {}): Promise<void> {
+  const { server, context } = flags;
+  if (server) {
+    const client = await during("Connecting", () => remoteClient({ server, context: context || undefined }));
+    process.exitCode = (await work(client)) ?? 0;
+    return;
+  }
   const sluice = await during("Starting", () => openSluice({ ...settingsFrom(flags), log: { warn } }));
   try {
-    process.exitCode = (await work({ sluice, caller: { kind: "owner" } })) ?? 0;
+    if (readsCluster) await during("Reading the cluster", () => sluice.cluster());
+    process.exitCode = (await work(localClient({ sluice, caller: { kind: "owner" } }))) ?? 0;
   } finally {
     await sluice.close();
   }
 }
 
 /** For work that needs the cluster's cache. */
-export const withCluster: typeof withSluice = (flags, work) =>
-  withSluice(flags, async (scope) => {
-    await during("Reading the cluster", () => scope.sluice.cluster());
-    return work(scope);
-  });
+export const withCluster = (flags: CommandFlags, work: Work): Promise<void> =>
+  withClient(flags, work, { readsCluster: true });
 
-export const clusterOf = ({ sluice: { clusters } }: Scope): string =>
-  clusterName({ context: clusters.current, rehearsal: clusters.kind !== "live" });
+export const clusterOf = ({ cluster }: Client): string => clusterName(cluster);

@@ -1,4 +1,7 @@
+import { format } from "node:util";
 import { pino, stdTimeFunctions, type Logger } from "pino";
+import type { Sluice } from "@/lib/operations/sluice";
+import type { Entry } from "@/lib/runs/journal";
 import { inert } from "./terminal/text";
 
 /** JSON lines on stderr. */
@@ -15,3 +18,33 @@ export const createLog = (level: string): Logger =>
     },
     process.stderr,
   );
+
+/** What Node and Next would print as plain text. */
+export function logStrayOutput(log: Logger): void {
+  for (const [method, level] of [
+    ["log", "info"],
+    ["info", "info"],
+    ["warn", "warn"],
+    ["error", "error"],
+  ] as const) {
+    console[method] = (...parts: unknown[]) => log[level](format(...parts));
+  }
+  process.removeAllListeners("warning").on("warning", ({ message }) => log.warn(message));
+}
+
+const TURNING_POINTS: Partial<Record<Entry["type"], string>> = {
+  started: "run started",
+  paused: "run paused",
+  resumed: "run resumed",
+  interrupted: "run picked up",
+  "maintenance-unattended": "maintenance unattended",
+  ended: "run ended",
+};
+
+export function logRuns({ activity }: Sluice, log: Logger): void {
+  activity.on("event", ({ plan, state, resumedBy }, { type, text }) => {
+    const point = TURNING_POINTS[type];
+    if (point) log.info({ run: plan.id, state, by: plan.by, resumedBy, text }, point);
+  });
+  activity.on("removed", (run) => log.info({ run }, "run removed from the history"));
+}

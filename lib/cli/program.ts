@@ -1,6 +1,8 @@
 import { Command, Help } from "commander";
 import manifest from "@/package.json";
+import { addBackup } from "./commands/backup";
 import { addCheck } from "./commands/check";
+import { addCompletion } from "./commands/completion";
 import { addDrain } from "./commands/drain";
 import { addHistory } from "./commands/history";
 import { addInterventions } from "./commands/intervene";
@@ -10,7 +12,18 @@ import { addSnapshot } from "./commands/snapshot";
 import { addSteering } from "./commands/steer";
 import { tell } from "./terminal/output";
 
-const COMMANDS = [addServe, addPreview, addDrain, addCheck, addSnapshot, addHistory, addSteering, addInterventions];
+const COMMANDS = [
+  addServe,
+  addPreview,
+  addDrain,
+  addCheck,
+  addSnapshot,
+  addHistory,
+  addSteering,
+  addInterventions,
+  addBackup,
+  addCompletion,
+];
 
 const HELP = `
 Examples:
@@ -20,6 +33,7 @@ Examples:
   sluice roll --pool web --exec 'ssh "$NODE" sudo ./patch'
 
 Every command takes --kubeconfig, --context, --snapshot and --data-dir.
+All but serve take --server, to work through a shared server.
 "sluice COMMAND --help" lists a command's options.`;
 
 /** A switch takes its value only after an equals sign, which commander's own notation would hide. */

@@ -2,14 +2,14 @@ import { once } from "node:events";
 import { setFlagsFromString } from "node:v8";
 import { SluiceError } from "@/lib/api/errors";
 import { openSluice } from "@/lib/operations/open";
-import { serveRuns } from "@/lib/operations/recover";
+import { serveRuns } from "@/lib/operations/serve";
 import { randomSecret } from "@/lib/server/guards/credentials";
 import type { Access } from "@/lib/server/guards/guard";
 import { isLoopback, parseHost } from "@/lib/server/guards/hosts";
 import { isShared, teamIdentity, type TeamSettings } from "@/lib/server/identity/identify";
 import { startServer } from "@/lib/server/server";
 import { settingsFrom, type ClusterFlags } from "./flags/cluster";
-import { createLog } from "./log";
+import { createLog, logRuns, logStrayOutput } from "./log";
 import { stopSignal } from "./signals";
 import { print } from "./terminal/output";
 import { bold, dim } from "./terminal/text";
@@ -20,6 +20,8 @@ export interface ServeFlags extends ClusterFlags, Omit<TeamSettings, "proxySecre
   allowedHost?: string[];
   readOnly?: boolean;
   logLevel: string;
+  printUrl: boolean;
+  keepHistory?: number;
   dev?: boolean;
 }
 
@@ -31,7 +33,15 @@ export async function runServer(flags: ServeFlags): Promise<void> {
   const team = { ...flags, proxySecret: process.env.SLUICE_PROXY_SECRET };
   const shared = isShared(team);
   const log = createLog(flags.logLevel);
-  const sluice = await openSluice({ ...settingsFrom(flags), readOnly, allowSample: !shared, log });
+  const sluice = await openSluice({
+    ...settingsFrom(flags),
+    readOnly,
+    allowSample: !shared,
+    keepHistorySeconds: flags.keepHistory,
+    log,
+  });
+  logRuns(sluice, log);
+  if (!dev) logStrayOutput(log);
   try {
     const access: Access = {
       // A Secret made with `echo` ends in a line break, which no header can carry.
@@ -46,8 +56,10 @@ export async function runServer(flags: ServeFlags): Promise<void> {
     const server = await startServer(sluice, { host, port, access, dev, log });
     // Only now, so that a port in use resumes no run.
     serveRuns(sluice);
-    print([["Sluice is at ", bold(server.url)]]);
-    if (sluice.sample) print([dim("There is no kubeconfig, so it shows a built-in sample. Drains are rehearsals.")]);
+    log.info({ url: new URL(server.url).origin }, "listening");
+    if (flags.printUrl) print([["Sluice is at ", bold(server.url)]]);
+    if (flags.printUrl && sluice.sample)
+      print([dim("There is no kubeconfig, so it shows a built-in sample. Drains are rehearsals.")]);
 
     await Promise.race([stopped, server.prepared.then(() => stopped)]);
     log.info("shutting down");

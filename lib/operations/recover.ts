@@ -1,8 +1,6 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, SluiceError } from "@/lib/api/errors";
+import { SluiceError } from "@/lib/api/errors";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { RunRecord } from "@/lib/runs/journal";
-import { HEARTBEAT_MS } from "@/lib/runs/owner";
 import type { Runs } from "@/lib/runs/runs";
 import type { Sluice } from "./sluice";
 
@@ -25,7 +23,7 @@ export async function clusterOf(sluice: Sluice, record: RunRecord, fallback?: st
 }
 
 /** Picks up each run whose process has gone. A paused one stays paused, and is watched. */
-function recoverRuns(sluice: Sluice, runs: Runs): Promise<void>[] {
+export function recoverRuns(sluice: Sluice, runs: Runs): Promise<void>[] {
   return runs.journal
     .unfinished()
     .filter((record) => !record.attended)
@@ -39,18 +37,4 @@ function recoverRuns(sluice: Sluice, runs: Runs): Promise<void>[] {
         if (!sluice.closed.aborted) runs.adopt(record, cluster, false);
       }
     });
-}
-
-/** Keeps the default cluster open, and picks up runs that lose their process. Throws if the journal cannot be used. */
-export function serveRuns(sluice: Sluice): void {
-  const { runs, closed, settings } = sluice;
-  const warn = (error: unknown): void => sluice.warn(messageOf(error));
-  const tend = async (): Promise<void> => {
-    while (!closed.aborted) {
-      const chores = [sluice.cluster(), ...(settings.readOnly ? [] : recoverRuns(sluice, runs))];
-      await Promise.all(chores.map((chore) => chore.catch(warn)));
-      await sleep(HEARTBEAT_MS / 2, undefined, { signal: closed });
-    }
-  };
-  tend().catch(warn);
 }

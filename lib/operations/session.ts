@@ -1,3 +1,4 @@
+import { SluiceError } from "@/lib/api/errors";
 import type { Session } from "@/lib/api/nodes";
 import type { Access } from "@/lib/kube/reviews";
 import type { Scope } from "./caller";
@@ -30,6 +31,18 @@ export async function getSession(
     server: connection?.server ?? null,
     rehearsal: !connection,
     user,
+    canSignOut: scope.caller.kind === "person" && scope.caller.login !== undefined,
     denied: { cordon, drain: cordon, surge, delete: remove },
   };
+}
+
+export function signOut({ sluice, caller }: Scope): void {
+  const login = caller.kind === "person" ? caller.login : undefined;
+  if (!login)
+    throw new SluiceError(
+      "invalid",
+      "Only a login at the proxy can be signed out of; a token ends where it was issued.",
+    );
+  const { journal } = sluice.runs;
+  journal.write(() => journal.signOuts.add(login));
 }

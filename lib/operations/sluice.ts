@@ -4,7 +4,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
 import { messageOf } from "@/lib/api/errors";
 import type { PlanProgress } from "@/lib/api/preview";
-import type { RunEventView } from "@/lib/api/runs";
 import type { Run } from "@/lib/drain/run";
 import type { Connection } from "@/lib/kube/connection";
 import type { Cluster } from "@/lib/runs/cluster";
@@ -19,6 +18,8 @@ import type { Clusters, ClusterSettings } from "./clusters";
 export interface Settings extends ClusterSettings {
   dataDir?: string;
   readOnly?: boolean;
+  /** A server removes runs that ended longer ago. */
+  keepHistorySeconds?: number;
   ownerLabel?: string;
   /** Sluice's own pod, as `namespace/name`. */
   ownPod?: string;
@@ -27,9 +28,19 @@ export interface Settings extends ClusterSettings {
   log?: { warn(message: string): void };
 }
 
+const JOURNALS = { live: "journal.db", snapshot: "rehearsals.db", sample: "sample.db" };
+
+/** Rehearsals have their own files, and never see a real run. */
+export const journalPath = (dataDir: string | undefined, kind: Clusters["kind"]): string =>
+  join(dataDir ?? envPaths("sluice", { suffix: "" }).data, JOURNALS[kind]);
+
 /** What lives as long as the process: the clusters, the journal and the runs in progress. */
 export class Sluice {
-  readonly activity = new EventEmitter<{ event: [run: string, event: RunEventView]; preview: [seconds: number] }>();
+  readonly activity = new EventEmitter<{
+    event: [run: Run, entry: Entry];
+    removed: [run: string];
+    preview: [seconds: number];
+  }>();
   /** The rolls that are being planned, by the name that their caller tracks them under. */
   readonly planning = new Map<string, PlanProgress>();
   private readonly closing = new AbortController();
@@ -54,12 +65,11 @@ export class Sluice {
     return this.closing.signal;
   }
 
-  /** Opened on first use, so a preview writes nothing. Rehearsals have their own files, and never see a real run. */
+  /** Opened on first use, so a preview writes nothing. */
   get runs(): Runs {
     this.closed.throwIfAborted();
-    const { dataDir = envPaths("sluice", { suffix: "" }).data, ownPod } = this.settings;
-    const file = { live: "journal.db", snapshot: "rehearsals.db", sample: "sample.db" }[this.clusters.kind];
-    return (this.openedRuns ??= new Runs(join(dataDir, file), {
+    const { dataDir, ownPod } = this.settings;
+    return (this.openedRuns ??= new Runs(journalPath(dataDir, this.clusters.kind), {
       ownPod,
       prometheus: this.settings.prometheus,
       review: (cluster) => this.reviewer(this, cluster),
@@ -103,7 +113,7 @@ export class Sluice {
   }
 
   private onEntry(entry: Entry, run: Run, record: RunRecord, cluster: Cluster | undefined): void {
-    this.activity.emit("event", record.id, entry);
+    this.activity.emit("event", run, entry);
     this.notifier?.notice(entry, run, record.server ? record.context : `${record.context} (rehearsal)`);
     if (!cluster?.connection) return;
     const announced = announce(cluster.connection, entry, run).finally(() => this.announcing.delete(announced));

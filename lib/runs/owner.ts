@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
 
 export const HEARTBEAT_MS = 4000;
-const SILENT_MS = 5 * HEARTBEAT_MS;
+export const SILENT_MS = 5 * HEARTBEAT_MS;
 
 /** Names the process that carries a run out. The last part tells a restarted container from its former self. */
 export const newOwner = (): string => `${hostname()} ${process.pid} ${randomUUID()}`;

@@ -88,7 +88,7 @@ function refuse(response: ServerResponse, { status, headers, body }: ErrorReply)
   response.writeHead(status, { ...headers, "content-type": "application/json" }).end(JSON.stringify(body));
 }
 
-/** Leaves out the query and the headers, which may hold credentials. Reading is logged only at debug level. */
+/** Leaves out the query and the headers, which may hold credentials. Reading and heartbeats are logged only at debug level. */
 function logWhenClosed(
   { method }: IncomingMessage,
   response: ServerResponse,
@@ -99,7 +99,8 @@ function logWhenClosed(
   let user: string | undefined;
   response.once("close", () => {
     const status = response.statusCode;
-    const level = method === "POST" || status === 401 || status === 403 ? "info" : "debug";
+    const level =
+      (method === "POST" && !path.endsWith("/attendant")) || status === 401 || status === 403 ? "info" : "debug";
     log[level]({ method, path, status, user, ms: Math.round(performance.now() - began) }, "request");
   });
   return (name) => (user = name);

@@ -1,8 +1,8 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import { endStateSchema } from "@/lib/api/runs";
-import type { RunEvent } from "@/lib/drain/events";
 import type { Sluice } from "@/lib/operations/sluice";
 import type { Slots } from "./limits";
+import { addRunGauges } from "./run-gauges";
 
 const CLUSTER_GAUGES = [
   ["activeRuns", "sluice_active_runs", "Runs that this process is carrying out."],
@@ -19,8 +19,7 @@ export function metricsOf(sluice: Sluice, streams: Slots): Registry {
   const runs = new Counter({ name: "sluice_runs_total", help: "Runs that ended.", labelNames: ["state"], registers });
   for (const state of endStateSchema.options) runs.inc({ state }, 0);
   const evictions = new Counter({ name: "sluice_evictions_total", help: "Accepted evictions.", registers });
-  sluice.activity.on("event", (_run, entry) => {
-    const event = entry as RunEvent;
+  sluice.activity.on("event", (_run, event) => {
     if (event.type === "ended") runs.inc({ state: event.state });
     if (event.type === "answered" && event.step.action === "evict" && event.result.outcome === "done") evictions.inc();
   });
@@ -48,5 +47,6 @@ export function metricsOf(sluice: Sluice, streams: Slots): Registry {
       this.set(streams.used);
     },
   });
+  addRunGauges(sluice, registry);
   return registry;
 }

@@ -1,7 +1,6 @@
 import type { Command } from "commander";
 import { optionsSchema } from "@/lib/api/options";
 import { parse } from "@/lib/api/parse";
-import { checkCluster } from "@/lib/operations/previews";
 import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster } from "../command";
 import { predictionOptions } from "../flags/cluster";
 import { drainOptions, optionsFrom } from "../flags/drain";
@@ -23,12 +22,12 @@ export function addCheck(program: Command): void {
     .action(async (words: string[], flags: PreviewFlags) => {
       const choice = nodeChoice(words, flags);
       const options = parse(optionsSchema, optionsFrom(flags), "The command");
-      await withCluster(flags, async (scope) => {
-        const nodes = choice && (await chosenNodes(scope, choice));
-        const check = await checkCluster(scope, { nodes, options, onProgress: progressOf("Checking") });
+      await withCluster(flags, async (client) => {
+        const nodes = choice && (await chosenNodes(client, choice));
+        const check = await client.checkCluster({ nodes, options, onProgress: progressOf("Checking") });
         if (flags.output === "json") printJson(check);
-        else if (flags.output === "markdown") printDocument(checkMarkdown(check, clusterOf(scope)));
-        else print(checkLines(check, clusterOf(scope)));
+        else if (flags.output === "markdown") printDocument(checkMarkdown(check, clusterOf(client)));
+        else print(checkLines(check, clusterOf(client)));
         return EXIT_FOR_VERDICT[check.verdict];
       });
     });

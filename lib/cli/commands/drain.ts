@@ -57,10 +57,10 @@ async function run(words: string[], flags: RunFlags): Promise<void> {
   const choice = requiredChoice(words, flags);
   const { yes = false, reason, takeOver, exec } = flags;
   const input = { options: optionsFrom(flags), schedule: scheduleFrom(flags), reason, takeOver };
-  await withCluster(flags, async (scope) => {
-    const request = parse(drainRequestSchema, { ...input, nodes: await chosenNodes(scope, choice) }, "The command");
+  await withCluster(flags, async (client) => {
+    const request = parse(drainRequestSchema, { ...input, nodes: await chosenNodes(client, choice) }, "The command");
     const stop = stopSignal();
-    const id = await startAccepted(scope, request, yes, stop);
-    return follow({ scope, id, json: flags.output === "json", exec, hint: hintFor(flags), stop });
+    const id = await startAccepted(client, request, yes, stop);
+    return follow({ client, id, json: flags.output === "json", exec, hint: hintFor(flags), stop });
   });
 }

@@ -1,11 +1,8 @@
 import { Argument, type Command } from "commander";
 import { SluiceError } from "@/lib/api/errors";
 import { hasEnded, nodeActionSchema, wayOutSchema, type NodeAction, type WayOut } from "@/lib/api/runs";
-import type { Scope } from "@/lib/operations/caller";
-import { getRun } from "@/lib/operations/history";
-import { actOnNode, takeWayOut } from "@/lib/operations/steer";
-import { addCommand, withSluice } from "../command";
-import type { ClusterFlags } from "../flags/cluster";
+import type { Client } from "../client/client";
+import { addCommand, withClient, type CommandFlags } from "../command";
 import { nodeName } from "../flags/nodes";
 import { toggle } from "../flags/values";
 import { hintFor } from "../run/hints";
@@ -23,10 +20,10 @@ export function addInterventions(program: Command): void {
     )
     .argument("<run>", RUN_ID)
     .argument("<node>", "a node of that run", nodeName)
-    .action((action: NodeAction, id: string, node: string, flags: ClusterFlags) =>
-      withSluice(flags, async (scope) => {
-        await actOnNode(scope, id, node, action);
-        await acknowledge(scope, id, `"${action}" for ${node}`, flags);
+    .action((action: NodeAction, id: string, node: string, flags: CommandFlags) =>
+      withClient(flags, async (client) => {
+        await client.actOnNode(id, node, action);
+        await acknowledge(client, id, `"${action}" for ${node}`, flags);
       }),
     );
 
@@ -34,20 +31,20 @@ export function addInterventions(program: Command): void {
     .addArgument(new Argument("<way>", "one that the run offers for this pod").choices(wayOutSchema.options))
     .argument("<run>", RUN_ID)
     .argument("<pod>", "as NAMESPACE/NAME")
-    .action((way: WayOut, id: string, name: string, flags: ClusterFlags & { yes?: boolean }) =>
-      withSluice(flags, async (scope) => {
-        const pod = (await getRun(scope, id)).pods.find((each) => fullName(each) === name && !each.goneAt);
+    .action((way: WayOut, id: string, name: string, flags: CommandFlags & { yes?: boolean }) =>
+      withClient(flags, async (client) => {
+        const pod = (await client.getRun(id)).pods.find((each) => fullName(each) === name && !each.goneAt);
         if (!pod)
           throw new SluiceError("not-found", `Run ${id} is not waiting for ${name}; name a pod as NAMESPACE/NAME.`);
         if (!flags.yes) await requireConsent(WAYS_OUT[way](name));
-        await takeWayOut(scope, id, pod.uid, way);
-        await acknowledge(scope, id, `"${way}" for ${name}`, flags);
+        await client.takeWayOut(id, pod.uid, way);
+        await acknowledge(client, id, `"${way}" for ${name}`, flags);
       }),
     );
 }
 
-async function acknowledge(scope: Scope, id: string, choice: string, flags: ClusterFlags): Promise<void> {
-  const { attended, state } = await getRun(scope, id);
+async function acknowledge(client: Client, id: string, choice: string, flags: CommandFlags): Promise<void> {
+  const { attended, state } = await client.getRun(id);
   const idle = !hasEnded(state) && (!attended || state === "paused");
   print([
     `Run ${id} has recorded ${choice}.`,

@@ -2,9 +2,8 @@ import type { Command } from "commander";
 import { previewMarkdown } from "@/lib/api/markdown";
 import { parse } from "@/lib/api/parse";
 import { previewRequestSchema } from "@/lib/api/preview";
-import { previewDrain } from "@/lib/operations/previews";
-import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster } from "../command";
-import { predictionOptions, type ClusterFlags } from "../flags/cluster";
+import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster, type CommandFlags } from "../command";
+import { predictionOptions } from "../flags/cluster";
 import { drainOptions, optionsFrom, rollOptions, type DrainFlags } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
 import { outputOption, toggle, type OutputFlags } from "../flags/values";
@@ -12,7 +11,7 @@ import { print, printDocument, printJson } from "../terminal/output";
 import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
-export type PreviewFlags = ClusterFlags & NodeFlags & DrainFlags & OutputFlags;
+export type PreviewFlags = CommandFlags & NodeFlags & DrainFlags & OutputFlags;
 
 export const VERDICT_HELP = "\nExit code: 0 safe, 2 risky, 3 blocked, 1 error.";
 
@@ -31,18 +30,18 @@ export function addPreview(program: Command): void {
 
 export async function runPreview(words: string[], flags: PreviewFlags): Promise<void> {
   const choice = requiredChoice(words, flags);
-  await withCluster(flags, async (scope) => {
-    const input = { nodes: await chosenNodes(scope, choice), options: optionsFrom(flags) };
+  await withCluster(flags, async (client) => {
+    const input = { nodes: await chosenNodes(client, choice), options: optionsFrom(flags) };
     const request = parse(previewRequestSchema, input, "The command");
     const preview = await during("Previewing", () =>
-      previewDrain(scope, request, {
+      client.previewDrain(request, {
         serverCheck: flags.dryRun !== "client",
         onProgress: progressOf("Planning the roll"),
       }),
     );
     if (flags.output === "json") printJson(preview);
-    else if (flags.output === "markdown") printDocument(previewMarkdown(preview, clusterOf(scope)));
-    else print(previewLines(preview, clusterOf(scope)));
+    else if (flags.output === "markdown") printDocument(previewMarkdown(preview, clusterOf(client)));
+    else print(previewLines(preview, clusterOf(client)));
     return EXIT_FOR_VERDICT[preview.verdict];
   });
 }

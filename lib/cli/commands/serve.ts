@@ -1,7 +1,7 @@
 import { Option, type Command } from "commander";
-import { addCommand } from "../command";
+import { addLocalCommand } from "../command";
 import { notifyOptions, predictionOptions } from "../flags/cluster";
-import { filled, inGroup, integer, list, toggle, valued } from "../flags/values";
+import { filled, inGroup, integer, list, longSeconds, toggle, valued } from "../flags/values";
 import type { ServeFlags } from "../run-server";
 
 const HELP = `
@@ -13,7 +13,7 @@ Environment:
 With neither a kubeconfig nor in-cluster credentials, the dashboard shows a built-in sample.`;
 
 export function addServe(program: Command): void {
-  addCommand(program, "serve", "start the dashboard and the HTTP API (the default)", [
+  addLocalCommand(program, "serve", "start the dashboard and the HTTP API (the default)", [
     valued("--port <number>", "0 picks a free one", integer(0, 65535)).default(3000).env("SLUICE_LISTEN_PORT"),
     valued("--host <address>", "the address to listen on", filled).default("127.0.0.1").env("SLUICE_LISTEN_HOST"),
     valued("--allowed-host <names>", "names that Sluice is called by; needed beyond loopback", list).env(
@@ -24,6 +24,12 @@ export function addServe(program: Command): void {
       .choices(["debug", "info", "warn", "error", "silent"])
       .default("info")
       .env("SLUICE_LOG_LEVEL"),
+    toggle("--print-url", "with false, the JSON log is all that is printed").default(true),
+    valued(
+      "--keep-history <duration>",
+      "remove runs that ended longer ago, such as 400d (default: keep all)",
+      longSeconds,
+    ).env("SLUICE_KEEP_HISTORY"),
     toggle("--dev", "compile the dashboard as it changes").hideHelp(),
     ...inGroup("For a team (see docs/security.md):", [
       toggle("--kubernetes-tokens", "accept the cluster's own bearer tokens").env("SLUICE_KUBERNETES_TOKENS"),

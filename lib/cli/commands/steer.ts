@@ -2,25 +2,30 @@ import type { Command } from "commander";
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
 import type { RunView } from "@/lib/api/runs";
-import { getRun, watchRun } from "@/lib/operations/history";
-import { cancelRun, pauseRun, resumeRun } from "@/lib/operations/steer";
-import { addCommand, withSluice } from "../command";
-import { notifyOptions, predictionOptions, type ClusterFlags } from "../flags/cluster";
-import { outputOption, toggle, type OutputFlags } from "../flags/values";
+import type { Client } from "../client/client";
+import { addCommand, withClient, type CommandFlags } from "../command";
+import { notifyOptions, predictionOptions } from "../flags/cluster";
+import { filled, outputOption, toggle, valued, type OutputFlags } from "../flags/values";
 import { follow } from "../run/follow";
 import { hintFor } from "../run/hints";
+import { unlessOvertaken } from "../run/maintenance";
 import { idsOf } from "../run/start";
 import { stopSignal } from "../signals";
 import { print, tell } from "../terminal/output";
 import { requireConsent } from "../terminal/prompt";
 import { findingLines } from "../views/findings";
-import { stateLine } from "../views/runs";
+import { runsLines, stateLine } from "../views/runs";
 import { waysOnLines } from "../views/ways-on";
 import { execOption, RUN_HELP } from "./drain";
 
-interface ResumeFlags extends ClusterFlags, OutputFlags {
+interface ResumeFlags extends CommandFlags, OutputFlags {
   yes?: boolean;
   exec?: string;
+}
+
+interface CancelFlags extends CommandFlags {
+  by?: string;
+  yes?: boolean;
 }
 
 export function addSteering(program: Command): void {
@@ -34,39 +39,51 @@ export function addSteering(program: Command): void {
   ])
     .addHelpText("after", RUN_HELP)
     .action(resume);
-  addCommand(program, "cancel <run>", "end a run and uncordon the nodes that it cordoned", notifyOptions()).action(
-    cancel,
-  );
+  addCommand(program, "cancel [run]", "end a run and uncordon the nodes that it cordoned", [
+    valued("--by <name>", "every unfinished run of this person instead", filled),
+    toggle("-y, --yes", "do not ask before cancelling those"),
+    ...notifyOptions(),
+  ]).action(cancel);
 }
 
-const pause = (id: string, flags: ClusterFlags): Promise<void> =>
-  withSluice(flags, async (scope) => {
-    await pauseRun(scope, id);
-    const run = await getRun(scope, id);
+const pause = (id: string, flags: CommandFlags): Promise<void> =>
+  withClient(flags, async (client) => {
+    await client.pauseRun(id);
+    const run = await client.getRun(id);
     print([stateLine(run), ...waysOnLines(run, hintFor(flags), undefined)]);
   });
 
 const resume = (id: string, flags: ResumeFlags): Promise<void> =>
-  withSluice(flags, async (scope) => {
+  withClient(flags, async (client) => {
     const { exec, yes } = flags;
-    const { options, unaccepted, lastEventId } = await getRun(scope, id);
+    const { options, unaccepted, lastEventId } = await client.getRun(id);
     if (exec && !options.roll) throw new SluiceError("invalid", `Run ${id} is not a roll; resume it without --exec.`);
     if (unaccepted.length && !yes) {
       tell(findingLines(unaccepted));
       await requireConsent(`accept ${count(unaccepted.length, "new finding")}`);
     }
-    await resumeRun(scope, id, idsOf(unaccepted));
     return follow(
-      { scope, id, json: flags.output === "json", exec, hint: hintFor(flags), stop: stopSignal() },
-      lastEventId,
+      { client, id, json: flags.output === "json", exec, hint: hintFor(flags), stop: stopSignal() },
+      { after: lastEventId, resume: () => client.resumeRun(id, idsOf(unaccepted)) },
     );
   });
 
-const cancel = (id: string, flags: ClusterFlags): Promise<void> =>
-  withSluice(flags, async (scope) => {
-    await cancelRun(scope, id);
-    // This process may be the one that has to uncordon, so it stays until the run has ended.
-    let run: RunView | undefined;
-    for await (run of await watchRun(scope, id, new AbortController().signal));
-    if (run) print([stateLine(run)]);
+async function cancel(id: string | undefined, flags: CancelFlags): Promise<void> {
+  if (!id === !flags.by) throw new SluiceError("invalid", "Name one run to cancel, or a person with --by.");
+  await withClient(flags, async (client) => {
+    for (const each of id ? [id] : await unfinishedRunsOf(client, flags)) {
+      await client.cancelRun(each).catch(id ? undefined : unlessOvertaken);
+      // This process may be the one that has to uncordon, so it stays until the run has ended.
+      let run: RunView | undefined;
+      for await (run of await client.watchRun(each, new AbortController().signal));
+      if (run) print([stateLine(run)]);
+    }
   });
+}
+
+async function unfinishedRunsOf(client: Client, { by, yes }: CancelFlags): Promise<string[]> {
+  const runs = await client.listRuns({ by, active: true, limit: Number.MAX_SAFE_INTEGER });
+  tell(runs.length > 0 ? runsLines(runs) : [`No unfinished run is by ${by}; "sluice list --active" shows the names.`]);
+  if (runs.length > 0 && !yes) await requireConsent(`cancel ${count(runs.length, "run")}`);
+  return runs.map((run) => run.id);
+}

@@ -1,7 +1,6 @@
 import type { Option } from "commander";
 import { SluiceError } from "@/lib/api/errors";
-import type { Scope } from "@/lib/operations/caller";
-import { selectNodes } from "@/lib/operations/nodes";
+import type { Client } from "../client/client";
 import { filled, inGroup, valued } from "./values";
 
 export interface NodeFlags {
@@ -44,9 +43,9 @@ export function requiredChoice(words: string[], flags: NodeFlags): NodeChoice {
 /** `kubectl get nodes -o name` prints node/NAME. */
 export const nodeName = (word: string): string => word.replace(/^(nodes?|no)\//, "");
 
-export async function chosenNodes(scope: Scope, choice: NodeChoice): Promise<string[]> {
+export async function chosenNodes(client: Client, choice: NodeChoice): Promise<string[]> {
   if ("names" in choice) return choice.names;
-  const nodes = await selectNodes(scope, choice.filter);
+  const nodes = await client.selectNodes(choice.filter);
   if (nodes.length) return nodes;
   const wanted = Object.values(choice.filter).filter(Boolean).join(" and ");
   throw new SluiceError("invalid", `No node matches ${wanted}; "kubectl get nodes --show-labels" lists what there is.`);

@@ -34,6 +34,14 @@ export function seconds(text: string): number {
   return parseDuration(text, "s") ?? 0;
 }
 
+/** Go's durations have no days. Nothing is not a length, since it could be meant as "for ever". */
+export function longSeconds(text: string): number {
+  const [, days = "0", rest] = /^(?:(\d{1,6})d)?(.*)$/.exec(text) ?? [];
+  const total = !rest || GO_DURATION.test(rest) ? Number(days) * 24 * 3600 + seconds(rest || "0") : 0;
+  if (total > 0) return total;
+  throw new InvalidArgumentError("Give a duration above zero with its unit, such as 400d or 12h.");
+}
+
 /** For a flag that may be repeated or hold commas, as its environment variable must. */
 export const list = (text: string, previous: string[] = []): string[] => [
   ...previous,

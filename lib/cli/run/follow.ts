@@ -1,48 +1,73 @@
-import { isSluiceError } from "@/lib/api/errors";
 import { hasEnded, type RunView } from "@/lib/api/runs";
-import { getRun, watchRun } from "@/lib/operations/history";
-import { pauseRun } from "@/lib/operations/steer";
 import { tell } from "../terminal/output";
 import { isInteractive } from "../terminal/prompt";
 import { findingLines } from "../views/findings";
 import { stateLine } from "../views/runs";
 import { maintenanceLines, waysOnLines } from "../views/ways-on";
+import { Attendant } from "./attendant";
 import type { Following } from "./following";
-import { Maintenance } from "./maintenance";
+import { Maintenance, unlessOvertaken } from "./maintenance";
 import { askAboutMaintenance, askAboutPause } from "./questions";
 import { Reporter } from "./reporter";
 
 const EXIT_FOR_END = { succeeded: 0, degraded: 2, failed: 1, cancelled: 1 };
 
-/** Attends to a run until it ends or has to be left, and returns the exit code. Events up to `after` are not printed. */
-export async function follow(following: Following, after = 0): Promise<number> {
-  const { scope, id, hint, exec } = following;
+interface Beginning {
+  /** Events up to this one are not printed. */
+  after?: number;
+  /** Sets the run going, once it is certain that no other client runs its maintenance. */
+  resume?(): Promise<void>;
+}
+
+/** Attends to a run until it ends or has to be left, and returns the exit code. */
+export async function follow(following: Following, { after = 0, resume }: Beginning = {}): Promise<number> {
+  const attendant = new Attendant(following);
+  try {
+    if (following.exec) await attendant.arrive();
+    await resume?.();
+    return await report(following, attendant, after);
+  } finally {
+    await attendant.leave();
+  }
+}
+
+async function report(following: Following, attendant: Attendant, after: number): Promise<number> {
+  const { client, id, hint, exec } = following;
   const over = new AbortController();
   const reporter = await Reporter.open(following, after, over.signal);
   try {
-    await attend(following, reporter);
-    const run = await getRun(scope, id);
+    await attend(following, attendant, reporter);
+    const run = await client.getRun(id);
     await reporter.catchUp(run);
     reporter.hideProgress();
     if (run.state === "succeeded") reporter.say(["", stateLine(run)]);
     else if (hasEnded(run.state)) tell(["", stateLine(run)]);
     else {
-      const why = run.state === "paused" ? stateLine(run) : "Stopped; the run can be resumed.";
+      const why = run.state === "paused" ? stateLine(run) : unfinished(following);
       tell(["", ...findingLines(run.unaccepted), why, ...waysOnLines(run, hint, exec)]);
     }
     return hasEnded(run.state) ? EXIT_FOR_END[run.state] : 1;
+  } catch (error) {
+    // Whatever has failed, a full disk or the network, the person has to know what is left behind.
+    reporter.hideProgress();
+    const run = reporter.last;
+    if (run && !hasEnded(run.state)) tell(["", unfinished(following), ...waysOnLines(run, hint, exec)]);
+    throw error;
   } finally {
     reporter.hideProgress();
     over.abort();
   }
 }
 
-async function attend(following: Following, reporter: Reporter): Promise<void> {
-  const { scope, id, stop, hint, exec } = following;
+const unfinished = ({ client }: Following): string =>
+  client.remote ? "No longer following; the run stays with the server." : "Stopped; the run can be resumed.";
+
+async function attend(following: Following, attendant: Attendant, reporter: Reporter): Promise<void> {
+  const { client, id, stop, hint, exec } = following;
   const broken = new AbortController();
-  const maintenance = new Maintenance(following, (error) => broken.abort(error));
-  for await (const _ of await watchRun(scope, id, AbortSignal.any([stop, broken.signal]))) {
-    const run = await getRun(scope, id);
+  const maintenance = new Maintenance(following, attendant, (error) => broken.abort(error));
+  for await (const _ of await client.watchRun(id, AbortSignal.any([stop, broken.signal]))) {
+    const run = await client.getRun(id);
     await reporter.catchUp(run);
     if (stop.aborted || hasEnded(run.state)) break;
 
@@ -66,14 +91,13 @@ async function attend(following: Following, reporter: Reporter): Promise<void> {
   }
   reporter.hideProgress();
   // Before the wait for --exec, which may take its time to stop.
-  if (stop.reason === "SIGINT") await pauseRun(scope, id).catch(unlessOver);
+  if (stop.reason === "SIGINT")
+    await client
+      .pauseRun(id)
+      .catch(unlessOvertaken)
+      .catch((error: unknown) => broken.abort(error));
   await maintenance.finished();
   broken.signal.throwIfAborted();
-}
-
-/** A run that is ending cannot be paused, and need not be. */
-function unlessOver(error: unknown): void {
-  if (!isSluiceError(error) || error.code !== "conflict") throw error;
 }
 
 /** A question hides the progress, so it waits until no node is draining. */

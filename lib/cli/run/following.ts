@@ -1,9 +1,9 @@
-import type { Scope } from "@/lib/operations/caller";
+import type { Client } from "../client/client";
 import type { Hint } from "./hints";
 
 /** A run that this terminal attends to. */
 export interface Following {
-  scope: Scope;
+  client: Client;
   id: string;
   json: boolean;
   /** The maintenance of each node. It lives only here, so nothing can replay it. */

@@ -1,9 +1,8 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { messageOf } from "@/lib/api/errors";
+import { isSluiceError, messageOf } from "@/lib/api/errors";
 import type { RunView } from "@/lib/api/runs";
-import { getRun } from "@/lib/operations/history";
-import { actOnNode, failMaintenance } from "@/lib/operations/steer";
+import type { Attendant } from "./attendant";
 import type { Following } from "./following";
 
 /** Runs --exec once each time a node enters maintenance. */
@@ -13,6 +12,7 @@ export class Maintenance {
 
   constructor(
     private readonly following: Following,
+    private readonly attendant: Attendant,
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -34,7 +34,10 @@ export class Maintenance {
   begin(command: string, node: string): void {
     const work = this.maintain(command, node)
       .catch(this.onError)
-      .finally(() => this.running.delete(work));
+      .finally(() => {
+        this.attendant.finish(node);
+        this.running.delete(work);
+      });
     this.running.add(work);
   }
 
@@ -43,14 +46,21 @@ export class Maintenance {
   }
 
   private async maintain(command: string, node: string): Promise<void> {
-    const { scope, id } = this.following;
+    const { client, id } = this.following;
+    await this.attendant.begin(node);
+    if (this.following.stop.aborted) return;
     const failure = await runShell(command, node, this.following);
-    const { nodes, options, endedAt } = await getRun(scope, id);
+    const { nodes, options, endedAt } = await client.getRun(id);
     if (endedAt || nodes.find(({ name }) => name === node)?.phase !== "maintenance") return;
-    if (failure) await failMaintenance(scope, id, node, failure);
+    if (failure) await client.failMaintenance(id, node, failure).catch(unlessOvertaken);
     // A command that orders a reboot returns while the node is still up.
-    else if (options.maintenanceEnds !== "reboot") await actOnNode(scope, id, node, "done");
+    else if (options.maintenanceEnds !== "reboot") await client.actOnNode(id, node, "done").catch(unlessOvertaken);
   }
+}
+
+/** The run has moved on: it is ending, or someone was quicker. */
+export function unlessOvertaken(error: unknown): void {
+  if (!isSluiceError(error) || error.code !== "conflict") throw error;
 }
 
 /** Resolves with why the command failed, if it did. */

@@ -1,7 +1,5 @@
 import { listed } from "@/lib/api/common";
 import type { RunPatch, RunView } from "@/lib/api/runs";
-import { watchRun } from "@/lib/operations/history";
-import { actOnNode, cancelRun, resumeRun } from "@/lib/operations/steer";
 import { tell } from "../terminal/output";
 import { ask, dropTypedAhead } from "../terminal/prompt";
 import type { Following } from "./following";
@@ -9,14 +7,14 @@ import { idsOf } from "./start";
 
 /** Asks until one of the answers is given. The question is withdrawn once it no longer `applies` to the run. */
 async function choose(
-  { scope, id, stop }: Following,
+  { client, id, stop }: Following,
   question: string,
   answers: string[],
   applies: (run: RunPatch) => boolean,
 ): Promise<string | undefined> {
   const over = new AbortController();
   const signal = AbortSignal.any([stop, over.signal]);
-  const patches = await watchRun(scope, id, signal);
+  const patches = await client.watchRun(id, signal);
   const withdraw = async (): Promise<void> => {
     for await (const patch of patches) if (!applies(patch)) break;
   };
@@ -39,12 +37,12 @@ export async function askAboutMaintenance(following: Following, node: string): P
     ({ state, nodes }) =>
       state === "running" && nodes.some(({ name, phase }) => name === node && phase === "maintenance"),
   );
-  if (answer !== undefined) await actOnNode(following.scope, following.id, node, "done");
+  if (answer !== undefined) await following.client.actOnNode(following.id, node, "done");
 }
 
 /** Offers the ways on from a pause. False when the person leaves the run paused. */
 export async function askAboutPause(following: Following, run: RunView): Promise<boolean> {
-  const { scope, id } = following;
+  const { client, id } = following;
   const failed = run.nodes.filter(({ phase, actions }) => phase === "failed" && actions.includes("skip"));
   const names = listed(failed.map(({ name }) => name));
   const goOn = failed.length ? `retry ${names}` : run.unaccepted.length ? "accept this and resume" : "resume";
@@ -65,8 +63,8 @@ export async function askAboutPause(following: Following, run: RunView): Promise
   );
   if (!stillPaused) return true;
   if (answer === undefined || answer === "q") return false;
-  if (answer === "c") await cancelRun(scope, id);
-  else if (answer === "s") for (const { name } of failed) await actOnNode(scope, id, name, "skip");
-  else await resumeRun(scope, id, idsOf(run.unaccepted));
+  if (answer === "c") await client.cancelRun(id);
+  else if (answer === "s") for (const { name } of failed) await client.actOnNode(id, name, "skip");
+  else await client.resumeRun(id, idsOf(run.unaccepted));
   return true;
 }

@@ -1,5 +1,4 @@
 import type { RunEventView, RunView } from "@/lib/api/runs";
-import { runEvents } from "@/lib/operations/history";
 import type { LiveBlock } from "../terminal/live-block";
 import { isTerminal, print, printDocument, tell, warn } from "../terminal/output";
 import type { Line } from "../terminal/text";
@@ -12,7 +11,8 @@ import type { Following } from "./following";
 /** Prints a run's events, and under them, on a terminal, its progress. */
 export class Reporter {
   private readonly said = new Set<string>();
-  private last?: RunView;
+  /** The run as it was last seen. */
+  last?: RunView;
 
   private constructor(
     private readonly following: Following,
@@ -23,7 +23,7 @@ export class Reporter {
 
   /** Events up to `after` are not printed. */
   static async open(following: Following, after: number, signal: AbortSignal): Promise<Reporter> {
-    const events = await runEvents(following.scope, following.id, after, signal);
+    const events = await following.client.runEvents(following.id, after, signal);
     // Its Unicode tables are slow to load, which only a terminal should pay for.
     const live = !following.json && isTerminal(process.stdout) ? await import("../terminal/live-block") : undefined;
     return new Reporter(following, events[Symbol.asyncIterator](), after, live && new live.LiveBlock());

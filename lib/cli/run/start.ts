@@ -3,8 +3,7 @@ import { count } from "@/lib/api/common";
 import { isSluiceError } from "@/lib/api/errors";
 import type { Finding, Preview } from "@/lib/api/preview";
 import type { DrainRequest } from "@/lib/api/runs";
-import type { Scope } from "@/lib/operations/caller";
-import { startRun } from "@/lib/operations/start-run";
+import type { Client } from "../client/client";
 import { clusterOf } from "../command";
 import { tell } from "../terminal/output";
 import { refused, requireConsent } from "../terminal/prompt";
@@ -15,7 +14,7 @@ export const idsOf = (findings: Finding[]): string[] => findings.map(({ id }) =>
 
 /** Starts the run once every risk and blocker is accepted, and returns its id. */
 export async function startAccepted(
-  scope: Scope,
+  client: Client,
   request: DrainRequest,
   yes: boolean,
   stop: AbortSignal,
@@ -25,11 +24,11 @@ export async function startAccepted(
   for (;;) {
     if (stop.aborted) throw refused("Interrupted");
     try {
-      return (await during("Previewing", () => startRun(scope, { ...request, accept }, manner))).id;
+      return (await during("Previewing", () => client.startRun({ ...request, accept }, manner))).id;
     } catch (error) {
       if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
       const preview = error.details.preview as Preview;
-      await agreeTo(preview, clusterOf(scope), stop);
+      await agreeTo(preview, clusterOf(client), stop);
       accept.push(...idsOf(preview.findings));
     }
   }

@@ -11,6 +11,7 @@ function isNews(event: RunEvent, live: boolean): boolean {
     case "requested":
     case "workload-tracked":
     case "replacement-created":
+    case "maintenance-attended":
     case "ending":
     case "ended":
       return false;

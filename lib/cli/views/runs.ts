@@ -1,5 +1,5 @@
 import { listed, type Outcome } from "@/lib/api/common";
-import type { RunSummary, RunView } from "@/lib/api/runs";
+import { hasEnded, type RunSummary, type RunView } from "@/lib/api/runs";
 import { paragraph } from "../terminal/paragraph";
 import { table } from "../terminal/table";
 import { bold, dim, type Line, type Span } from "../terminal/text";
@@ -14,17 +14,26 @@ const nodesOf = ({ nodes }: RunSummary, most?: number): string =>
     most,
   );
 
+/** The journal says `running` until another process has picked the run up. */
+function stateOf({ state, attended, damaged }: RunSummary): Span {
+  if (hasEnded(state)) return coloured(state, damaged ? `${state} (damaged)` : state);
+  if (damaged) return coloured("failed", "damaged");
+  return attended || state === "paused" ? coloured(state) : coloured("paused", "interrupted");
+}
+
+const byOf = ({ by, resumedBy }: RunSummary): string => (resumedBy ? `${by}, resumed by ${resumedBy}` : by);
+
 export const runsLines = (runs: RunSummary[]): Line[] =>
   table(
     ["id", "kind", "state", "cluster", "nodes", "created", "by", "reason"],
     runs.map((run) => [
       run.id,
       kindOf(run),
-      coloured(run.state),
+      stateOf(run),
       clusterName(run),
       nodesOf(run, 1),
       dateTime(run.createdAt),
-      run.by,
+      byOf(run),
       run.reason ?? "",
     ]),
   );
@@ -53,7 +62,7 @@ export function runLines(run: RunView, now: number): Line[] {
   const end = run.endedAt ?? now;
   return [
     runTitle(run),
-    `By ${run.by} at ${dateTime(run.createdAt)}${run.endedAt ? `, for ${duration(end - (run.startedAt ?? end))}` : ""}`,
+    `By ${byOf(run)} at ${dateTime(run.createdAt)}${run.endedAt ? `, for ${duration(end - (run.startedAt ?? end))}` : ""}`,
     ...(run.reason ? paragraph(`Reason: ${run.reason}`) : []),
     ...acceptedLines(run),
     "",

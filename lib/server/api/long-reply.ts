@@ -13,3 +13,8 @@ export function longReply(value: unknown, status?: number): Response {
   const body = Readable.toWeb(Readable.from(pieces())) as ReadableStream<Uint8Array>;
   return new Response(body, { status, headers: { "content-type": "application/json" } });
 }
+
+export const download = (bytes: Readable, type: string, name: string): Response =>
+  new Response(Readable.toWeb(bytes) as ReadableStream<Uint8Array>, {
+    headers: { "content-type": type, "content-disposition": `attachment; filename="${name}"` },
+  });

@@ -75,6 +75,10 @@ export function route<Spec extends Endpoint>(
       if (!endpoint.events) return Response.json(endpoint.reply ? result : { ok: true }, { status: endpoint.status });
       // A stream is cut, never ended, since a clean end would tell its reader that the run is over.
       server.closing.addEventListener("abort", () => response.destroy(), { signal });
+      if (caller.kind === "person" && caller.login) {
+        const expiry = setTimeout(() => response.destroy(), Math.min(caller.login.expiresAt - Date.now(), 2 ** 31 - 1));
+        signal.addEventListener("abort", () => clearTimeout(expiry));
+      }
       response.removeHeader("cache-control");
       return eventStream(result as AsyncIterable<object>, (error) => {
         if (!signal.aborted) log.warn({ err: error, path: url.pathname }, "stream failed");

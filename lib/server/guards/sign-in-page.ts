@@ -8,7 +8,7 @@ const STYLE = `
 const WITH_CODE = `Open the link that <code>sluice serve</code> printed when it last started. It ends in <code>?code=…</code>,
   and signs this browser in. Then reload this page.`;
 
-const WITH_PROXY = "Open Sluice at your team's address, which leads through its login.";
+const WITH_PROXY = `At your team's address, <a href="/oauth2/sign_out?rd=/">sign in through its login</a>.`;
 
 /** Complete in itself, since the dashboard's own files are behind the guards too. It repeats nothing of the request. */
 export const signInPage = (nonce: string, hasCode: boolean): string => `<!doctype html>

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
 import type { Subject } from "@/lib/kube/reviews";
+import type { Login } from "@/lib/runs/sign-outs";
 
 /** The API server's flags of the same names, with the same defaults. */
 export interface ClaimMapping {
@@ -43,4 +44,12 @@ function groupsIn(claims: Claims, { oidcGroupsClaim: claim, oidcGroupsPrefix: pr
 export const subjectOf = (claims: Claims, mapping: ClaimMapping): Subject => ({
   name: nameIn(claims, mapping),
   groups: [...groupsIn(claims, mapping), "system:authenticated"],
+});
+
+/** A token that names no expiry has expired, as it has for the API server. */
+export const loginOf = ({ nonce, iat, exp }: Claims, name: string): Login => ({
+  name,
+  nonce: typeof nonce === "string" ? nonce : undefined,
+  issuedAt: 1000 * (Number(iat) || 0),
+  expiresAt: 1000 * (Number(exp) || 0),
 });

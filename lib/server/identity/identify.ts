@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from "node:http";
 import { SluiceError } from "@/lib/api/errors";
-import { reviewToken, type Subject } from "@/lib/kube/reviews";
+import { reviewToken } from "@/lib/kube/reviews";
 import type { Caller } from "@/lib/operations/caller";
 import type { Sluice } from "@/lib/operations/sluice";
-import { subjectOf, type ClaimMapping } from "./claims";
+import { loginOf, subjectOf, type ClaimMapping } from "./claims";
 import { claimsFromProxy } from "./proxy";
 import { rememberingReviews } from "./token-reviews";
 
@@ -15,9 +15,9 @@ export interface TeamSettings extends ClaimMapping {
   kubernetesTokens?: boolean;
 }
 
-type Source = (headers: IncomingHttpHeaders) => Promise<Subject | undefined>;
+type Source = (headers: IncomingHttpHeaders) => Promise<Caller | undefined>;
 
-function byProxy(secret: string, mapping: ClaimMapping): Source {
+function byProxy(sluice: Sluice, secret: string, mapping: ClaimMapping): Source {
   if (secret.length < SHORTEST_SECRET) {
     throw new SluiceError(
       "invalid",
@@ -26,7 +26,12 @@ function byProxy(secret: string, mapping: ClaimMapping): Source {
   }
   return async (headers) => {
     const claims = claimsFromProxy(headers, secret);
-    return claims && subjectOf(claims, mapping);
+    if (!claims) return undefined;
+    const subject = subjectOf(claims, mapping);
+    const login = loginOf(claims, subject.name);
+    // The proxy's session can outlast the token, with which the cluster itself would refuse this person.
+    if (login.expiresAt <= Date.now() || sluice.runs.journal.signOuts.has(login)) return undefined;
+    return { kind: "person", subject, login };
   };
 }
 
@@ -42,7 +47,8 @@ function byKubernetesToken(sluice: Sluice): Source {
   const review = rememberingReviews((token) => reviewToken(connection, token));
   return async ({ authorization }) => {
     const token = authorization?.match(/^Bearer +(\S+)$/i)?.[1];
-    return token ? review(token) : undefined;
+    const subject = token ? await review(token) : undefined;
+    return subject && { kind: "person", subject };
   };
 }
 
@@ -50,14 +56,8 @@ function byKubernetesToken(sluice: Sluice): Source {
 export const isShared = ({ proxySecret, kubernetesTokens }: TeamSettings): boolean =>
   Boolean(proxySecret || kubernetesTokens);
 
-export function teamIdentity(
-  sluice: Sluice,
-  settings: TeamSettings,
-): (headers: IncomingHttpHeaders) => Promise<Caller | undefined> {
-  const proxy = settings.proxySecret ? byProxy(settings.proxySecret.trim(), settings) : undefined;
+export function teamIdentity(sluice: Sluice, settings: TeamSettings): Source {
+  const proxy = settings.proxySecret ? byProxy(sluice, settings.proxySecret.trim(), settings) : undefined;
   const token = settings.kubernetesTokens ? byKubernetesToken(sluice) : undefined;
-  return async (headers) => {
-    const subject = (await proxy?.(headers)) ?? (await token?.(headers));
-    return subject && { kind: "person", subject };
-  };
+  return async (headers) => (await proxy?.(headers)) ?? (await token?.(headers));
 }

@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import type { Sluice } from "@/lib/operations/sluice";
+import type { Login } from "@/lib/runs/sign-outs";
 import { subjectOf, type ClaimMapping } from "./claims";
 import { teamIdentity } from "./identify";
 import { rememberingReviews } from "./token-reviews";
@@ -39,9 +40,16 @@ describe("claims", () => {
 });
 
 describe("the proxy", () => {
-  const sluice = { connection: () => undefined } as Partial<Sluice> as Sluice;
+  const signOuts = { has: ({ nonce }: Login) => nonce === "signed out" };
+  const sluice = { connection: () => undefined, runs: { journal: { signOuts } } } as unknown as Sluice;
   const identify = teamIdentity(sluice, { proxySecret: `${SECRET}\n`, oidcUsernameClaim: "email" });
-  const idToken = `e30.${Buffer.from(JSON.stringify(CLAIMS)).toString("base64url")}.signature`;
+  const tokenWith = (claims: object) =>
+    `e30.${Buffer.from(JSON.stringify({ ...CLAIMS, exp: Date.now() / 1000 + 3600, ...claims })).toString("base64url")}.signature`;
+  const idToken = tokenWith({});
+
+  test.each([{ exp: 1 }, { exp: undefined }, { nonce: "signed out" }])("signs nobody in with %j", async (claims) => {
+    expect(await identify({ "x-sluice-proxy-secret": SECRET, "x-sluice-id-token": tokenWith(claims) })).toBeUndefined();
+  });
 
   test("is believed with its secret", async () => {
     const caller = await identify({ "x-sluice-proxy-secret": SECRET, "x-sluice-id-token": idToken });

@@ -12,13 +12,15 @@ import type { Claims } from "./claims";
 export function claimsFromProxy(headers: IncomingHttpHeaders, secret: string): Claims | undefined {
   const { "x-sluice-proxy-secret": proof = "", "x-sluice-id-token": idToken = "" } = headers;
   if (!isSameSecret(String(proof), secret)) return undefined;
+  // The proxy lets a call of the API through without a session, since it may bring a token of its own.
+  if (!idToken && (headers.authorization || headers.accept?.includes("text/html"))) return undefined;
   const [, payload = ""] = String(idToken).split(".");
   try {
     return z.record(z.string(), z.unknown()).parse(JSON.parse(Buffer.from(payload, "base64url").toString()));
   } catch {
     throw new SluiceError(
       "unauthenticated",
-      "The login proxy sent no ID token; have it put the id_token claim in the header X-Sluice-Id-Token.",
+      "Nobody is signed in: reload the page, or send a token. A login proxy has to put the id_token claim in the header X-Sluice-Id-Token.",
     );
   }
 }

@@ -1,0 +1,64 @@
+import { isSluiceError } from "@/lib/api/errors";
+import type { Session } from "@/lib/api/nodes";
+import type { Preview } from "@/lib/api/preview";
+import type { RunSummary } from "@/lib/api/runs";
+import type { Client, Operations } from "./client";
+import { ServerApi, type ServerAddress } from "./server-api";
+
+/** How often --yes accepts a fresh preview's findings, on a cluster that keeps changing. */
+const MOST_PREVIEWS = 5;
+/** The server says nothing while it plans a large roll. */
+const PREVIEW_MS = 30 * 60_000;
+
+const run = (id: string, ...rest: string[]): string => ["drains", id, ...rest].map(encodeURIComponent).join("/");
+
+/** Requests and replies pass as they are, so a new option or field needs nothing here. */
+export async function remoteClient(address: ServerAddress): Promise<Client> {
+  const api = new ServerApi(address);
+  const { context, rehearsal } = await api.json<Session>("session");
+  const selectNodes: Operations["selectNodes"] = async (query) =>
+    (await api.json<{ nodes: string[] }>("nodes/select", { query })).nodes;
+  const act = (path: string, body: object = {}, repeatable = false): Promise<void> =>
+    api.json(path, { body, repeatable }).then(() => {});
+  return {
+    cluster: { context, rehearsal },
+    remote: true,
+    nodeNames: () => selectNodes({}),
+    selectNodes,
+    previewDrain: (body, { onProgress: _, signal, ...query } = {}) =>
+      api.json("previews", { body, query, signal, silenceMs: PREVIEW_MS }),
+    checkCluster: ({ onProgress: _, signal, ...body }) => api.json("checks", { body, signal, silenceMs: PREVIEW_MS }),
+    readSnapshot: () => api.bytes("snapshot"),
+    readBackup: () => api.bytes("backup"),
+    startRun: (request, { acceptsAll } = {}) => startRun(api, request, acceptsAll ? MOST_PREVIEWS : 1),
+    listRuns: async (query) => (await api.json<{ drains: RunSummary[] }>("drains", { query })).drains,
+    getRun: (id) => api.json(run(id)),
+    exportRun: (id, format) => api.text(run(id, "export"), { query: { format } }),
+    runEvents: async (id, after, signal) => api.stream(run(id, "events"), signal, after),
+    watchRun: async (id, signal) => api.stream(run(id, "live"), signal),
+    pauseRun: (id) => act(run(id, "pause")),
+    resumeRun: (id, accept) => act(run(id, "resume"), { accept }),
+    cancelRun: (id) => act(run(id, "cancel")),
+    actOnNode: (id, node, action) => act(run(id, "nodes", node, action), {}, action === "done"),
+    failMaintenance: (id, node, message) => act(run(id, "nodes", node, "fail"), { message }, true),
+    attendRun: (id, attendance) => act(run(id, "attendant"), attendance, !attendance.leaving),
+    takeWayOut: (id, uid, wayOut) => act(run(id, "pods", uid, wayOut)),
+  };
+}
+
+/** The API accepts findings only by name, so --yes names those of each refusal. */
+async function startRun(
+  api: ServerApi,
+  request: Parameters<Operations["startRun"]>[0],
+  previews: number,
+): ReturnType<Operations["startRun"]> {
+  try {
+    return await api.json("drains", { body: request, silenceMs: PREVIEW_MS });
+  } catch (error) {
+    if (previews === 1 || !isSluiceError(error) || error.code !== "unaccepted") throw error;
+    const alarms = (error.details.preview as Preview).findings.filter(({ severity }) => severity !== "info");
+    if (!alarms.every(({ acceptable }) => acceptable)) throw error;
+    const accept = [...new Set([...request.accept, ...alarms.map(({ id }) => id)])];
+    return startRun(api, { ...request, accept }, previews - 1);
+  }
+}

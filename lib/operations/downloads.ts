@@ -1,0 +1,27 @@
+import { once } from "node:events";
+import { PassThrough, type Readable } from "node:stream";
+import { copyOfJournal } from "@/lib/runs/backup";
+import type { Scope } from "./caller";
+import { authorizeReading, authorizeSnapshot } from "./rights";
+import { journalPath } from "./sluice";
+import { writeClusterSnapshot } from "./snapshot";
+
+export async function readSnapshot(scope: Scope): Promise<Readable> {
+  await authorizeSnapshot(scope);
+  const text = new PassThrough();
+  writeClusterSnapshot(scope, text).then(
+    () => text.end(),
+    (error: Error) => text.destroy(error),
+  );
+  // A failure before the first byte can still be answered with its cause.
+  await once(text, "readable");
+  return text;
+}
+
+/** The journal holds the runs of every context, so it takes the right to read in each. */
+export async function readBackup(scope: Scope): Promise<Readable> {
+  const { clusters, settings } = scope.sluice;
+  if (scope.caller.kind === "person")
+    for (const context of clusters.contexts) await authorizeReading({ ...scope, context });
+  return copyOfJournal(journalPath(settings.dataDir, clusters.kind));
+}
