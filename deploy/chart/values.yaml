@@ -20,10 +20,11 @@ login:
   secret: ""
   # A ConfigMap with the key ca.crt, for a provider with a private certificate authority.
   caConfigMap: ""
-  # Many providers send groups only if "groups" is here too.
+  # Many providers send groups only if "groups" is here too, and a refresh token only with "offline_access".
   scope: openid email profile
-  # A change of groups at the provider counts from the next login.
   sessionLength: 8h
+  # How often the proxy renews the ID token, and with it the groups. Keep it below the token's lifetime.
+  refreshEvery: 1m
   # Copy these from the API server's --oidc-* flags. They mean the same, and have the same defaults.
   usernameClaim: sub
   usernamePrefix: ""
@@ -51,6 +52,28 @@ rbac:
   surge: false
   # For --disable-eviction and the delete and force-delete ways out: delete any pod, whatever its budget says.
   budgetBypass: false
+  # Lets a preview dry-run the creation of each replacement: create any pod. RBAC cannot grant a dry run alone, so
+  # with that right the service account could run as any other, and read any Secret.
+  checkReplacements: false
+  # Reads the scale subresource of any kind, to learn how many replicas a custom controller wants.
+  scale: false
+  # Operators whose own resources Sluice may read: cloudnativepg, elastic, kubevirt, longhorn, rook, strimzi, zalando.
+  operators: []
+  # The ClusterRoles NAME.NAMESPACE-viewer and -operator, for you to bind people and scripts to.
+  userRoles: true
+
+# For the Prometheus Operator. Let Prometheus in with networkPolicy.apiFrom.
+monitoring:
+  serviceMonitor: false
+  # A Secret with a viewer's token in the key token. Without one, Prometheus presents its own.
+  tokenSecret: ""
+  # The alerts in alerts.yaml.
+  rules: false
+  # The labels by which your Prometheus chooses both.
+  labels: {}
+
+# Removes runs that ended longer ago, such as 400d. Empty keeps all.
+keepHistory: ""
 
 notifications:
   # A Secret with the webhook's address in the key url.
@@ -61,6 +84,8 @@ notifications:
 ownerLabel: ""
 # Schedulers that filter like the default one.
 schedulerNames: []
+# Pools that an autoscaler which Sluice cannot see grows, as POOL or POOL=MAX.
+autoscaled: []
 logLevel: info
 # Names that Sluice is called by, beyond its Service's and login.url's.
 allowedHosts: []

@@ -54,6 +54,9 @@ capabilities: { drop: [ALL] }
 {{- if and .Values.ingress.enabled (not .Values.login.enabled) }}
 {{- fail "The Ingress leads to the login proxy: set login.enabled too." }}
 {{- end }}
+{{- if and .Values.monitoring.serviceMonitor (not .Values.kubernetesTokens) }}
+{{- fail "Prometheus presents a Kubernetes token: set kubernetesTokens too." }}
+{{- end }}
 {{- if and .Values.readOnly (or .Values.rbac.surge .Values.rbac.budgetBypass) }}
 {{- fail "A read-only Sluice has no use for rbac.surge or rbac.budgetBypass: unset them, or readOnly." }}
 {{- end }}

@@ -55,6 +55,7 @@ providers:
     - --cookie-secure={{ hasPrefix "https:" $login.url }}
     - --cookie-samesite=lax
     - --cookie-expire={{ $login.sessionLength }}
+    - --cookie-refresh={{ $login.refreshEvery }}
     # So that several tabs can sign in at once.
     - --cookie-csrf-per-request
     - --cookie-csrf-per-request-limit=8
@@ -62,6 +63,12 @@ providers:
     - --email-domain=*
     - --skip-provider-button
     - --api-route=^/api/
+    {{- if .Values.kubernetesTokens }}
+    # Sluice itself refuses a call that has neither a session nor a token.
+    - --skip-auth-route=^/api/
+    {{- end }}
+    # Else signing out would lead straight back to the provider, which signs the person in again.
+    - --skip-auth-route=GET=^/signed-out$
     # A callback's address holds an authorization code.
     - --request-logging=false
   env:

@@ -41,6 +41,10 @@ spec:
             # The volume's root is open to the group. Sluice makes this folder for itself alone.
             - --data-dir=/data/sluice
             - --log-level={{ .Values.logLevel }}
+            - --print-url=false
+            {{- with .Values.keepHistory }}
+            - --keep-history={{ . }}
+            {{- end }}
             - --read-only={{ .Values.readOnly }}
             - --kubernetes-tokens={{ .Values.kubernetesTokens }}
             - --notify-format={{ .Values.notifications.format }}
@@ -58,6 +62,9 @@ spec:
             {{- end }}
           env:
             - { name: SLUICE_CLUSTER_NAME, value: {{ quote .Values.clusterName }} }
+            {{- with .Values.autoscaled }}
+            - { name: SLUICE_AUTOSCALED, value: {{ join "," . | quote }} }
+            {{- end }}
             # So that a drain of this pod's node evicts it last.
             - name: POD_NAMESPACE
               valueFrom: { fieldRef: { fieldPath: metadata.namespace } }

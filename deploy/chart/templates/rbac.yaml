@@ -4,6 +4,16 @@ subjects:
   - { kind: ServiceAccount, name: {{ include "sluice.name" .root }}, namespace: {{ .root.Release.Namespace | quote }} }
 {{- end }}
 
+{{- define "sluice.operators" -}}
+cloudnativepg: { apiGroups: [postgresql.cnpg.io], resources: [clusters] }
+elastic: { apiGroups: [elasticsearch.k8s.elastic.co], resources: [elasticsearches] }
+kubevirt: { apiGroups: [kubevirt.io], resources: [virtualmachineinstances] }
+longhorn: { apiGroups: [longhorn.io], resources: [replicas, settings, volumes] }
+rook: { apiGroups: [ceph.rook.io], resources: [cephclusters] }
+strimzi: { apiGroups: [kafka.strimzi.io], resources: [kafkas] }
+zalando: { apiGroups: [acid.zalan.do], resources: [postgresqls] }
+{{- end }}
+
 {{- if .Values.rbac.create }}
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -52,6 +62,15 @@ rules:
   {{- end }}
   {{- if .Values.rbac.budgetBypass }}
   - { apiGroups: [""], resources: [pods], verbs: [delete] }
+  {{- end }}
+  {{- if .Values.rbac.checkReplacements }}
+  - { apiGroups: [""], resources: [pods], verbs: [create] }
+  {{- end }}
+  {{- if .Values.rbac.scale }}
+  - { apiGroups: ["*"], resources: ["*/scale"], verbs: [get] }
+  {{- end }}
+  {{- range .Values.rbac.operators }}
+  - {{ merge (get (include "sluice.operators" $ | fromYaml) .) (dict "verbs" (list "list" "watch")) | toJson }}
   {{- end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
