@@ -2,6 +2,7 @@
 rule_files: [chart/alerts.yaml]
 tests:
   - name: a run that stands still alerts; one that moves or waits for its window does not
+    interval: 1m
     input_series:
       - { series: 'sluice_run_idle_seconds{run="stuck", state="running"}', values: 0+60x90 }
       - { series: 'sluice_run_idle_seconds{run="moving", state="running"}', values: 600x90 }
@@ -18,6 +19,7 @@ tests:
               description: '"sluice show stuck" says what it waits for.'
 
   - name: a long pause alerts, and a short one does not
+    interval: 1m
     input_series:
       - { series: 'sluice_run_idle_seconds{run="long", state="paused"}', values: 0+60x30 }
       - { series: 'sluice_run_idle_seconds{run="short", state="paused"}', values: 0+60x10 stale }
@@ -31,6 +33,7 @@ tests:
               description: '"sluice show long" says why. Resume or cancel it.'
 
   - name: a maintenance without its client alerts
+    interval: 1m
     input_series:
       - { series: 'sluice_run_unattended_nodes{run="left"}', values: 0 1x10 }
       - { series: 'sluice_run_unattended_nodes{run="attended"}', values: 0x10 }
@@ -44,6 +47,7 @@ tests:
               description: Look at the node, then mark it done or resume the run with --exec.
 
   - name: an old cache alerts
+    interval: 1m
     input_series:
       - { series: 'sluice_cache_age_seconds{context="lost"}', values: 0+60x20 }
       - { series: 'sluice_cache_age_seconds{context="current"}', values: 30x20 }
@@ -55,6 +59,7 @@ tests:
             exp_annotations: { summary: "Sluice does not see lost, so its runs take no step." }
 
   - name: a server that is gone alerts, and one that moved to another pod does not
+    interval: 1m
     input_series:
       - { series: 'sluice_runs{job="gone", state="running"}', values: 1x5 stale }
       - { series: 'sluice_runs{job="moved", instance="old", state="running"}', values: 1x5 stale }

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
-import { type Browser, type BrowserContext, expect } from "@playwright/test";
+import { expect, type Browser, type BrowserContext } from "@playwright/test";
 import getPort from "get-port";
 import { grant, script } from "@/e2e/support/accounts";
 import type { Containers } from "@/e2e/support/containers";
-import { type LoginProvider, startLoginProvider } from "@/e2e/support/login-provider";
+import { startLoginProvider, type LoginProvider } from "@/e2e/support/login-provider";
 import { Release, secret } from "@/e2e/support/release";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { NODES } from "@/sandbox/paths";
@@ -141,6 +141,7 @@ test("a login without rights shows nothing of the cluster", async ({ browser }) 
   const bodies: Record<string, object> = {
     "/api/previews": { nodes: ["b"] },
     "/api/drains": { nodes: ["b"] },
+    "/api/drains/call-off": { key: "any-key-1" },
     "/api/drains/b/attendant": { holder: "any" },
   };
   for (const [template, methods] of Object.entries<object>(paths).filter(([path]) => !open.test(path))) {

@@ -66,6 +66,14 @@ test("a body with a byte-order mark is read, and one that is cut short is refuse
   expect(await statusFor('{"nodes":["sa')).toBe(400);
 });
 
+test("a list that is too long is refused before its items are looked at", async () => {
+  const reply = await post("/api/drains", { nodes: ["safe"], accept: Array(400_000).fill(1) });
+  expect([reply.status, (await reply.json()).error.message]).toEqual([
+    400,
+    expect.stringContaining('"accept" is over the limit'),
+  ]);
+});
+
 test("a cordon needs no body, and may give a reason", async () => {
   await post("/api/nodes/bare/cordon", { reason: "disk" });
   expect(await nodeNamed("bare")).toMatchObject({ unschedulable: true, cordon: { reason: "disk" } });

@@ -4,8 +4,8 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import getPort from "get-port";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { loadAll } from "js-yaml";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { script, untilAllowed } from "@/e2e/support/accounts";
 import type { Containers } from "@/e2e/support/containers";
 import { Observer } from "@/e2e/support/observer";
@@ -23,7 +23,9 @@ import { budget, deployment, HOSTNAME, node, object } from "@/test/builders";
 
 describe("the templates", () => {
   const rights = async (values = {}): Promise<string[]> => {
-    const objects = loadAll(await helm(["template", "sluice", CHART], values)).filter(Boolean) as {
+    const objects = loadAll(await helm(["template", "sluice", CHART, "--set", "rbac.userRoles=false"], values)).filter(
+      Boolean,
+    ) as {
       rules?: Record<string, string[]>[];
     }[];
     const rules: Record<string, string[]>[] = objects.flatMap((object) => object?.rules ?? []);
@@ -174,7 +176,11 @@ describe("installed", () => {
     expect(await statuses(viewer)).toEqual([200, 200, 403]);
     expect(await statuses(stranger)).toEqual([403, 403, 403]);
     for (const wrong of ["", "undefined", admin.slice(0, -8)]) expect(await statuses(wrong)).toEqual([401, 401, 401]);
-    expect(sluice.log).toMatch(/Sluice is at http:\/\/[\d.:]+\/\n/);
+    const lines = sluice.log
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line));
+    expect(lines).toContainEqual(expect.objectContaining({ msg: "listening", url: sluice.url("api") }));
   });
 
   test("its account suffices to preview without a gap, to drain, and to tell of it", async () => {

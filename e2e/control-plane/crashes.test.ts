@@ -1,5 +1,6 @@
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { serveRuns } from "@/lib/operations/serve";
 import { budget, deployment, nodes } from "@/test/builders";
 import type { Match } from "../support/fault-proxy";
 import { EVICTION, NODE_PATCH, useFaultyCluster } from "../support/faulty-cluster";

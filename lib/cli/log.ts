@@ -1,8 +1,8 @@
 import { format } from "node:util";
 import { pino, stdTimeFunctions, type Logger } from "pino";
+import { inert } from "@/lib/api/inert";
 import type { Sluice } from "@/lib/operations/sluice";
 import type { Entry } from "@/lib/runs/journal";
-import { inert } from "./terminal/text";
 
 /** JSON lines on stderr. */
 export const createLog = (level: string): Logger =>

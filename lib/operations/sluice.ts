@@ -54,7 +54,7 @@ export class Sluice {
     readonly clusters: Clusters,
     private readonly reviewer: (sluice: Sluice, cluster: Cluster) => RunnerSetup["review"],
   ) {
-    this.notifier = settings.notify && new Notifier(settings.notify, (message) => this.warn(message));
+    this.notifier = settings.notify && new Notifier(settings.notify, (...parts) => this.onUndelivered(...parts));
   }
 
   get sample(): boolean {
@@ -106,9 +106,10 @@ export class Sluice {
   async close(): Promise<void> {
     if (this.closed.aborted) return;
     this.closing.abort();
-    this.openedRuns?.close();
+    this.openedRuns?.stop();
     const announced = Promise.race([Promise.all(this.announcing), sleep(2000, undefined, { ref: false })]);
     await Promise.all([announced, this.notifier?.close()]);
+    this.openedRuns?.close();
     this.clusters.close();
   }
 
@@ -118,6 +119,17 @@ export class Sluice {
     if (!cluster?.connection) return;
     const announced = announce(cluster.connection, entry, run).finally(() => this.announcing.delete(announced));
     this.announcing.add(announced);
+  }
+
+  /** Also called while closing. */
+  private onUndelivered(message: string, run: string): void {
+    const { openedRuns: runs, settings } = this;
+    settings.log?.warn(message);
+    try {
+      runs?.log(runs.record(run)).append(() => [{ type: "notification-failed", message }]);
+    } catch (error) {
+      this.warn(messageOf(error));
+    }
   }
 
   /** Leaves out a repeat of the last warning. */

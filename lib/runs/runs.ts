@@ -104,7 +104,7 @@ export class Runs {
       const { attended, seenAt } = this.record(record.id);
       if (attended || hasEnded(run.state)) return [];
       this.journal.own(record.id);
-      const events: RunEvent[] = [{ type: "interrupted", ownPod: this.hooks.ownPod, ...{ since: seenAt } }];
+      const events: RunEvent[] = [{ type: "interrupted", ownPod: this.hooks.ownPod, since: seenAt }];
       if (!asked && !run.ending && run.state !== "paused" && Date.now() - seenAt > AWAY_MS) {
         events.push({
           type: "paused",
@@ -123,10 +123,15 @@ export class Runs {
     return ids;
   }
 
-  close(): void {
+  /** Leaves its runs for another process, and the journal open. */
+  stop(): void {
     clearInterval(this.heart);
     this.beat(true);
     for (const { runner } of this.working.values()) runner.stop();
+  }
+
+  close(): void {
+    this.stop();
     this.journal.close();
   }
 

@@ -1,8 +1,8 @@
 import { Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import { inert } from "@/lib/api/inert";
 import { addCommand, withClient, type CommandFlags } from "../command";
-import { inert } from "../terminal/text";
 
 const terminal = (): Writable =>
   new Writable({ write: (chunk, _encoding, done) => void process.stdout.write(inert(String(chunk)), done) });

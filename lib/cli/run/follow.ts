@@ -1,4 +1,4 @@
-import { hasEnded, type RunView } from "@/lib/api/runs";
+import { hasEnded, type RunNode, type RunView } from "@/lib/api/runs";
 import { tell } from "../terminal/output";
 import { isInteractive } from "../terminal/prompt";
 import { findingLines } from "../views/findings";
@@ -101,7 +101,7 @@ async function attend(following: Following, attendant: Attendant, reporter: Repo
 }
 
 /** A question hides the progress, so it waits until no node is draining. */
-const awaitingPerson = ({ state, nodes }: RunView): string | undefined =>
+const awaitingPerson = ({ state, nodes }: RunView): RunNode | undefined =>
   state === "running" && nodes.every(({ phase }) => phase !== "draining")
-    ? nodes.find(({ phase }) => phase === "maintenance")?.name
+    ? nodes.find(({ phase }) => phase === "maintenance")
     : undefined;

@@ -1,5 +1,6 @@
 import { listed } from "@/lib/api/common";
-import type { RunPatch, RunView } from "@/lib/api/runs";
+import { stillRun } from "@/lib/api/record";
+import type { RunNode, RunPatch, RunView } from "@/lib/api/runs";
 import { tell } from "../terminal/output";
 import { ask, dropTypedAhead } from "../terminal/prompt";
 import type { Following } from "./following";
@@ -29,10 +30,14 @@ async function choose(
   return answer;
 }
 
-export async function askAboutMaintenance(following: Following, node: string): Promise<void> {
+export async function askAboutMaintenance(
+  following: Following,
+  { name: node, remaining = [] }: RunNode,
+): Promise<void> {
+  const standing = remaining.length > 0 ? `is not empty: ${stillRun(remaining)}` : "is ready for maintenance";
   const answer = await choose(
     following,
-    `${node} is ready for maintenance. Press Enter when it is done, to uncordon it:`,
+    `${node} ${standing}. Press Enter when it is done, to uncordon it:`,
     [""],
     ({ state, nodes }) =>
       state === "running" && nodes.some(({ name, phase }) => name === node && phase === "maintenance"),

@@ -3,10 +3,11 @@ import { count } from "@/lib/api/common";
 import { isSluiceError } from "@/lib/api/errors";
 import type { Finding, Preview } from "@/lib/api/preview";
 import type { DrainRequest } from "@/lib/api/runs";
+import { pastStartWarning } from "@/lib/api/schedule";
 import type { Client } from "../client/client";
 import { clusterOf } from "../command";
-import { tell } from "../terminal/output";
-import { refused, requireConsent } from "../terminal/prompt";
+import { tell, warn } from "../terminal/output";
+import { isInteractive, refused, requireConsent } from "../terminal/prompt";
 import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
@@ -19,6 +20,9 @@ export async function startAccepted(
   yes: boolean,
   stop: AbortSignal,
 ): Promise<string> {
+  const warning = pastStartWarning(request.schedule, Date.now());
+  if (warning) warn(warning);
+  if (warning && !yes && isInteractive()) await requireConsent("start now", stop);
   const accept: string[] = [];
   const manner = { acceptsAll: yes, onProgress: progressOf("Planning the roll") };
   for (;;) {
@@ -39,6 +43,7 @@ async function agreeTo(preview: Preview, cluster: string, stop: AbortSignal): Pr
   tell([...previewLines(preview, cluster), ""]);
   if (needed.length) {
     const flags = new Set(needed.flatMap(({ option }) => (option ? FLAGS[option] : [])));
+    if (flags.size === 0) throw refused("This has a blocker that cannot be accepted");
     throw refused(`This needs ${[...flags].join(" and ")}, which --yes does not stand in for`);
   }
   const findings = count(preview.findings.filter(({ severity }) => severity !== "info").length, "finding");

@@ -1,4 +1,5 @@
-import { inert, render, styled, type Line } from "./text";
+import { inert } from "@/lib/api/inert";
+import { render, styled, type Line } from "./text";
 
 type Stream = NodeJS.WriteStream;
 

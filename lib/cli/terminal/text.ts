@@ -1,4 +1,5 @@
 import { styleText } from "node:util";
+import { inert } from "@/lib/api/inert";
 
 export type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 
@@ -9,13 +10,6 @@ export type Line = Span | Span[];
 export const styled = (style: Style, text: string): Span => ({ style, text });
 export const bold = (text: string): Span => styled("bold", text);
 export const dim = (text: string): Span => styled("dim", text);
-
-/** What a terminal would obey rather than show: control characters, and those that reorder or break a line. */
-const COMMANDS = /(?![\n\t])[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/gu;
-
-/** Spells such characters out as JSON would, so JSON stays valid and keeps its meaning. Line breaks stay. */
-export const inert = (text: string): string =>
-  text.replace(COMMANDS, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 
 /** One line, whatever the text holds: a message from the cluster cannot pose as a line of Sluice's own. */
 export function render(line: Line, colour = false): string {

@@ -1,11 +1,12 @@
 import { listed, type Outcome } from "@/lib/api/common";
+import { downtime, waysOutWords, whoRan } from "@/lib/api/record";
 import { hasEnded, type RunSummary, type RunView } from "@/lib/api/runs";
 import { paragraph } from "../terminal/paragraph";
 import { table } from "../terminal/table";
 import { bold, dim, type Line, type Span } from "../terminal/text";
 import { findingLines } from "./findings";
-import { podState } from "./progress";
 import { clusterName, coloured, dateTime, duration, fullName } from "./format";
+import { podState } from "./progress";
 
 const kindOf = ({ options }: RunSummary): string => (options.roll ? "roll" : "drain");
 const nodesOf = ({ nodes }: RunSummary, most?: number): string =>
@@ -21,8 +22,6 @@ function stateOf({ state, attended, damaged }: RunSummary): Span {
   return attended || state === "paused" ? coloured(state) : coloured("paused", "interrupted");
 }
 
-const byOf = ({ by, resumedBy }: RunSummary): string => (resumedBy ? `${by}, resumed by ${resumedBy}` : by);
-
 export const runsLines = (runs: RunSummary[]): Line[] =>
   table(
     ["id", "kind", "state", "cluster", "nodes", "created", "by", "reason"],
@@ -33,7 +32,7 @@ export const runsLines = (runs: RunSummary[]): Line[] =>
       clusterName(run),
       nodesOf(run, 1),
       dateTime(run.createdAt),
-      byOf(run),
+      whoRan(run),
       run.reason ?? "",
     ]),
   );
@@ -56,15 +55,21 @@ export const acceptedLines = ({ accepted }: RunView): Line[] =>
 const fate = (known?: { outcome: Outcome; target: string | null }): Span =>
   known ? coloured(known.outcome, known.target ? `${known.outcome} to ${known.target}` : known.outcome) : dim("-");
 
+const outageOf = ({ ms, atLeast }: ReturnType<typeof downtime>): string =>
+  `${atLeast ? "at least " : ""}${duration(ms)}`;
+
 const section = (head: string[], rows: Span[][]): Line[] => (rows.length ? [...table(head, rows), ""] : []);
 
 export function runLines(run: RunView, now: number): Line[] {
   const end = run.endedAt ?? now;
   return [
     runTitle(run),
-    `By ${byOf(run)} at ${dateTime(run.createdAt)}${run.endedAt ? `, for ${duration(end - (run.startedAt ?? end))}` : ""}`,
+    `By ${whoRan(run)} at ${dateTime(run.createdAt)}${run.endedAt ? `, for ${duration(end - (run.startedAt ?? end))}` : ""}`,
     ...(run.reason ? paragraph(`Reason: ${run.reason}`) : []),
     ...acceptedLines(run),
+    ...run.gaps.map(({ from, to }) => `Not watched from ${dateTime(from)}${to ? ` to ${dateTime(to)}` : ""}.`),
+    ...run.decisions.map(({ at, text }): Line => [dim(`${dateTime(at)}  `), text]),
+    ...[waysOutWords(run)].filter(Boolean),
     "",
     ...section(
       ["node", "phase", "cordoned", ""],
@@ -84,7 +89,7 @@ export function runLines(run: RunView, now: number): Line[] {
       run.workloads.map(({ workload, readyBefore, readyLowest, ready, outages }) => [
         fullName(workload),
         ...[readyBefore, readyLowest, ready].map(String),
-        outages.length ? duration(outages.reduce((sum, { from, to = end }) => sum + to - from, 0)) : dim("none"),
+        outages.length ? outageOf(downtime(run, outages, now)) : dim("none"),
       ]),
     ),
     ...findingLines(run.unaccepted),
