@@ -96,7 +96,7 @@ describe.concurrent("through a server", () => {
   });
 
   inTurn("a failed command pauses the roll, and the ways on name the server", async () => {
-    const { exitCode, stderr } = await shared.cli(["roll", "empty-1", "--exec", "exit 7"]);
+    const { exitCode, stderr } = await shared.cli(["roll", "empty-1", "--yes", "--exec", "exit 7"]);
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining("status 7")]);
     const [, id = ""] = stderr.match(new RegExp(`sluice cancel (\\w+) --server ${shared.server.url}`)) ?? [];
     const metrics = await shared.metrics();

@@ -1,9 +1,7 @@
 import { once } from "node:events";
 import { PassThrough, type Readable } from "node:stream";
-import { copyOfJournal } from "@/lib/runs/backup";
 import type { Scope } from "./caller";
 import { authorizeReading, authorizeSnapshot } from "./rights";
-import { journalPath } from "./sluice";
 import { writeClusterSnapshot } from "./snapshot";
 
 export async function readSnapshot(scope: Scope): Promise<Readable> {
@@ -20,8 +18,8 @@ export async function readSnapshot(scope: Scope): Promise<Readable> {
 
 /** The journal holds the runs of every context, so it takes the right to read in each. */
 export async function readBackup(scope: Scope): Promise<Readable> {
-  const { clusters, settings } = scope.sluice;
+  const { clusters } = scope.sluice;
   if (scope.caller.kind === "person")
     for (const context of clusters.contexts) await authorizeReading({ ...scope, context });
-  return copyOfJournal(journalPath(settings.dataDir, clusters.kind));
+  return scope.sluice.copyOfJournal();
 }

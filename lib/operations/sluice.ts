@@ -1,11 +1,13 @@
 import { EventEmitter } from "node:events";
 import { join } from "node:path";
+import type { Readable } from "node:stream";
 import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
 import { messageOf } from "@/lib/api/errors";
 import type { PlanProgress } from "@/lib/api/preview";
 import type { Run } from "@/lib/drain/run";
 import type { Connection } from "@/lib/kube/connection";
+import { copyOfJournal } from "@/lib/runs/backup";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Entry, RunRecord } from "@/lib/runs/journal";
 import { announce } from "@/lib/runs/node-events";
@@ -76,6 +78,11 @@ export class Sluice {
       onEntry: (...parts) => this.onEntry(...parts),
       onError: (error) => this.warn(messageOf(error)),
     }));
+  }
+
+  /** Here, and not in an operation, since Next's bundle cannot load SQLite. */
+  copyOfJournal(): Promise<Readable> {
+    return copyOfJournal(journalPath(this.settings.dataDir, this.clusters.kind));
   }
 
   cluster(context?: string): Promise<Cluster> {

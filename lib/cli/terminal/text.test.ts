@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { table } from "./table";
-import { inert, render, styled } from "./text";
+import { inert } from "@/lib/api/inert";
+import { render, styled } from "./text";
 
 const hostile = fc.string({ unit: fc.constantFrom(...'a\\"\n\r\t\x07\x08\x1b\x7f\x9b\u202e\u2028界') });
 
