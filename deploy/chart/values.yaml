@@ -72,6 +72,10 @@ monitoring:
   # The labels by which your Prometheus chooses both.
   labels: {}
 
+# No node of a roll begins while one of these PromQL queries returns a series, or cannot be asked.
+gates: []
+prometheusUrl: ""
+
 # Removes runs that ended longer ago, such as 400d. Empty keeps all.
 keepHistory: ""
 

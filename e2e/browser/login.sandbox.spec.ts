@@ -142,6 +142,7 @@ test("a login without rights shows nothing of the cluster", async ({ browser }) 
     "/api/previews": { nodes: ["b"] },
     "/api/drains": { nodes: ["b"] },
     "/api/drains/call-off": { key: "any-key-1" },
+    "/api/drains/b/nodes/b/exec": { exitStatus: 0 },
     "/api/drains/b/attendant": { holder: "any" },
   };
   for (const [template, methods] of Object.entries<object>(paths).filter(([path]) => !open.test(path))) {

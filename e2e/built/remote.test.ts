@@ -96,16 +96,26 @@ describe.concurrent("through a server", () => {
   });
 
   inTurn("a failed command pauses the roll, and the ways on name the server", async () => {
-    const { exitCode, stderr } = await shared.cli(["roll", "empty-1", "--yes", "--exec", "exit 7"]);
+    const { exitCode, stderr } = await shared.cli([
+      "roll",
+      "empty-1",
+      "--yes",
+      "--keep-output",
+      "--exec",
+      "echo no disk; exit 7",
+    ]);
     expect([exitCode, stderr]).toEqual([1, expect.stringContaining("status 7")]);
     const [, id = ""] = stderr.match(new RegExp(`sluice cancel (\\w+) --server ${shared.server.url}`)) ?? [];
+    expect((await shared.cli(["show", id])).stdout).toMatch(/command: exited with 7\n +no disk/);
     const metrics = await shared.metrics();
     expect(metrics).toMatch(/^sluice_runs\{state="running"\} 0\nsluice_runs\{state="paused"\} 1$/m);
     expect(metrics).toContain('sluice_run_nodes{phase="failed"} 1');
     expect(metrics).toContain(`sluice_run_idle_seconds{run="${id}",state="paused"}`);
     expect((await shared.cli(["list", "--active", "--by", "rehearsal"])).stdout).toContain(id);
     expect((await shared.cli(["cancel", "--by", "rehearsal"])).stderr).toContain("give --yes");
-    expect((await shared.cli(["cancel", "--by", "rehearsal", "--yes"])).stdout).toContain("CANCELLED");
+    expect((await shared.cli(["cancel", "--by", "rehearsal", "--yes", "--keep-cordoned"])).stdout).toMatch(
+      /CANCELLED.*Still cordoned: empty-1/,
+    );
   });
 
   inTurn("a wrong token, address or option is named", async () => {

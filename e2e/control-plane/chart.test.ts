@@ -41,10 +41,12 @@ describe("the templates", () => {
     const least = await rights({ readOnly: true });
     const reviews = ["create authorization.k8s.io/subjectaccessreviews", "create authentication.k8s.io/tokenreviews"];
     const dryRun = ["patch /nodes", "create /pods/eviction"];
-    expect(least.toSorted()).toEqual([...reading, ...reviews, ...dryRun].toSorted());
+    expect(least.toSorted()).toEqual(
+      [...reading, "list admissionregistration.k8s.io/validatingadmissionpolicies", ...reviews, ...dryRun].toSorted(),
+    );
     const usual = await rights();
     const beyond = (some: string[], base: string[]): string[] => some.filter((right) => !base.includes(right));
-    expect(beyond(usual, least)).toEqual(["get /pods", "get /serviceaccounts", "create /events", "list /events"]);
+    expect(beyond(usual, least)).toEqual(["get /pods", "list /events", "get /serviceaccounts", "create /events"]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
   });

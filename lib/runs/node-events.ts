@@ -1,3 +1,4 @@
+import { whoRan } from "@/lib/api/record";
 import type { Run } from "@/lib/drain/run";
 import type { Connection } from "@/lib/kube/connection";
 import { recordNodeEvent } from "@/lib/kube/node-events";
@@ -8,7 +9,7 @@ export async function announce(connection: Connection, entry: Entry, run: Run): 
   const { id, by, reason } = run.plan;
   if (entry.type === "node-cordoned") {
     const node = run.nodes.get(entry.node);
-    const message = `Run ${id} by ${by}${reason ? `: ${reason}` : ""}`;
+    const message = `Run ${id} by ${whoRan({ by, resumedBy: run.resumedBy })}${reason ? `: ${reason}` : ""}`;
     if (node) await recordNodeEvent(connection, node, { reason: "DrainStarted", message, warning: false });
   }
   if (entry.type === "node-released") {

@@ -45,6 +45,12 @@ spec:
             {{- with .Values.keepHistory }}
             - --keep-history={{ . }}
             {{- end }}
+            {{- with .Values.prometheusUrl }}
+            - {{ print "--prometheus-url=" . | quote }}
+            {{- end }}
+            {{- range .Values.gates }}
+            - {{ print "--gate=" . | quote }}
+            {{- end }}
             - --read-only={{ .Values.readOnly }}
             - --kubernetes-tokens={{ .Values.kubernetesTokens }}
             - --notify-format={{ .Values.notifications.format }}

@@ -24,6 +24,7 @@ rules:
   # The cache.
   - apiGroups: [""]
     resources:
+      - limitranges
       - namespaces
       - nodes
       - persistentvolumeclaims
@@ -43,6 +44,7 @@ rules:
   - apiGroups: [admissionregistration.k8s.io]
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     verbs: [list, watch]
+  - { apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicies], verbs: [list] }
   # Who a caller is, and what they may do. Sluice impersonates nobody.
   - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
   {{- if .Values.kubernetesTokens }}
@@ -54,6 +56,8 @@ rules:
   {{- if not .Values.readOnly }}
   # A pod is looked up before its eviction is repeated, in case its name has passed to another.
   - { apiGroups: [""], resources: [pods], verbs: [get] }
+  # A run quotes the warnings about a replacement that does not come up.
+  - { apiGroups: [""], resources: [events], verbs: [list] }
   # A run stops acting for a service account that has been deleted.
   - { apiGroups: [""], resources: [serviceaccounts], verbs: [get] }
   {{- end }}
@@ -89,7 +93,7 @@ metadata:
   namespace: default
   labels: {{- include "sluice.labels" . | nindent 4 }}
 rules:
-  - { apiGroups: [""], resources: [events], verbs: [create, list] }
+  - { apiGroups: [""], resources: [events], verbs: [create] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -6,7 +6,7 @@ import { nodeNames } from "@/lib/operations/node-names";
 import { selectNodes } from "@/lib/operations/nodes";
 import { checkCluster, previewDrain } from "@/lib/operations/previews";
 import { startRun } from "@/lib/operations/start-run";
-import { actOnNode, cancelRun, failMaintenance, pauseRun, resumeRun, takeWayOut } from "@/lib/operations/steer";
+import { actOnNode, cancelRun, pauseRun, recordExec, resumeRun, takeWayOut } from "@/lib/operations/steer";
 
 const OPERATIONS = {
   nodeNames,
@@ -25,7 +25,7 @@ const OPERATIONS = {
   resumeRun,
   cancelRun,
   actOnNode,
-  failMaintenance,
+  recordExec,
   attendRun,
   takeWayOut,
 };

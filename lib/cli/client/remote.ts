@@ -38,9 +38,10 @@ export async function remoteClient(address: ServerAddress): Promise<Client> {
     watchRun: async (id, signal) => api.stream(run(id, "live"), signal),
     pauseRun: (id) => act(run(id, "pause")),
     resumeRun: (id, accept) => act(run(id, "resume"), { accept }),
-    cancelRun: (id) => act(run(id, "cancel")),
-    actOnNode: (id, node, action) => act(run(id, "nodes", node, action), {}, action === "done"),
-    failMaintenance: (id, node, message) => act(run(id, "nodes", node, "fail"), { message }, true),
+    cancelRun: (id, request) => act(run(id, "cancel"), request),
+    actOnNode: (id, node, action, request) =>
+      act(run(id, "nodes", node, action), request, action === "done" || action === "fail"),
+    recordExec: (id, node, result) => act(run(id, "nodes", node, "exec"), result, true),
     attendRun: (id, attendance) => act(run(id, "attendant"), attendance, !attendance.leaving),
     takeWayOut: (id, uid, wayOut) => act(run(id, "pods", uid, wayOut)),
   };

@@ -6,7 +6,7 @@ import { notifyOptions, predictionOptions } from "../flags/cluster";
 import { drainOptions, optionsFrom, rollOptions } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice } from "../flags/nodes";
 import { scheduleFrom, scheduleOptions, type ScheduleFlags } from "../flags/schedule";
-import { filled, outputOption, toggle, valued } from "../flags/values";
+import { filled, inGroup, outputOption, toggle, valued } from "../flags/values";
 import { follow } from "../run/follow";
 import { hintFor } from "../run/hints";
 import { startAccepted } from "../run/start";
@@ -18,14 +18,18 @@ interface RunFlags extends PreviewFlags, ScheduleFlags {
   reason?: string;
   takeOver?: boolean;
   exec?: string;
+  keepOutput?: boolean;
 }
 
 export const RUN_HELP = `
 Ctrl-C pauses the run, and says what stays cordoned and how to go on.
 Exit code: 0 succeeded, 2 empty but a workload has not recovered, 1 anything else.`;
 
-export const execOption = (): Option =>
-  valued("--exec <command>", "each node's maintenance, run by the shell with $NODE set", filled).helpGroup("Rolling:");
+export const execOptions = (): Option[] =>
+  inGroup("Rolling:", [
+    valued("--exec <command>", "each node's maintenance, run by the shell with $NODE set", filled),
+    toggle("--keep-output", "keep the command's last 20 lines in the history"),
+  ]);
 
 const runOptions = (): Option[] => [
   toggle("-y, --yes", "accept every risk and blocker without being asked"),
@@ -44,7 +48,7 @@ export function addDrain(program: Command): void {
     .addHelpText("after", RUN_HELP)
     .action(run);
   addCommand(program, "roll [node...]", "take each node through drain, maintenance and uncordon", [
-    execOption(),
+    ...execOptions(),
     ...rollOptions(),
     ...runOptions(),
   ])
@@ -55,12 +59,12 @@ export function addDrain(program: Command): void {
 async function run(words: string[], flags: RunFlags): Promise<void> {
   if (flags.dryRun && flags.dryRun !== "none") return runPreview(words, flags);
   const choice = requiredChoice(words, flags);
-  const { yes = false, reason, takeOver, exec } = flags;
+  const { yes = false, reason, takeOver, exec, keepOutput } = flags;
   const input = { options: optionsFrom(flags), schedule: scheduleFrom(flags), reason, takeOver };
   await withCluster(flags, async (client) => {
     const request = parse(drainRequestSchema, { ...input, nodes: await chosenNodes(client, choice) }, "The command");
     const stop = stopSignal();
     const id = await startAccepted(client, request, yes, stop);
-    return follow({ client, id, json: flags.output === "json", exec, hint: hintFor(flags), stop });
+    return follow({ client, id, json: flags.output === "json", exec, keepOutput, hint: hintFor(flags), stop });
   });
 }

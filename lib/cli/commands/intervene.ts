@@ -1,30 +1,42 @@
 import { Argument, type Command } from "commander";
 import { SluiceError } from "@/lib/api/errors";
+import { nodeActionRequestSchema } from "@/lib/api/gates";
+import { parse } from "@/lib/api/parse";
 import { hasEnded, nodeActionSchema, wayOutSchema, type NodeAction, type WayOut } from "@/lib/api/runs";
 import type { Client } from "../client/client";
 import { addCommand, withClient, type CommandFlags } from "../command";
 import { nodeName } from "../flags/nodes";
-import { toggle } from "../flags/values";
+import { filled, list, toggle, valued } from "../flags/values";
 import { hintFor } from "../run/hints";
 import { print } from "../terminal/output";
 import { requireConsent } from "../terminal/prompt";
-import { WAYS_OUT } from "../views/ways-on";
 import { fullName } from "../views/format";
+import { WAYS_OUT } from "../views/ways-on";
 
 const RUN_ID = "as `sluice list` shows it";
 
 export function addInterventions(program: Command): void {
-  addCommand(program, "maintenance", "end, retry or skip a node's maintenance in a roll", [])
+  addCommand(program, "maintenance", "end, fail, retry or skip a node's maintenance, or waive its gates", [
+    valued("--message <text>", "with fail: what went wrong", filled),
+    valued("--only <gates>", "with waive: these gates, and not all that hold the node up", list),
+  ])
     .addArgument(
-      new Argument("<action>", "done uncordons the node; skip leaves it cordoned").choices(nodeActionSchema.options),
+      new Argument(
+        "<action>",
+        "after done the node is checked and uncordoned; fail and skip leave it cordoned",
+      ).choices(nodeActionSchema.options),
     )
     .argument("<run>", RUN_ID)
     .argument("<node>", "a node of that run", nodeName)
-    .action((action: NodeAction, id: string, node: string, flags: CommandFlags) =>
-      withClient(flags, async (client) => {
-        await client.actOnNode(id, node, action);
-        await acknowledge(client, id, `"${action}" for ${node}`, flags);
-      }),
+    .action(
+      (action: NodeAction, id: string, node: string, flags: CommandFlags & { message?: string; only?: string[] }) =>
+        withClient(flags, async (client) => {
+          const { message, only: gates } = flags;
+          if ((message && action !== "fail") || (gates && action !== "waive"))
+            throw new SluiceError("invalid", "--message goes only with fail, and --only with waive.");
+          await client.actOnNode(id, node, action, parse(nodeActionRequestSchema, { message, gates }, "The command"));
+          await acknowledge(client, id, `"${action}" for ${node}`, flags);
+        }),
     );
 
   addCommand(program, "unstick", "take a stuck pod's way out", [toggle("-y, --yes", "do not ask")])

@@ -9,6 +9,7 @@ import { filled, outputOption, toggle, valued, type OutputFlags } from "../flags
 import { follow } from "../run/follow";
 import { hintFor } from "../run/hints";
 import { unlessOvertaken } from "../run/maintenance";
+import { keepsCordoned } from "../run/questions";
 import { idsOf } from "../run/start";
 import { stopSignal } from "../signals";
 import { print, tell } from "../terminal/output";
@@ -16,15 +17,17 @@ import { requireConsent } from "../terminal/prompt";
 import { findingLines } from "../views/findings";
 import { runsLines, stateLine } from "../views/runs";
 import { waysOnLines } from "../views/ways-on";
-import { execOption, RUN_HELP } from "./drain";
+import { execOptions, RUN_HELP } from "./drain";
 
 interface ResumeFlags extends CommandFlags, OutputFlags {
   yes?: boolean;
   exec?: string;
+  keepOutput?: boolean;
 }
 
 interface CancelFlags extends CommandFlags {
   by?: string;
+  keepCordoned?: boolean;
   yes?: boolean;
 }
 
@@ -33,15 +36,16 @@ export function addSteering(program: Command): void {
   addCommand(program, "resume <run>", "go on with a paused or interrupted run", [
     toggle("-y, --yes", "accept the findings that paused it"),
     outputOption("json"),
-    execOption(),
+    ...execOptions(),
     ...notifyOptions(),
     ...predictionOptions(),
   ])
     .addHelpText("after", RUN_HELP)
     .action(resume);
   addCommand(program, "cancel [run]", "end a run and uncordon the nodes that it cordoned", [
+    toggle("--keep-cordoned", "leave cordoned the nodes that are in maintenance, or not proven healthy since"),
     valued("--by <name>", "every unfinished run of this person instead", filled),
-    toggle("-y, --yes", "do not ask before cancelling those"),
+    toggle("-y, --yes", "do not ask"),
     ...notifyOptions(),
   ]).action(cancel);
 }
@@ -55,7 +59,7 @@ const pause = (id: string, flags: CommandFlags): Promise<void> =>
 
 const resume = (id: string, flags: ResumeFlags): Promise<void> =>
   withClient(flags, async (client) => {
-    const { exec, yes } = flags;
+    const { exec, keepOutput, yes } = flags;
     const { options, unaccepted, lastEventId } = await client.getRun(id);
     if (exec && !options.roll) throw new SluiceError("invalid", `Run ${id} is not a roll; resume it without --exec.`);
     if (unaccepted.length && !yes) {
@@ -63,7 +67,7 @@ const resume = (id: string, flags: ResumeFlags): Promise<void> =>
       await requireConsent(`accept ${count(unaccepted.length, "new finding")}`);
     }
     return follow(
-      { client, id, json: flags.output === "json", exec, hint: hintFor(flags), stop: stopSignal() },
+      { client, id, json: flags.output === "json", exec, keepOutput, hint: hintFor(flags), stop: stopSignal() },
       { after: lastEventId, resume: () => client.resumeRun(id, idsOf(unaccepted)) },
     );
   });
@@ -72,7 +76,8 @@ async function cancel(id: string | undefined, flags: CancelFlags): Promise<void>
   if (!id === !flags.by) throw new SluiceError("invalid", "Name one run to cancel, or a person with --by.");
   await withClient(flags, async (client) => {
     for (const each of id ? [id] : await unfinishedRunsOf(client, flags)) {
-      await client.cancelRun(each).catch(id ? undefined : unlessOvertaken);
+      const keepCordoned = await keepsCordoned(await client.getRun(each), flags);
+      await client.cancelRun(each, { keepCordoned }).catch(id ? undefined : unlessOvertaken);
       // This process may be the one that has to uncordon, so it stays until the run has ended.
       let run: RunView | undefined;
       for await (run of await client.watchRun(each, new AbortController().signal));

@@ -8,6 +8,8 @@ export interface Following {
   json: boolean;
   /** The maintenance of each node. It lives only here, so nothing can replay it. */
   exec?: string;
+  /** The history keeps its last lines. */
+  keepOutput?: boolean;
   hint: Hint;
   /** Its reason is the signal's name. */
   stop: AbortSignal;

@@ -1,9 +1,8 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { isSluiceError, messageOf } from "@/lib/api/errors";
+import { isSluiceError } from "@/lib/api/errors";
 import type { RunView } from "@/lib/api/runs";
 import type { Attendant } from "./attendant";
 import type { Following } from "./following";
+import { runShell } from "./shell";
 
 /** Runs --exec once each time a node enters maintenance. */
 export class Maintenance {
@@ -49,10 +48,11 @@ export class Maintenance {
     const { client, id } = this.following;
     await this.attendant.begin(node);
     if (this.following.stop.aborted) return;
-    const failure = await runShell(command, node, this.following);
+    const { failure, ...result } = await runShell(command, node, this.following);
+    await client.recordExec(id, node, result).catch(unlessOvertaken);
     const { nodes, options, endedAt } = await client.getRun(id);
     if (endedAt || nodes.find(({ name }) => name === node)?.phase !== "maintenance") return;
-    if (failure) await client.failMaintenance(id, node, failure).catch(unlessOvertaken);
+    if (failure) await client.actOnNode(id, node, "fail", { message: failure }).catch(unlessOvertaken);
     // A command that orders a reboot returns while the node is still up.
     else if (options.maintenanceEnds !== "reboot") await client.actOnNode(id, node, "done").catch(unlessOvertaken);
   }
@@ -61,31 +61,4 @@ export class Maintenance {
 /** The run has moved on: it is ending, or someone was quicker. */
 export function unlessOvertaken(error: unknown): void {
   if (!isSluiceError(error) || error.code !== "conflict") throw error;
-}
-
-/** Resolves with why the command failed, if it did. */
-async function runShell(command: string, node: string, { json, stop }: Following): Promise<string | undefined> {
-  // On a terminal it may ask for a password. Elsewhere it gets a process group, so that all of it can be stopped.
-  const attached = process.stdin.isTTY;
-  const out = json ? process.stderr : process.stdout;
-  const child = spawn(command, {
-    shell: true,
-    env: { ...process.env, NODE: node },
-    detached: !attached,
-    stdio: attached ? ["inherit", out, "inherit"] : ["ignore", "pipe", "pipe"],
-  });
-  child.stdout?.on("data", (chunk: Buffer) => out.write(chunk));
-  child.stderr?.on("data", (chunk: Buffer) => process.stderr.write(chunk));
-  const forward = (): void =>
-    void (child.pid && process.kill(attached ? child.pid : -child.pid, stop.reason as string));
-  stop.addEventListener("abort", forward);
-  try {
-    const [code, signal] = (await once(child, "exit")) as [number | null, string | null];
-    if (code === 0) return undefined;
-    return code ? `The --exec command exited with status ${code}.` : `The --exec command was ended by ${signal}.`;
-  } catch (error) {
-    return `The --exec command could not be started: ${messageOf(error)}.`;
-  } finally {
-    stop.removeEventListener("abort", forward);
-  }
 }

@@ -1,8 +1,8 @@
 import { listed } from "@/lib/api/common";
 import { stillRun } from "@/lib/api/record";
 import type { RunNode, RunPatch, RunView } from "@/lib/api/runs";
-import { tell } from "../terminal/output";
-import { ask, dropTypedAhead } from "../terminal/prompt";
+import { tell, warn } from "../terminal/output";
+import { ask, dropTypedAhead, isInteractive, refused } from "../terminal/prompt";
 import type { Following } from "./following";
 import { idsOf } from "./start";
 
@@ -68,8 +68,28 @@ export async function askAboutPause(following: Following, run: RunView): Promise
   );
   if (!stillPaused) return true;
   if (answer === undefined || answer === "q") return false;
-  if (answer === "c") await client.cancelRun(id);
+  if (answer === "c") await client.cancelRun(id, { keepCordoned: await keepsCordoned(run, {}, following.stop) });
   else if (answer === "s") for (const { name } of failed) await client.actOnNode(id, name, "skip");
   else await client.resumeRun(id, idsOf(run.unaccepted));
   return true;
+}
+
+/** Cancelling uncordons nodes, so those that may be broken are named first. */
+export async function keepsCordoned(
+  run: RunView,
+  { keepCordoned, yes }: { keepCordoned?: boolean; yes?: boolean },
+  stop?: AbortSignal,
+): Promise<boolean> {
+  const names = listed(
+    run.nodes.filter(({ unverified }) => unverified).map(({ name }) => name),
+    Infinity,
+  );
+  if (!run.nodes.some(({ unverified }) => unverified) || keepCordoned !== undefined) return keepCordoned ?? false;
+  warn(
+    `Cancelling uncordons what is in maintenance, or not proven healthy since: ${names}. --keep-cordoned prevents that.`,
+  );
+  if (yes || !isInteractive()) return false;
+  const answer = await ask("Keep it cordoned? [Y/n]", stop);
+  if (answer === undefined) throw refused("Not confirmed");
+  return answer !== "n" && answer !== "no";
 }

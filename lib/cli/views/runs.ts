@@ -6,6 +6,7 @@ import { table } from "../terminal/table";
 import { bold, dim, type Line, type Span } from "../terminal/text";
 import { findingLines } from "./findings";
 import { clusterName, coloured, dateTime, duration, fullName } from "./format";
+import { nodeCheckLines } from "./node-checks";
 import { podState } from "./progress";
 
 const kindOf = ({ options }: RunSummary): string => (options.roll ? "roll" : "drain");
@@ -80,6 +81,7 @@ export function runLines(run: RunView, now: number): Line[] {
         message,
       ]),
     ),
+    ...run.nodes.flatMap(nodeCheckLines),
     ...section(
       ["pod", "predicted", "actual", "status"],
       run.pods.map((pod) => [fullName(pod), fate(pod.predicted), fate(pod.actual), podState(pod)]),

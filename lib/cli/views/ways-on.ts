@@ -42,6 +42,9 @@ export function waysOnLines(run: RunView, hint: Hint, exec: string | undefined):
     ...commandTable([
       [failed.length ? "to retry and go on" : "to go on", hint("resume", run.id, ...again)],
       ...failed.map(({ name }) => [`to skip ${name} first`, hint("maintenance", "skip", run.id, name)]),
+      ...run.nodes
+        .filter(({ actions }) => actions.includes("waive"))
+        .map(({ name }) => [`to waive the gates of ${name}`, hint("maintenance", "waive", run.id, name)]),
       ["to cancel and uncordon", hint("cancel", run.id)],
     ]),
   ];
