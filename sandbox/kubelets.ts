@@ -1,9 +1,7 @@
-import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import { object } from "@/lib/sample/build-objects";
 import { conditionOf, type Json, type Manifest } from "@/lib/sample/manifest";
 import { scripted } from "@/lib/sample/script";
-import { condition, nodeConditions, SILENCE_MS, startedStatus, timestamp } from "@/lib/sample/statuses";
+import { condition, nodeConditions, startedStatus, timestamp } from "@/lib/sample/statuses";
 import { ignoring, type Api } from "./api";
 import { NODES, pathOf, PODS } from "./paths";
 import { hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";
@@ -28,6 +26,7 @@ export class Kubelets {
   private nodes?: Watch;
   private readonly dead = new Set<string>();
   private readonly begun = new Map<string, "start" | "stop">();
+  private readonly restarted = new Set<string>();
   private readonly stopper = new AbortController();
 
   constructor(
@@ -42,7 +41,7 @@ export class Kubelets {
     });
     this.pods = await this.api.watch(PODS, (pod, change) => {
       if (change === "DELETED") this.begun.delete(uidOf(pod));
-      else this.tendPod(pod);
+      else this.tendPod(pod, this.restarted.has(uidOf(pod)) && !isServing(pod) && !isTerminating(pod));
     });
     const renewal = setInterval(() => this.renewLeases(), LEASE_RENEWAL_MS);
     this.stopper.signal.addEventListener("abort", () => clearInterval(renewal));
@@ -52,14 +51,10 @@ export class Kubelets {
     this.stopper.abort();
   }
 
-  /** The node is not Ready for a pod's start time, and comes back with a new boot ID. */
-  async reboot(name: string): Promise<void> {
-    const path = `${NODES}/${name}/status`;
-    const down = { ...condition("Ready", false, Date.now()), lastHeartbeatTime: timestamp(Date.now() - SILENCE_MS) };
-    await this.api.patch(path, { status: { conditions: [down] } }, "strategic-merge");
-    await sleep(this.timing.startMs);
-    const status = { conditions: nodeConditions(true, Date.now()), nodeInfo: { bootID: randomUUID() } };
-    await this.api.patch(path, { status });
+  /** Starts a pod's containers again, and keeps them Ready: the node lifecycle controller may hear of a reboot late. */
+  restart(pod: Manifest): void {
+    this.restarted.add(uidOf(pod));
+    this.tendPod(pod, true);
   }
 
   private tendNode(node: Manifest): void {
@@ -93,6 +88,7 @@ export class Kubelets {
   }
 
   makeUnready(pod: Manifest): Promise<unknown> {
+    this.restarted.delete(uidOf(pod));
     return this.report(pod, { conditions: [condition("Ready", false, Date.now())] });
   }
 

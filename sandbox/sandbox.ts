@@ -6,6 +6,7 @@ import { ControlPlane } from "./control-plane";
 import { writeKubeconfig, type Identity } from "./kubeconfig";
 import { Kubelets, type Timing } from "./kubelets";
 import { load } from "./load";
+import { reboot, type Reboot } from "./reboot";
 import { reset } from "./reset";
 import { findTool } from "./tools";
 
@@ -32,7 +33,7 @@ export interface Sandbox extends Credentials {
   kubeconfigFor(identity: Identity, server?: string): string;
   setTiming(timing: Partial<Timing>): void;
   restartApiServer(): Promise<void>;
-  reboot(node: string): Promise<void>;
+  reboot(node: string, how?: Reboot): ReturnType<typeof reboot>;
   stop(): Promise<void>;
 }
 
@@ -82,6 +83,6 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     // With the sandbox's folder for a home, kubectl reads no preferences and leaves no cache.
     kubectl: (...args) => execa(kubectl, args, { reject: false, env: { KUBECONFIG: kubeconfig, HOME: folder } }),
     restartApiServer: () => plane.restartApiServer(),
-    reboot: (node) => kubelets.reboot(node),
+    reboot: (node, how) => reboot(api, kubelets, node, how),
   };
 }

@@ -7,7 +7,11 @@ const CONTROL_PLANE = ["etcd", "kube-apiserver", "kube-controller-manager", "kub
 const SUITES = {
   unit: { command: "vitest run --project unit" },
   built: { command: "vitest run --project built", build: true },
-  "control-plane": { command: "vitest run --project control-plane", build: true, tools: [...CONTROL_PLANE, "helm"] },
+  "control-plane": {
+    command: "vitest run --project control-plane",
+    build: true,
+    tools: [...CONTROL_PLANE, "helm", "prometheus"],
+  },
   browser: { command: "playwright test", build: true, tools: [...CONTROL_PLANE, "oauth2-proxy"], browser: true },
 };
 

@@ -11,6 +11,7 @@ import { Status } from "@/components/ui/status";
 import { Table, type Column } from "@/components/ui/table";
 import { Elapsed } from "@/components/ui/time";
 import { count, listed } from "@/lib/api/common";
+import { holdsUp } from "@/lib/api/gates";
 import type { NodeAction, NodePhase, RunNode, RunView } from "@/lib/api/runs";
 import { useSteer } from "./queries";
 import { phaseLook } from "./run-looks";
@@ -36,7 +37,7 @@ const ACTIONS: Record<NodeAction, { label: string; question: string; effect: str
     question: "Waive the failing gates for",
     effect: "The roll goes on as if they had passed, for this node only. Your name is recorded.",
   },
-  retry: { label: "Retry", question: "Retry", effect: "The step that failed begins again. The node stays cordoned." },
+  retry: { label: "Retry", question: "Retry", effect: "The step that failed begins again. Its time starts anew." },
   skip: { label: "Skip", question: "Skip", effect: "The run goes on without it. If it is cordoned, it stays so." },
 };
 
@@ -80,10 +81,9 @@ export function NodeSteps({ run }: { run: RunView }): ReactNode {
     },
     {
       name: "Action",
-      className: "flex gap-2 max-md:pl-10 md:w-52 md:justify-end",
+      className: "flex flex-wrap gap-1 max-md:pl-10 md:w-72 md:justify-end",
       wraps: true,
-      cell: ({ name, actions }) =>
-        actions.map((action) => <ActionButton key={action} run={run} node={name} action={action} />),
+      cell: (node) => node.actions.map((action) => <ActionButton key={action} run={run} node={node} action={action} />),
     },
   ];
   const table = (label: string, nodes: RunNode[]): ReactNode => (
@@ -127,17 +127,24 @@ function Stages({ phase, tone }: { phase: NodePhase; tone: Tone }): ReactNode {
   );
 }
 
-function ActionButton({ run, node, action }: { run: RunView; node: string; action: NodeAction }): ReactNode {
+function ActionButton({ run, node, action }: { run: RunView; node: RunNode; action: NodeAction }): ReactNode {
   const { label, question, effect } = ACTIONS[action];
   const steer = useSteer(run.id);
+  const waived = action === "waive" ? node.gates.filter(holdsUp) : [];
   const variant = action === "done" || action === "retry" ? "primary" : "ghost";
   return (
     <Confirm
-      button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain", { nodes: [node] }) }}
-      title={`${question} ${node}?`}
+      button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain", { nodes: [node.name] }) }}
+      title={`${question} ${node.name}?`}
       description={run.state === "paused" && action === "done" ? `Once the run is resumed: ${effect}` : effect}
       submit={{ children: label }}
-      action={() => steer(["nodes", node, action])}
-    />
+      action={() =>
+        steer(["nodes", node.name, action], waived.length > 0 ? { gates: waived.map(({ name }) => name) } : {})
+      }
+    >
+      {waived.map(({ name, problem }) => (
+        <p key={name}>{problem}</p>
+      ))}
+    </Confirm>
   );
 }

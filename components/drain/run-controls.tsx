@@ -1,10 +1,11 @@
 import { Download, Pause, Play, Wrench, X } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { runPath } from "@/components/api/paths";
 import { useApi } from "@/components/api/use-api";
 import { useAcceptance } from "@/components/preview/acceptance";
 import { useDenial } from "@/components/shell/use-session";
 import { Button } from "@/components/ui/button";
+import { CheckField } from "@/components/ui/checkbox";
 import { Confirm } from "@/components/ui/confirm";
 import { DialogForm } from "@/components/ui/dialog";
 import { DialogButton } from "@/components/ui/dialog-host";
@@ -62,18 +63,24 @@ const useCurrent = (shown: RunView): RunView => useRun(shown.id).value ?? shown;
 function CancelDialog({ shown }: { shown: RunView }): ReactNode {
   const run = useCurrent(shown);
   const steer = useSteer(run.id);
-  const inMaintenance = run.nodes.filter(({ phase }) => phase === "maintenance").map(({ name }) => name);
+  const [keeps, setKeeps] = useState(false);
+  const unverified = run.nodes.filter((node) => node.unverified && !node.wasCordoned).map(({ name }) => name);
+  const kept = keeps ? unverified : [];
+  const nodes = run.nodes.map((node) => (kept.includes(node.name) ? { ...node, wasCordoned: true } : node));
   return (
     <DialogForm
       title="Cancel this run?"
-      description={`${cordonsAfterCancel(run)} Pods that have left do not come back.`}
+      description={`${cordonsAfterCancel({ ...run, nodes })} Pods that have left do not come back.`}
       submit={{ children: "Cancel the run", variant: "danger" }}
-      action={() => steer(["cancel"])}
+      action={() => steer(["cancel"], { keepCordoned: keeps })}
     >
-      {inMaintenance.length > 0 && (
-        <Notice look={{ label: "Still in maintenance:", tone: "warn", icon: Wrench }}>
-          {listed(inMaintenance)}. Pods can land on a node as soon as it is uncordoned.
-        </Notice>
+      {unverified.length > 0 && (
+        <>
+          <Notice look={{ label: "Not proved healthy since maintenance began:", tone: "warn", icon: Wrench }}>
+            {listed(unverified)}. Pods can land on a node as soon as it is uncordoned.
+          </Notice>
+          <CheckField label={`Keep ${listed(unverified)} cordoned`} checked={keeps} onChange={setKeeps} />
+        </>
       )}
     </DialogForm>
   );

@@ -21,6 +21,7 @@ import { Blockers } from "./blockers";
 import { Comparison } from "./comparison";
 import { Decisions, Gaps } from "./decisions";
 import { NotEmpty, StillCordoned } from "./left-behind";
+import { NodeHealth } from "./node-health";
 import { NodeSteps } from "./node-steps";
 import { Outages } from "./outages";
 import { ProgressCard } from "./progress-card";
@@ -78,6 +79,7 @@ export function RunPage(): ReactNode {
       )}
       {isActive && <Blockers run={run} />}
       {(run.options.roll || run.nodes.length > 1) && <NodeSteps run={run} />}
+      <NodeHealth run={run} />
       {run.pods.length > 0 && (
         <div className="grid grid-cols-1 gap-3">
           <div className="flex">

@@ -1,13 +1,13 @@
-import { type ReactNode, useState } from "react";
+import { useState, type ReactNode } from "react";
 import { CheckField } from "@/components/ui/checkbox";
 import { Field } from "@/components/ui/field";
 import { Fold, Section } from "@/components/ui/section";
 import { Segmented } from "@/components/ui/segmented";
 import { count } from "@/lib/api/common";
-import { type Options, optionsSchema } from "@/lib/api/options";
+import { optionsSchema, type Options } from "@/lib/api/options";
 import { plainFault } from "@/lib/api/plain-faults";
-import { useRequest } from "./use-request";
 import { REMEDY_OPTIONS } from "./finding-labels";
+import { useRequest } from "./use-request";
 
 const PACES = {
   careful: "Replicas leave in steps that keep each workload serving. Ends when replacements are Ready.",
@@ -19,12 +19,17 @@ const SECONDS = [
   ["timeoutSeconds", "Timeout for a node", "None"],
   ["recoveryTimeoutSeconds", "Wait for replacements", undefined],
   ["skipWaitForDeleteTimeoutSeconds", "Skip pods terminating for", "Never"],
+  ["leaveLoadBalancersSeconds", "Leave load balancers for", "Stay in them"],
 ] as const;
 
 export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
   const [{ nodes, options }, change] = useRequest();
   const pace = options.pace ?? "careful";
-  const toggle = (name: keyof typeof REMEDY_OPTIONS | "disableEviction", label: string, hint: string): ReactNode => (
+  const toggle = (
+    name: keyof typeof REMEDY_OPTIONS | "disableEviction" | "allowShrink",
+    label: string,
+    hint: string,
+  ): ReactNode => (
     <CheckField label={label} hint={hint} checked={options[name] ?? false} onChange={(on) => change({ [name]: on })} />
   );
   const usesMore =
@@ -69,6 +74,27 @@ export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
           {toggle("deleteEmptyDirData", REMEDY_OPTIONS.deleteEmptyDirData, "What pods keep in emptyDir is lost.")}
           {toggle("force", REMEDY_OPTIONS.force, "Nothing will recreate them.")}
         </div>
+        {options.roll && (
+          <div className="py-2.5!">
+            <Fold
+              label="Health of each node"
+              defaultOpen={Boolean(
+                options.soakSeconds ||
+                options.allowShrink ||
+                options.expectKernelVersion ||
+                options.expectKubeletVersion,
+              )}
+            >
+              <div className="grid grid-cols-1 gap-3 pb-1.5">
+                <Typed label="Expected kernel version" placeholder="Any" option="expectKernelVersion" isText />
+                <Typed label="Expected kubelet version" placeholder="Any" option="expectKubeletVersion" isText />
+                <Typed label="Stay healthy for (seconds)" option="soakSeconds" />
+                <Typed label="Time to come back (seconds)" option="nodeTimeoutSeconds" />
+                {toggle("allowShrink", "Let the pool shrink", "Go on when a node is deleted and no successor joins.")}
+              </div>
+            </Fold>
+          </div>
+        )}
         <div className="py-2.5!">
           <Fold label="More options" defaultOpen={usesMore}>
             <div className="grid grid-cols-1 gap-3 pb-1.5">

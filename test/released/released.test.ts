@@ -4,9 +4,11 @@ import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Operator } from "@/e2e/support/operator";
 import { temporaryFolder } from "@/e2e/support/sluice";
+import { actOn } from "@/lib/drain/nodes/actions";
 import { listNodes } from "@/lib/operations/nodes";
 import { Runs } from "@/lib/runs/runs";
 import { viewOf } from "@/lib/runs/view";
+import { TestRun } from "../test-run";
 
 function releasedRuns() {
   const path = join(temporaryFolder(), "journal.db");
@@ -38,4 +40,16 @@ test("snapshot 1 and the cordon annotations in it open whole", async () => {
     { name: "c", podCount: 3, cordon: null },
     { name: "d", podCount: 1, cordon: { reason: "bad disk" } },
   ]);
+});
+
+test("a roll that was left in maintenance goes on, and holds the node to its gates", async () => {
+  const events = releasedRuns().journal.entries("fa1aa53b", 0);
+  const { state } = await (await releasedCluster()).scope.sluice.cluster();
+  const roll = new TestRun(state, ["b", "c"], { roll: true });
+  roll.events.splice(0, Infinity, ...events);
+  const finish = (name: string) => roll.record(...actOn(roll.run.nodes.get(name)!, "done", "operator")).go(60);
+  roll.crash().go(5);
+  finish("b");
+  expect(finish("c").run.state).toBe("succeeded");
+  expect(roll.run.nodes.get("b")!.gates.get("daemons")).toMatchObject({ passed: true });
 });
