@@ -38,7 +38,11 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
   async function carryOut(step: Step, signal: AbortSignal): Promise<StepResult> {
     await yieldIfBusy();
     if (signal.aborted) return { outcome: "refused", ...refusalFor(signal.reason) };
-    simulation ??= new SimulatedCluster(state, { now: Date.now(), timing: rehearsalTiming(state) });
+    simulation ??= new SimulatedCluster(state, {
+      now: Date.now(),
+      timing: rehearsalTiming(state),
+      nodeStartMs: LONGEST_START_MS,
+    });
     keepTime(simulation);
     const result = simulation.send(step);
     keepTime(simulation);

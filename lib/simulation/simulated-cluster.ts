@@ -3,15 +3,18 @@ import type { Refusal, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { judgeEviction } from "@/lib/cluster/budgets";
 import type { Pod } from "@/lib/cluster/objects";
+import type { Controller } from "@/lib/cluster/owners/owner";
+import { podOf } from "@/lib/cluster/replacement";
 import { isLeftover, livePod, podsOn } from "@/lib/cluster/pods";
 import type { Change, ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT } from "@/lib/cluster/taints";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
 import { surveyOf } from "@/lib/scheduler/survey";
 import { Admission } from "./admission";
+import { Autoscaler } from "./autoscaler";
 import { Clock } from "./clock";
 import { ControllerManager } from "./controllers/manager";
-import { restart } from "./controllers/restart";
+import { restart, reviseTemplate } from "./controllers/restart";
 import { DisruptionController } from "./disruption-controller";
 import { Kubelets } from "./kubelets";
 import { SchedulingQueue } from "./scheduling-queue";
@@ -25,6 +28,8 @@ export interface SimulationSettings {
   /** Settles ties and races. With 0 they go by name. */
   seed?: number;
   timing?: Timing;
+  /** How long an autoscaler takes to add a node. Without it, as estimated for each group. */
+  nodeStartMs?: number;
   /** Admission's answers to a dry run, by pod UID. Those evictions are always refused. */
   refusals?: ReadonlyMap<string, Refusal>;
 }
@@ -49,7 +54,7 @@ export class SimulatedCluster {
 
   constructor(
     readonly state: ClusterState,
-    { now, seed = 0, timing = estimatedTiming(state), refusals }: SimulationSettings,
+    { now, seed = 0, timing = estimatedTiming(state), nodeStartMs, refusals }: SimulationSettings,
   ) {
     // Asked before any cordon, it is the base's and costs nothing.
     surveyOf(state).layout();
@@ -66,6 +71,7 @@ export class SimulatedCluster {
       this.queue,
       new Kubelets(world),
       new VolumeDetacher(world),
+      new Autoscaler(world, nodeStartMs),
     ];
     state.subscribe((change) => this.announce(change));
   }
@@ -93,6 +99,17 @@ export class SimulatedCluster {
       yield;
     }
     clock.now = Math.max(clock.now, time);
+  }
+
+  /** Lets everything happen that will by itself. */
+  *settling(): Generator<void> {
+    for (let next = this.nextAt(); next !== undefined; next = this.nextAt()) yield* this.advancing(next);
+  }
+
+  /** Has a controller act on an object that was created or changed from outside. */
+  reconcile(controller: Controller): void {
+    if (controller.kind === "Deployment") reviseTemplate(this.world, controller);
+    this.controllers.notify(podOf(this.state, controller, controller.name));
   }
 
   send(step: Step): StepResult {

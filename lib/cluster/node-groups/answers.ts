@@ -1,0 +1,11 @@
+import type { PodEvent } from "../objects";
+
+/** Whether an event says that a node is coming. The scheduler has a FailedScheduling of its own, which says nothing of that. */
+export function promisesNode({ reason, source }: Pick<PodEvent, "reason" | "source">): boolean | undefined {
+  if (reason === "TriggeredScaleUp" || reason === "Nominated") return true;
+  const refuses =
+    reason === "FailedScheduling"
+      ? /karpenter/.test(source)
+      : reason === "NotTriggerScaleUp" || reason === "FailedScaleUp";
+  return refuses ? false : undefined;
+}

@@ -1,0 +1,69 @@
+import { listed } from "@/lib/api/common";
+import { addedBy, oneOfEachKind } from "../new-nodes";
+import { nodesByName } from "../nodes";
+import { byKey, type Node, type NodePool } from "../objects";
+import { formatAmount } from "../quantity";
+import { matches } from "../selector";
+import type { ClusterState } from "../state";
+import { NO_MODEL, startTimeOf, type NodeGroup } from "./node-group";
+
+export const NODE_POOL = "karpenter.sh/nodepool";
+const ZONE = "topology.kubernetes.io/zone";
+/** Karpenter asks for the machine itself, with no scaling group in between. */
+const BOOT_MS = 30_000;
+
+const amountOn = (node: Node, resource: string): number =>
+  resource === "nodes" ? 1 : (node.allocatable[resource] ?? 0);
+
+const total = (nodes: readonly Node[], resource: string): number =>
+  nodes.reduce((sum, node) => sum + amountOn(node, resource), 0);
+
+/** Limits bound capacity, which is a little more than is allocatable. The pool's status shows by how much. */
+function limitsPassedBy({ limits, used }: NodePool, members: readonly Node[], model: Node): string[] {
+  const real = members.filter((node) => addedBy(node) === undefined);
+  return Object.entries(limits).flatMap(([resource, limit]) => {
+    const scale = Math.max(1, (used[resource] ?? 0) / (total(real, resource) || Infinity));
+    return Math.round(scale * total([...members, model], resource)) > limit ? [resource] : [];
+  });
+}
+
+/** The machines that the pool has now, as its template would make them, in each zone that it may use and that is in use. */
+function modelsOf(pool: NodePool, members: readonly Node[], zones: readonly string[]): Node[] {
+  const models = oneOfEachKind(members).flatMap((member) =>
+    [{}, ...zones.map((zone) => ({ [ZONE]: zone }))].map((zone): Node => ({
+      ...member,
+      labels: { ...member.labels, ...pool.nodeLabels, ...zone },
+      taints: pool.taints,
+    })),
+  );
+  // Karpenter gives a new node some allowed value for each label that its requirements name.
+  const allowed = models.filter(({ labels }) =>
+    pool.requirements.every((requirement) => !(requirement.key in labels) || matches([requirement], labels)),
+  );
+  return oneOfEachKind(allowed);
+}
+
+/** The heaviest pool first, as Karpenter tries them. */
+export function karpenterGroups(state: ClusterState): NodeGroup[] {
+  const pools = state.all("NodePool").toSorted((a, b) => b.weight - a.weight || byKey(a, b));
+  if (pools.length === 0) return [];
+  const nodes = nodesByName(state);
+  const zones = [...new Set(nodes.flatMap(({ labels }) => labels[ZONE] ?? []))];
+  return pools.map((pool): NodeGroup => {
+    const members = nodes.filter(({ labels }) => labels[NODE_POOL] === pool.name);
+    const models = modelsOf(pool, members, zones);
+    const allowed = models.filter((model) => limitsPassedBy(pool, members, model).length === 0);
+    const limits = listed(Object.entries(pool.limits).map(([name, most]) => `${formatAmount(name, most)} ${name}`));
+    const growth =
+      allowed.length === 0 ? `is at its limit of ${limits}` : limits ? `may grow to ${limits}` : "has no limit";
+    return {
+      name: pool.name,
+      autoscaler: "Karpenter",
+      confirmed: true,
+      members,
+      models: pool.halted ? [] : allowed,
+      standing: pool.halted ?? (models.length > 0 ? growth : NO_MODEL),
+      startMs: startTimeOf(members, BOOT_MS),
+    };
+  });
+}
