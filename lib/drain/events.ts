@@ -27,6 +27,8 @@ export interface Plan {
   schedule?: Schedule;
   /** In order. A roll has one batch away at a time; a drain has a single batch. */
   batches: { name: string; uid: string }[][];
+  /** Giving an option has not accepted the findings about it that come later. */
+  acceptListedOnly?: boolean;
   /** Runs whose claims this one may take. */
   takesOver: string[];
   /** The key of Sluice's own pod, which leaves last. */

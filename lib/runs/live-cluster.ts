@@ -1,6 +1,7 @@
 import type { Step } from "@/lib/api/steps";
 import type { ClusterObject } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
+import { Warnings } from "@/lib/kube/cache/warnings";
 import type { Connection } from "@/lib/kube/connection";
 import { sendStep } from "@/lib/kube/send-step";
 import { WatchCache } from "@/lib/kube/watch-cache";
@@ -24,6 +25,7 @@ export async function openLiveCluster(
 ): Promise<Cluster> {
   const cache = await WatchCache.start(connection, options);
   const { state } = cache;
+  const warnings = new Warnings(connection, state);
 
   /** A watch can stall without closing. The run's own writes show that sooner than the watchdog does. */
   const expectChange = (object: ClusterObject): void => {
@@ -49,12 +51,16 @@ export async function openLiveCluster(
       return () => stops.forEach((stop) => stop());
     },
     async send(step, signal) {
+      if ("pod" in step) warnings.follow(step.pod);
       const target = targetOf(state, step);
       const result = await sendStep(connection, step, signal);
       if (target && (result.outcome !== "refused" || result.cause === "conflict")) expectChange(target);
       return result;
     },
     resync: (kind) => cache.resync(kind),
-    close: () => cache.stop(),
+    close() {
+      warnings.stop();
+      cache.stop();
+    },
   };
 }

@@ -7,6 +7,7 @@ import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { podsOfWorkload, workloadController, workloadOf } from "@/lib/cluster/workloads";
 import { fitsSomewhere } from "@/lib/scheduler/schedule";
+import { mayGetNode } from "../new-node";
 
 function rolloutObstacle(state: ClusterState, deployment: Deployment, pod: Pod): string | undefined {
   const { strategy, replicas, paused, generation, observedGeneration = generation } = deployment;
@@ -21,7 +22,7 @@ function rolloutObstacle(state: ClusterState, deployment: Deployment, pod: Pod):
   return rolling ? "it is in the middle of a rollout" : undefined;
 }
 
-function volumeObstacle(state: ClusterState, pod: Pod): string | undefined {
+export function volumeObstacle(state: ClusterState, pod: Pod): string | undefined {
   const isShared = (claim: string): boolean =>
     state
       .get("PersistentVolumeClaim", keyOf(pod.namespace, claim))
@@ -46,7 +47,9 @@ function roomObstacle(state: ClusterState, pod: Pod, avoid: ReadonlySet<string>)
   if (!next || next.node) return "its template names a node";
   const quota = quotaRefusal(state, next)?.quota;
   if (quota) return `quota ${quota.name} has no room for a second pod`;
-  return fitsSomewhere(state, next, avoid) ? undefined : "no other node can take a second pod";
+  return fitsSomewhere(state, next, avoid) || mayGetNode(state, next)
+    ? undefined
+    : "no other node can take a second pod";
 }
 
 /** The Deployment whose restart would move this pod without an outage, or why there is none. */

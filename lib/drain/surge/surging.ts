@@ -1,22 +1,39 @@
 import type { Pod } from "@/lib/cluster/objects";
 import { isServing, isTerminating, livePod } from "@/lib/cluster/pods";
+import { workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
+import { awaitedNode } from "../new-node";
 import { readyCount } from "../pods/recovery";
 import { isFinal, maySend, outlasted, refusalOf, type PolicyInput } from "../policy-input";
-import { attemptAt, isOver, isTaken, type PodProgress, type Run, type Surge } from "../run";
+import { attemptAt, isAwaited, isOver, isTaken, type PodProgress, type Run, type Surge } from "../run";
 import { restartedAtOf, surgeFor } from "./surge";
 
 /** How long a surge's new pod may go without a node before others stop waiting for it, or it is given up. */
 const PLACEMENT_MS = 5000;
+const NO_NODE = "The surge's new pod found no node";
 
-/** Starts a pod's replacement ahead of it, where the option, the preview and the cluster all allow that. */
+/**
+ * Starts a pod's replacement ahead of it, where the option, the preview and the cluster all allow that. Where the preview
+ * counted on a surge that cannot happen, the run pauses instead.
+ */
 export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): RunEvent | undefined {
   const { state, run, now } = input;
-  if (!run.plan.options.surge || pod.surge || pod.wayOut || isTaken(pod) || !isServing(live)) return undefined;
+  if (!run.plan.options.surge || pod.wayOut || isTaken(pod) || !isServing(live)) return undefined;
   if (run.forecast?.pods.get(pod.uid)?.surge === false || readyCount(input, pod.workload) !== 1) return undefined;
+  if (pod.surge) {
+    const { abandoned, at } = pod.surge;
+    return abandoned?.startsWith(NO_NODE) && !needsRestoring(input, pod)
+      ? pauseFor(input, pod, abandoned, at)
+      : undefined;
+  }
   const held = new Set([...run.nodes.values()].flatMap((node) => (node.held ? [node.name] : [])));
   const surge = surgeFor(state, live, held);
-  if ("obstacle" in surge) return undefined;
+  if ("obstacle" in surge) {
+    // A pod that is still stopping may hold the quota or the port that the surge needs.
+    const mayClear = [...run.open].some((other) => isTaken(other) && isAwaited(other) && !other.wait?.stuck);
+    const since = run.nodes.get(pod.node)?.phaseAt ?? now;
+    return mayClear ? undefined : pauseFor(input, pod, `It cannot be surged now: ${surge.obstacle}.`, since);
+  }
   const { key, uid } = surge.deployment;
   return {
     type: "requested",
@@ -27,6 +44,17 @@ export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): Run
       restartedAt: new Date(now).toISOString(),
     },
     replaces: { restartedAt: restartedAtOf(surge.deployment) },
+  };
+}
+
+/** Once only: whoever resumes has read why, and the pod then waits for a way out. */
+function pauseFor({ run }: PolicyInput, pod: PodProgress, cause: string, since: number): RunEvent | undefined {
+  const wasSpared = (run.forecast?.workloads.get(pod.workload.uid)?.readyLowest ?? 0) > 0;
+  if (!run.forecast?.pods.get(pod.uid)?.surge || !wasSpared || since < run.activeSince) return undefined;
+  const name = workloadName(pod.workload);
+  return {
+    type: "paused",
+    message: `${pod.key} is the only Ready replica of ${name}, and nobody has accepted an outage. ${cause} It keeps serving: resume, then evict or skip it, or cancel the run.`,
   };
 }
 
@@ -51,8 +79,10 @@ function reasonToAbandon(input: PolicyInput, pod: PodProgress, surge: Surge): st
   const refusal = refusalOf(attemptAt(run, "surge", pod.uid));
   if (refusal && isFinal(refusal)) return `The surge was refused: ${refusal.message}`;
   const next = pod.replacement && livePod(state, pod.replacement);
-  if (next?.unschedulable !== undefined && !next.node && input.reached(surge.at + PLACEMENT_MS)) {
-    return `The surge's new pod found no node: ${next.unschedulable}`;
+  const awaited = awaitedNode(input, pod);
+  if (awaited?.setback) return `${NO_NODE}: ${awaited.setback.message}.`;
+  if (!awaited && next?.unschedulable !== undefined && !next.node && input.reached(surge.at + PLACEMENT_MS)) {
+    return `${NO_NODE}: ${next.unschedulable}`;
   }
   const late = outlasted(input, surge.at, run.plan.options.recoveryTimeoutSeconds);
   return late ? "The surge's new pod was not Ready within the recovery timeout." : undefined;

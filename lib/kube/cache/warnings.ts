@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { WorkloadRef } from "@/lib/api/common";
 import type { PodRef } from "@/lib/api/steps";
+import { promisesNode } from "@/lib/cluster/node-groups/answers";
+import type { PodEvent } from "@/lib/cluster/objects";
 import { isFinished, isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
@@ -16,6 +18,8 @@ const events = z.object({
   items: z.array(
     struct({
       involvedObject: struct({ uid: text }),
+      source: struct({ component: text }),
+      reportingComponent: text,
       reason: text,
       message: text,
       lastTimestamp: text,
@@ -23,6 +27,18 @@ const events = z.object({
     }),
   ),
 });
+
+type Said = Pick<PodEvent, "about" | "source" | "reason" | "message" | "at">;
+
+const ABOUT_PLACEMENT = "involvedObject.kind=Pod,source!=kubelet,reason!=Scheduled";
+
+const isFromAutoscaler = (said: Said): boolean => promisesNode(said) !== undefined;
+
+/** By the UID of their object. Times are whole seconds, and within one a promise counts as the earlier. */
+function latestOf(all: readonly Said[]): Map<string, Said> {
+  const inOrder = all.toSorted((a, b) => a.at - b.at || Number(!promisesNode(a)) - Number(!promisesNode(b)));
+  return new Map(inOrder.map((said) => [said.about, said]));
+}
 
 interface Followed {
   workload: WorkloadRef;
@@ -34,8 +50,8 @@ interface Followed {
 }
 
 /**
- * Reads the Warning events of the workloads that have lost a pod to a run and are slow to get it back. A watch on all
- * events would cost more than the rest of the cache together.
+ * Reads the Warning events of the workloads that have lost a pod to a run and are slow to get it back, and what an
+ * autoscaler says of their pods that find no node. A watch on all events would cost more than the rest of the cache together.
  */
 export class Warnings {
   private readonly followed = new Map<string, Followed>();
@@ -78,10 +94,17 @@ export class Warnings {
     const now = Date.now();
     const due = [...this.followed.values()].filter((followed) => followed.dueAt <= now && !this.forgetIfBack(followed));
     for (const namespace of new Set(due.map(({ workload }) => workload.namespace))) {
-      const latest = await this.latestIn(namespace);
-      for (const followed of due.filter(({ workload }) => workload.namespace === namespace)) {
+      const own = due.filter(({ workload }) => workload.namespace === namespace);
+      // The scheduler's reason is in the pod's own status, for as long as it holds.
+      const warnings = (await this.eventsIn(namespace, "type=Warning")).filter(
+        ({ reason }) => reason !== "FailedScheduling",
+      );
+      const lacksNode = own.some(({ workload }) => podsOfWorkload(this.state, workload).some(({ node }) => !node));
+      const answers = lacksNode ? (await this.eventsIn(namespace, ABOUT_PLACEMENT)).filter(isFromAutoscaler) : [];
+      for (const followed of own) {
         followed.dueAt = now + Math.min(SLOWEST_MS, (now - followed.since) / 4);
-        this.note(followed, latest);
+        this.note(followed, latestOf(warnings));
+        this.noteAnswers(followed, latestOf(answers));
       }
     }
     this.timer = undefined;
@@ -92,28 +115,34 @@ export class Warnings {
     const pods = podsOfWorkload(this.state, workload).filter((pod) => !isFinished(pod));
     const isBack = pods.every(isServing) && (pods.length >= serving || workload.kind === "Pod");
     if (!isBack && Date.now() - since < LONGEST_MS) return false;
-    for (const key of noted) this.state.remove("Warning", key);
+    for (const key of noted) for (const kind of ["Warning", "Event"] as const) this.state.remove(kind, key);
     return this.followed.delete(workload.uid);
   }
 
-  /** By the UID of their object. Events only add words to a wait, so a failure to read them is no error. */
-  private async latestIn(namespace: string): Promise<Map<string, { reason: string; message: string; at: number }>> {
+  /** A wait has its own deadline, so a failure to read events is no error. */
+  private async eventsIn(namespace: string, fieldSelector: string): Promise<Said[]> {
     const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/events`;
-    const reply = await this.connection
-      .request({ path, query: { fieldSelector: "type=Warning" } })
-      .catch(() => undefined);
-    const all = (events.safeParse(reply?.body).data?.items ?? []).map((event) => ({
-      uid: event.involvedObject?.uid ?? "",
+    const reply = await this.connection.request({ path, query: { fieldSelector } }).catch(() => undefined);
+    return (events.safeParse(reply?.body).data?.items ?? []).map((event) => ({
+      about: event.involvedObject?.uid ?? "",
+      source: event.source?.component || event.reportingComponent || "",
       reason: event.reason ?? "",
       message: (event.message ?? "").replace(/\s+/g, " ").slice(0, LONGEST_MESSAGE),
       at: Date.parse(event.lastTimestamp || event.eventTime || "") || Date.now(),
     }));
-    // The scheduler's reason is in the pod's own status, for as long as it holds.
-    const kept = all.filter(({ reason }) => reason !== "FailedScheduling");
-    return new Map(kept.sort((a, b) => a.at - b.at).map(({ uid, ...event }) => [uid, event]));
   }
 
-  private note({ workload, since, noted }: Followed, latest: Awaited<ReturnType<Warnings["latestIn"]>>): void {
+  private noteAnswers({ workload, noted }: Followed, latest: ReadonlyMap<string, Said>): void {
+    for (const { uid, namespace, name } of podsOfWorkload(this.state, workload)) {
+      const said = latest.get(uid);
+      if (!said || this.state.get("Event", uid)?.message === said.message) continue;
+      const meta = { key: uid, uid, namespace, name, labels: {}, annotations: {}, createdAt: said.at };
+      this.state.put({ kind: "Event", ...meta, ...said });
+      noted.add(uid);
+    }
+  }
+
+  private note({ workload, since, noted }: Followed, latest: ReadonlyMap<string, Said>): void {
     for (const { uid, namespace, name } of [workload, ...podsOfWorkload(this.state, workload)]) {
       const event = latest.get(uid);
       const isOld = !event || event.at < since - SLOWEST_MS;
