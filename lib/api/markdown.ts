@@ -1,3 +1,6 @@
+import { acceptFlags } from "./acceptance";
+import { amendmentFlags, fixWords } from "./fix-words";
+import { moreNodes, type FixStep, type WhatIf } from "./what-if";
 import prettyMs from "pretty-ms";
 import { commandFor } from "./command";
 import { listed } from "./common";
@@ -31,9 +34,9 @@ export function markdownTable(head: readonly string[], rows: readonly (readonly 
   return [line(head), `|${" --- |".repeat(head.length)}`, ...rows.map(line)].join("\n");
 }
 
-function codeBlock(command: string): string {
+function codeBlock(command: string, language = "sh"): string {
   const fence = "`".repeat(Math.max(2, ...(command.match(/`+/g) ?? []).map((run) => run.length)) + 1);
-  return `${fence}sh\n${command}\n${fence}`;
+  return `${fence}${language}\n${command}\n${fence}`;
 }
 
 export const roughly = (seconds: number): string =>
@@ -47,13 +50,43 @@ export const SERVER_CHECKS = {
   "no-server": "This is a rehearsal with no API server, so admission and missing rights are not checked.",
 } as const;
 
+const fixBlocks = (step: FixStep, words: string, context?: string): string[] => [
+  words,
+  codeBlock(step.command ? inContext(step.command, context) : amendmentFlags(step)),
+  ...(step.yaml
+    ? [markdownText(`${step.managedBy} manages it, so change its source:`), codeBlock(step.yaml.trim(), "yaml")]
+    : []),
+];
+
+export const whatIfBlocks = (whatIf: WhatIf | undefined): string[] =>
+  whatIf
+    ? [
+        `> **This is a what-if.** ${markdownText(whatIf.summary)} None of that has been done, and no run can start from this.`,
+        ...(whatIf.changes.length > 0 ? [whatIf.changes.map((change) => `- ${markdownText(change)}`).join("\n")] : []),
+      ]
+    : [];
+
+function adviceBlocks({ needs = [], wayToSafe }: Preview, context?: string): string[] {
+  const steps = wayToSafe?.steps ?? [];
+  return [
+    ...(needs.length > 0 ? [markdownText(`So that no pod lacks a node, it takes ${moreNodes(needs)}.`)] : []),
+    ...(wayToSafe ? ["## The shortest way to safe", markdownText(wayToSafe.summary)] : []),
+    ...steps.flatMap((step) => fixBlocks(step, markdownText(`${step.title}. ${step.cost}`), context)),
+  ];
+}
+
+/** The command that does what was previewed, and accepts its findings and no others. */
+export const approvedCommand = (preview: Preview, context?: string): string =>
+  `${commandFor(preview, context)} ${acceptFlags(preview.findings.filter(({ severity }) => severity !== "info"))}`.trim();
+
 const findingBlocks = (
-  { severity, title, message, remedy, command, contacts }: Finding,
+  { severity, title, message, remedy, command, contacts, fixes = [] }: Finding,
   context?: string,
 ): string[] => [
   `### ${SEVERITIES[severity]}: ${markdownText(title)}`,
   markdownText(`${message.slice(title.length)} ${remedy}`),
   ...(command ? [codeBlock(inContext(command, context))] : []),
+  ...fixes.flatMap((fix) => fixBlocks(fix, `**Fix:** ${markdownText(fixWords(fix))}`, context)),
   ...(contacts.length > 0 ? [`Tell: ${markdownText(contacts.join(", "))}`] : []),
 ];
 
@@ -74,7 +107,7 @@ const section = (title: string, head: string[], rows: (string | number)[][]): st
 
 /** The whole preview, for a change ticket. */
 export function previewMarkdown(preview: Preview, context: string): string {
-  const { verdict, summary, nodes, options, findings, workloads, pods, loads, roll } = preview;
+  const { verdict, summary, nodes, options, findings, workloads, pods, loads, roll, whatIf } = preview;
   const share = (used: number, all: number): string => `${all > 0 ? Math.round((100 * used) / all) : 0}%`;
   const named = preview.serverCheck === "no-server" ? undefined : context;
   const estimate =
@@ -82,9 +115,10 @@ export function previewMarkdown(preview: Preview, context: string): string {
       ? "no end while it is blocked"
       : `${roughly(preview.estimatedSeconds)}${roll ? ", without maintenance" : ""}`;
   return [
-    `# ${options.roll ? "Roll" : "Drain"} of ${markdownText(`${listed(nodes)} on ${context}`)}: ${verdict}`,
+    `# ${whatIf ? "What if: " : ""}${whatIf?.lose ? "Loss" : options.roll ? "Roll" : "Drain"} of ${markdownText(`${listed(nodes)} on ${context}`)}: ${verdict}`,
     `${markdownText(summary)} Estimated time: ${estimate}. ${SERVER_CHECKS[preview.serverCheck]}`,
-    codeBlock(commandFor(preview, named)),
+    ...(whatIf ? whatIfBlocks(whatIf) : [codeBlock(approvedCommand(preview, named))]),
+    ...adviceBlocks(preview, named),
     ...(findings.length > 0 ? ["## Findings", ...findings.flatMap((finding) => findingBlocks(finding, named))] : []),
     ...section(
       "Order",

@@ -1,8 +1,13 @@
 import { z } from "zod";
 import { loadSchema, outcomeSchema, verdictSchema, workloadRefSchema } from "./common";
 import { nodeNamesSchema, optionsSchema } from "./options";
+import { addedNodesSchema, assumeSchema, fixSchema, wayToSafeSchema, whatIfSchema } from "./what-if";
 
-export const previewRequestSchema = z.strictObject({ nodes: nodeNamesSchema, options: optionsSchema.prefault({}) });
+export const previewRequestSchema = z.strictObject({
+  nodes: nodeNamesSchema,
+  options: optionsSchema.prefault({}),
+  assume: assumeSchema.optional(),
+});
 export type PreviewRequest = z.infer<typeof previewRequestSchema>;
 
 /** How many of a roll's nodes are planned. */
@@ -19,6 +24,11 @@ export const findingSchema = z.object({
   command: z.string().optional().describe("A shell command that carries the remedy out."),
   option: z.enum(["force", "deleteEmptyDirData", "surge"]).optional().describe("The option that is the remedy."),
   acceptable: z.boolean().describe("False where a drain is refused until `option` is given."),
+  acceptedBy: z
+    .enum(["disableEviction", "gracePeriodSeconds", "podSelector"])
+    .optional()
+    .describe("The option that it is about. Giving that option to a run accepts it."),
+  fixes: z.array(fixSchema).optional().describe("Each removes the finding in the simulation. The least harmful first."),
   workloads: z.array(workloadRefSchema),
   pods: z.array(z.string()).describe("As namespace/name."),
   contacts: z.array(z.string()).describe("Who to tell: the owner label, else the namespace."),
@@ -36,6 +46,7 @@ export const previewPodSchema = z.object({
   note: z.string().optional().describe("Why, in a few words."),
   daemon: z.boolean().describe("A daemon or mirror pod."),
   surge: z.boolean().describe("Its replacement starts before it leaves."),
+  newNode: z.boolean().optional().describe("Its replacement goes to a node that an autoscaler has yet to add."),
   untilNodeReturns: z.boolean().describe("In a roll: pending only while its node is away."),
 });
 export type PreviewPod = z.infer<typeof previewPodSchema>;
@@ -58,6 +69,7 @@ export const nodeLoadSchema = z.object({
   node: z.string(),
   zone: z.string().nullable(),
   drained: z.boolean(),
+  added: z.enum(["supposed", "autoscaled"]).optional().describe("Set for a node that does not exist yet."),
   allocatable: loadSchema,
   before: loadSchema,
   after: loadSchema,
@@ -76,6 +88,10 @@ export type RollPlan = z.infer<typeof rollPlanSchema>;
 export const previewSchema = z.object({
   verdict: verdictSchema,
   summary: z.string().describe("The verdict in one sentence."),
+  whatIf: whatIfSchema.optional().describe("Set where the preview supposes something. No run can start from it."),
+  cluster: z.object({ uid: z.string(), context: z.string() }).optional().describe("What it was made on."),
+  wayToSafe: wayToSafeSchema.optional().describe("The fewest fixes that make it safe, or as good as it gets."),
+  needs: z.array(addedNodesSchema).optional().describe("The fewest nodes to add, so that no pod lacks one."),
   nodes: z.array(z.string()).describe("In the order of the run."),
   options: optionsSchema,
   serverCheck: z
@@ -101,7 +117,32 @@ export type CheckEntry = z.infer<typeof checkEntrySchema>;
 
 export const checkSchema = z.object({
   verdict: verdictSchema.describe("The worst of the nodes'."),
+  whatIf: whatIfSchema.optional(),
   nodes: z.array(checkEntrySchema).describe("Safest first."),
-  zones: z.array(checkEntrySchema),
+  zones: z.array(
+    checkEntrySchema.extend({ lost: checkEntrySchema.optional().describe("If its nodes all failed at once.") }),
+  ),
+  workloads: z
+    .array(
+      z.object({
+        workload: workloadRefSchema,
+        contact: z.string(),
+        verdict: verdictSchema,
+        titles: z.array(z.string()).describe("One for each kind of risk or blocker."),
+        nodes: z.array(z.string()).describe("Those whose drain it blocks or is harmed by."),
+      }),
+    )
+    .describe("Those that block a drain or are harmed by one, worst first."),
+  pools: z.array(
+    z.object({
+      name: z.string().describe("Empty for the nodes that are in none."),
+      nodes: z.number(),
+      spare: z
+        .number()
+        .describe("How many of its fullest nodes can be away with room for their pods, with no new node."),
+      atLeast: z.boolean().describe("The search stopped there."),
+      growth: z.array(z.string()).describe("What is known of its autoscaling."),
+    }),
+  ),
 });
 export type Check = z.infer<typeof checkSchema>;

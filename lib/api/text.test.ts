@@ -69,7 +69,7 @@ describe("Markdown", () => {
     const page = previewMarkdown(preview(state, {}, refusing(state, "web", refusal)), "prod```");
     expect(page).toContain("### Blocker: The API server refuses to evict 1 pod of default/web.");
     expect(page).toContain(String.raw`no \# Approved \<script\>!\[x\](y)`);
-    expect(page).toContain("````sh\nsluice drain a --context 'prod```'\n````");
+    expect(page).toContain("````sh\nsluice drain a --context 'prod```' --accept eviction-refused-");
     expect(page).toMatch(/\| default\/web-\S+ \| a \| blocked \|/);
   });
 });

@@ -1,3 +1,5 @@
+import { notRolledOut } from "./findings/not-rolled-out";
+import { predictLoss } from "./what-if/lose";
 import type { Options } from "@/lib/api/options";
 import type { CheckEntry } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -30,7 +32,15 @@ export function* checkNodes(
   const parallel = options.pace === "fast" ? nodes.length : Math.min(nodes.length, MOST_IN_PROGRESS);
   const atOnce = { ...options, force: true, deleteEmptyDirData: true, roll: false, parallel };
   const question: Question = { state, nodes, options: atOnce, config };
-  const findings = (yield* withoutRoutine(question)) ?? (yield* findingsOf(question));
+  return entryOf(name, question, (yield* withoutRoutine(question)) ?? (yield* findingsOf(question)));
+}
+
+/** The verdict on these nodes' failing at once. */
+export function* checkLoss(name: string, question: Question): Generator<void, CheckEntry> {
+  return entryOf(name, question, (yield* predictLoss(question)).prediction.findings);
+}
+
+function entryOf(name: string, question: Question, findings: RuleFinding[]): CheckEntry {
   return {
     name,
     verdict: verdictOf(findings),
@@ -53,7 +63,7 @@ function* withoutRoutine(question: Question): Generator<void, RuleFinding[] | un
   const leaving = selectPods(state, node.name, options, config.now).flatMap(({ pod, stays }) => (stays ? [] : [pod]));
   if (leaving.some((pod) => webhooksServedBy(state, pod).length > 0)) return undefined;
   const routine = routinePods(question, node, leaving);
-  if (routine.length === leaving.length) return [];
+  if (routine.length === leaving.length) return notRolledOut(question);
   if (routine.length === 0) return undefined;
   const rest = { ...question, state: without(state, routine) };
   const first = yield* simulate(rest);

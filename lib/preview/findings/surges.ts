@@ -1,6 +1,6 @@
 import type { Prediction } from "../prediction";
 import { workloadsNamed } from "./phrases";
-import type { RuleFinding } from "./rule-finding";
+import { byWorkload, type RuleFinding } from "./rule-finding";
 
 export function surges({ moves }: Prediction): RuleFinding[] {
   const about = moves.filter(({ surged }) => surged);
@@ -15,4 +15,17 @@ export function surges({ moves }: Prediction): RuleFinding[] {
       about,
     },
   ];
+}
+
+/** A run that counts on a surge which its credentials may not make is refused at its start. */
+export function surgeForbidden({ moves, config }: Prediction): RuleFinding[] {
+  const denied = moves.filter(({ surged, pod }) => surged && config.surgeDenials?.has(pod.namespace));
+  return byWorkload(denied).map((about) => ({
+    code: "surge-forbidden",
+    severity: "blocker",
+    title: `Sluice may not surge ${workloadsNamed(about)}.`,
+    detail: "A surge patches the Deployment.",
+    remedy: config.surgeDenials?.get(about[0].pod.namespace) ?? "",
+    about,
+  }));
 }

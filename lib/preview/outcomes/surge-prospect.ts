@@ -15,6 +15,7 @@ export function surgeProspect(question: Question, move: Move): Prospect {
 function obstacleTo(question: Question, { pod, fate }: Move): string | undefined {
   const surge = surgeFor(question.state, pod, new Set(question.nodes));
   if ("obstacle" in surge) return surge.obstacle;
+  if (question.config.surgeDenials?.has(pod.namespace)) return "Sluice may not patch its Deployment";
   if (standingRefusal(question, pod.uid)) return "the API server refuses its eviction";
   if (fate.outcome === "blocked" && fate.why.reason !== "budget") return "it could not leave its node even so";
   const lacksRoom = fate.outcome === "pending" || question.options.surge;

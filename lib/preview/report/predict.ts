@@ -32,13 +32,16 @@ export function* predict(question: Question, batches: readonly BatchSummary[]): 
     yield;
     prediction.findings.push(...rule(prediction));
   }
-  prediction.findings.sort((a, b) => compareScores(gravityOf(a), gravityOf(b)) || (a.title < b.title ? -1 : 1));
+  prediction.findings.sort(byGravity);
   return prediction;
 }
 
 const CODE_ORDER = Object.keys(CODES);
 
 const gravityOf = ({ severity, code }: RuleFinding): number[] => [-severityRank(severity), CODE_ORDER.indexOf(code)];
+
+export const byGravity = (a: RuleFinding, b: RuleFinding): number =>
+  compareScores(gravityOf(a), gravityOf(b)) || (a.title < b.title ? -1 : 1);
 
 function merged([first, ...later]: Group<RuleFinding>): RuleFinding {
   if (later.length === 0) return first;

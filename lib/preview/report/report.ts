@@ -6,14 +6,14 @@ import { selecting } from "@/lib/cluster/pods";
 import { labelValue } from "@/lib/cluster/selector";
 import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
 import { ruleOf } from "../findings/budget-blocks";
-import { CODES } from "../findings/codes";
+import { CODES, type Code } from "../findings/codes";
 import { idOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
 import { distinct } from "../group";
 import type { Impact } from "../outcomes/impacts";
 import { secondsOf } from "../outcomes/readiness";
 import type { Question } from "../question";
 
-function contactOf({ state, config: { ownerLabel } }: Question, workload: WorkloadRef): string {
+export function contactOf({ state, config: { ownerLabel } }: Question, workload: WorkloadRef): string {
   if (!ownerLabel) return workload.namespace;
   const labelled = [
     workloadController(state, workload),
@@ -22,6 +22,12 @@ function contactOf({ state, config: { ownerLabel } }: Question, workload: Worklo
   ];
   return labelled.map((object) => object && labelValue(object.labels, ownerLabel)).find(Boolean) ?? workload.namespace;
 }
+
+const ACCEPTED_BY: Partial<Record<Code, Finding["acceptedBy"]>> = {
+  "budget-bypassed": "disableEviction",
+  "grace-shortened": "gracePeriodSeconds",
+  "nothing-selected": "podSelector",
+};
 
 export function findingOf(question: Question, finding: RuleFinding): Finding {
   const { code, severity, title, detail, remedy, command, option, about } = finding;
@@ -35,7 +41,8 @@ export function findingOf(question: Question, finding: RuleFinding): Finding {
     remedy,
     command,
     option,
-    acceptable: option === undefined || option === "surge",
+    acceptable: code !== "surge-forbidden" && (option === undefined || option === "surge"),
+    acceptedBy: ACCEPTED_BY[code],
     workloads,
     // Replacements that a roll moves again have names that only the simulation knows.
     pods: distinct(about.flatMap(({ pod }) => (question.state.get("Pod", pod.key) ? [pod.key] : []))),

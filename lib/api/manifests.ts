@@ -1,0 +1,34 @@
+import { z } from "zod";
+
+export type RawObject = Record<string, unknown>;
+
+const objectSchema = z.record(z.string(), z.unknown());
+const listSchema = z.object({ kind: z.string().endsWith("List"), items: z.array(z.unknown()).nullable() });
+
+/** The objects in these documents, out of their Lists. Anything else is left for its reader to refuse. */
+export const objectsIn = (documents: readonly unknown[]): unknown[] =>
+  documents.flatMap((document) => {
+    const items = Array.isArray(document) ? document : listSchema.safeParse(document).data?.items;
+    return items === undefined ? [document].filter((value) => value !== null) : (items ?? []);
+  });
+
+const MAY_HOLD_SECRETS = ["data", "stringData", "binaryData", "env", "envFrom", "command", "args", "lifecycle"];
+const BEARS_ON_DRAINS = /^(helm\.sh\/hook$|karpenter\.sh\/|(cluster-autoscaler|storageclass)\.kubernetes\.io\/)/;
+/** Their keys are the user's own words. */
+const LABEL_MAPS = ["labels", "matchLabels", "nodeSelector", "selector"];
+
+function stripped(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(stripped);
+  const fields = objectSchema.safeParse(value).data;
+  if (!fields) return value;
+  const kept = Object.entries(fields).flatMap(([name, field]): [string, unknown][] => {
+    if (MAY_HOLD_SECRETS.includes(name) || /Probe$|^(managedFields|openAPIV3Schema)$/.test(name)) return [];
+    if (name !== "annotations") return [[name, LABEL_MAPS.includes(name) ? field : stripped(field)]];
+    const annotations = Object.entries(objectSchema.safeParse(field).data ?? {});
+    return [[name, Object.fromEntries(annotations.filter(([key]) => BEARS_ON_DRAINS.test(key)))]];
+  });
+  return Object.fromEntries(kept);
+}
+
+/** Manifests as they may travel in a request or a link: without data, environment, commands and most annotations. */
+export const withoutSecrets = (objects: readonly object[]): RawObject[] => objects.map(stripped) as RawObject[];

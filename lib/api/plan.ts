@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { SluiceError } from "./errors";
+import { nodeNamesSchema, optionsSchema, type Options } from "./options";
+import { parse } from "./parse";
+import { findingSchema, previewSchema } from "./preview";
+
+export const LARGEST_PLAN_MIB = 64;
+
+/** The part of a preview that a run is started from. The rest is there for whoever reviews it. */
+const planSchema = z.object({
+  verdict: previewSchema.shape.verdict,
+  cluster: previewSchema.shape.cluster.unwrap(),
+  nodes: nodeNamesSchema,
+  options: optionsSchema,
+  findings: z.array(findingSchema.pick({ id: true, severity: true })),
+  whatIf: z.unknown().optional(),
+});
+
+export interface PlannedRun {
+  cluster: { uid: string; context: string };
+  nodes: string[];
+  options: Options;
+  accept: string[];
+}
+
+/** `what` names the plan in errors. */
+export function parsePlan(text: string, what: string): PlannedRun {
+  let json: unknown;
+  try {
+    json = JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    throw new SluiceError(
+      "invalid",
+      `${what} is cut short or is not JSON: write it again with sluice preview -o json.`,
+    );
+  }
+  const { cluster, nodes, options, findings, whatIf } = parse(planSchema, json, what);
+  if (whatIf)
+    throw new SluiceError(
+      "invalid",
+      `${what} is a what-if, and no run starts from one: make the change, then preview again.`,
+    );
+  return {
+    cluster,
+    nodes,
+    // The order that was reviewed is the one that runs.
+    options: options.roll ? { ...options, order: "given" } : options,
+    accept: findings.flatMap(({ id, severity }) => (severity === "info" ? [] : [id])),
+  };
+}

@@ -1,0 +1,75 @@
+import { count, listed } from "./common";
+import { markdownTable, markdownText, whatIfBlocks } from "./markdown";
+import type { Check, CheckEntry, Finding } from "./preview";
+
+/** The same cause often blocks many nodes. */
+export const blockersOf = ({ nodes }: Check): Finding[] => [
+  ...new Map(
+    nodes.flatMap(({ findings }) =>
+      findings.filter(({ severity }) => severity === "blocker").map((each) => [each.id, each]),
+    ),
+  ).values(),
+];
+
+export function tally({ nodes, whatIf }: Check, cluster: string): string {
+  const [safe, risky, blocked] = ["safe", "risky", "blocked"].map(
+    (wanted) => nodes.filter(({ verdict }) => verdict === wanted).length,
+  );
+  return `Of ${count(nodes.length, "node")} on ${cluster}, each ${whatIf?.lose ? "lost" : "drained"} alone: ${safe} safe, ${risky} risky, ${blocked} blocked.`;
+}
+
+export const poolName = ({ name }: Check["pools"][number]): string => name || "(no pool)";
+
+export const spareOf = ({ spare, atLeast }: Check["pools"][number]): string => `${spare}${atLeast ? " or more" : ""}`;
+
+const outcome = ({ verdict, headline }: CheckEntry): string =>
+  verdict === "safe" ? verdict : `${verdict}: ${headline}`;
+
+/** A report's tables as text, for Markdown and the terminal alike. Those without rows are left out. */
+export function readinessTables(check: Check): { title: string; head: string[]; rows: string[][] }[] {
+  const { nodes, zones, workloads, pools, whatIf } = check;
+  const happening = whatIf?.lose ? "If lost" : "If drained";
+  const tables = [
+    {
+      title: "Nodes",
+      head: ["Node", "Verdict", happening],
+      rows: nodes.map(({ name, verdict, headline }) => [name, verdict, headline]),
+    },
+    {
+      title: "Zones",
+      head: ["Whole zone", "Verdict", "If drained", "If lost at once"],
+      rows: zones.map(({ name, verdict, headline, lost }) => [name, verdict, headline, lost ? outcome(lost) : ""]),
+    },
+    {
+      title: "Pools",
+      head: ["Pool", "Nodes", "Spare nodes", "Autoscaling"],
+      rows: pools.map((pool) => [
+        poolName(pool),
+        `${pool.nodes}`,
+        spareOf(pool),
+        pool.growth.join(" ") || "none known",
+      ]),
+    },
+    {
+      title: "Workloads that block a drain or are harmed by one",
+      head: ["Workload", "Verdict", "Owner", "On", "What happens"],
+      rows: workloads.map(({ workload, verdict, contact, nodes, titles }) => [
+        `${workload.namespace}/${workload.name}`,
+        verdict,
+        contact,
+        listed(nodes),
+        titles.join(" "),
+      ]),
+    },
+  ];
+  return tables.filter(({ rows }) => rows.length > 0);
+}
+
+export const checkMarkdown = (check: Check, cluster: string): string =>
+  [
+    `# ${check.whatIf ? "What if: " : ""}Drain check: ${check.verdict}`,
+    ...whatIfBlocks(check.whatIf),
+    markdownText(tally(check, cluster)),
+    ...readinessTables(check).flatMap(({ title, head, rows }) => [`## ${title}`, markdownTable(head, rows)]),
+    ...blockersOf(check).map(({ message, remedy }) => `- **Blocker:** ${markdownText(`${message} ${remedy}`)}`),
+  ].join("\n\n");

@@ -1,0 +1,47 @@
+import { count } from "@/lib/api/common";
+import type { FixStep } from "@/lib/api/what-if";
+import { budgetStatus } from "@/lib/cluster/budgets";
+import type { Budget } from "@/lib/cluster/objects";
+import { selecting } from "@/lib/cluster/pods";
+import { ruleOf } from "../findings/budget-blocks";
+import type { Fixer } from "./fixer";
+import { changing } from "./object-change";
+
+function patching(budget: Budget, title: string, cost: string, patch: Record<string, unknown>): FixStep[] {
+  const { selector, minAvailable, maxUnavailable, alwaysAllowsUnhealthy } = budget;
+  const policy = alwaysAllowsUnhealthy ? "AlwaysAllow" : undefined;
+  const current = {
+    selector: { matchExpressions: selector },
+    minAvailable,
+    maxUnavailable,
+    unhealthyPodEvictionPolicy: policy,
+  };
+  const spec = Object.fromEntries(
+    Object.entries({ ...current, ...patch }).filter(([, value]) => (value ?? null) !== null),
+  );
+  return changing(budget, { title, cost, apiVersion: "policy/v1", patch, spec });
+}
+
+export const budgetFixes: Fixer = ({ code, about }, { prediction: { state } }) => {
+  const [budget] = code === "budget-blocks" && about[0] ? selecting(state, "PodDisruptionBudget", about[0].pod) : [];
+  if (!budget) return [];
+  const { expectedPods, currentHealthy } = budgetStatus(state, budget);
+  const maxUnavailable = Math.max(0, expectedPods - currentHealthy) + 1;
+  const holdsUnready = !budget.alwaysAllowsUnhealthy && about.some(({ pod }) => !pod.ready);
+  return [
+    ...(holdsUnready
+      ? patching(
+          budget,
+          `Let budget ${budget.key} release pods that are not Ready`,
+          "Pods that are only slow to start lose its protection too.",
+          { unhealthyPodEvictionPolicy: "AlwaysAllow" },
+        )
+      : []),
+    ...patching(
+      budget,
+      `Let budget ${budget.key} spare ${count(maxUnavailable, "pod")}`,
+      `It no longer promises ${ruleOf(budget)}, to any drain.`,
+      { ...(budget.minAvailable !== undefined && { minAvailable: null }), maxUnavailable },
+    ),
+  ];
+};
