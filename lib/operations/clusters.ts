@@ -5,10 +5,12 @@ import { loadKubeconfig, type Kubeconfig } from "@/lib/kube/config/load";
 import type { Connection } from "@/lib/kube/connection";
 import { stateOf } from "@/lib/kube/objects/convert";
 import { readSnapshot } from "@/lib/kube/snapshot/read";
+import { placeManifests } from "@/lib/preview/what-if/snapshot-manifests";
 import type { Cluster } from "@/lib/runs/cluster";
 import { openLiveCluster } from "@/lib/runs/live-cluster";
 import { openRehearsal } from "@/lib/runs/rehearsal";
 import { sampleObjects } from "@/lib/sample/sample";
+import { inSlices } from "./waiting";
 
 export interface ClusterSettings {
   kubeconfig?: string;
@@ -22,7 +24,19 @@ export interface ClusterSettings {
   schedulers?: string[];
   /** Names and mount paths of emptyDirs that hold nothing of value. */
   scratch?: string[];
+  /** Pools that an autoscaler grows which Sluice cannot see. */
+  autoscaled?: ClusterState["autoscaling"]["pools"];
   onProgress?(done: number, total: number): void;
+}
+
+function configured(
+  state: ClusterState,
+  { schedulers = [], scratch = [], autoscaled = [] }: ClusterSettings,
+): ClusterState {
+  state.schedulers = [...new Set([...state.schedulers, ...schedulers])];
+  state.scratch = scratch;
+  state.autoscaling = { pools: autoscaled };
+  return state;
 }
 
 /** The clusters that one Sluice can reach. Each is opened once, when it is first asked for. */
@@ -45,7 +59,8 @@ export class Clusters {
     const paths = [snapshot || []].flat();
     if (paths.length > 0) {
       const name = paths.map((path) => (path === "-" ? "stdin" : basename(resolve(path)))).join("+");
-      return Clusters.rehearsing(settings, "snapshot", name, await readSnapshot(paths, onProgress));
+      const written = configured(await readSnapshot(paths, onProgress), settings);
+      return Clusters.rehearsing(settings, "snapshot", name, await inSlices(placeManifests(written, Date.now())));
     }
     const kubeconfig = await loadKubeconfig({ path: settings.kubeconfig });
     if (kubeconfig) {
@@ -117,8 +132,7 @@ export class Clusters {
   }
 
   private keep(cluster: Cluster): Cluster {
-    cluster.state.schedulers = [...cluster.state.schedulers, ...(this.settings.schedulers ?? [])];
-    cluster.state.scratch = this.settings.scratch ?? [];
+    configured(cluster.state, this.settings);
     this.filled.set(cluster.context, cluster);
     return cluster;
   }

@@ -1,63 +1,62 @@
-import type { Options } from "@/lib/api/options";
 import type { Check, PlanProgress, Preview, PreviewRequest } from "@/lib/api/preview";
-import { nodesByName } from "@/lib/cluster/nodes";
-import type { ClusterState } from "@/lib/cluster/state";
-import { selectPods } from "@/lib/drain/pods/selection";
-import type { Connection } from "@/lib/kube/connection";
-import { dryRun, type Refusals } from "@/lib/kube/dry-run";
+import { readAssumed } from "@/lib/kube/objects/manifests";
+import { previewWithAdvice } from "@/lib/preview/advice";
 import { previewWork } from "@/lib/preview/preview";
 import type { PreviewConfig } from "@/lib/preview/question";
+import { readinessWork } from "@/lib/preview/readiness";
 import type { Cluster } from "@/lib/runs/cluster";
+import { planUidOf } from "./acceptance";
+import { askServer } from "./ask-server";
 import type { Scope } from "./caller";
 import { readCluster, requireCurrent, requireNodes } from "./reading";
 import { authorizeReading } from "./rights";
 import type { Sluice } from "./sluice";
-import { checkAll } from "./verdicts";
 import { inSlices } from "./waiting";
 
 interface Asking {
   serverCheck?: boolean;
+  /** The dry run that the same request has just had will do. */
+  reusesCheck?: boolean;
+  /** Whether needs and fixes are worked out. */
+  fixes?: boolean;
   onProgress?: PreviewConfig["onProgress"];
   signal?: AbortSignal;
-}
-
-function askServer(
-  connection: Connection,
-  state: ClusterState,
-  { nodes, options }: PreviewRequest,
-  signal?: AbortSignal,
-): Promise<Refusals> {
-  const pods = nodes
-    .flatMap((node) => selectPods(state, node, options, Date.now()))
-    .flatMap(({ pod, stays }) => (stays ? [] : [{ key: pod.key, uid: pod.uid }]));
-  return dryRun(connection, { nodes, pods, disableEviction: options.disableEviction }, signal);
 }
 
 /** The dry run and the simulation see one and the same moment of the cluster. */
 export async function predict(
   sluice: Sluice,
   cluster: Cluster,
-  asked: PreviewRequest,
-  { serverCheck = true, onProgress, signal }: Asking,
+  { nodes, options, assume }: PreviewRequest,
+  { serverCheck = true, reusesCheck, fixes, onProgress, signal }: Asking,
 ): Promise<Preview> {
   const began = performance.now();
   const { connection, state } = await requireCurrent(cluster);
-  const request = { nodes: requireNodes(state, asked.nodes).map(({ name }) => name), options: asked.options };
+  const request = { nodes: requireNodes(state, nodes).map(({ name }) => name), options, assume };
   const preview = await state.frozen(async (copy) => {
-    const refusals = connection && serverCheck ? await askServer(connection, copy, request, signal) : undefined;
-    const { ownerLabel, ownPod } = sluice.settings;
-    const checked = connection ? (serverCheck ? "done" : "not-asked") : "no-server";
-    return inSlices(
-      previewWork(copy, request, { now: Date.now(), ownerLabel, ownPod, refusals, serverCheck: checked, onProgress }),
-      signal,
-    );
+    const { settings } = sluice;
+    // A node that fails asks nobody.
+    const asks = connection && serverCheck && !assume?.lose;
+    const { answers, ...refusals } = asks
+      ? await askServer(connection, copy, request, { settings, reusesCheck, signal })
+      : {};
+    copy.answers = answers;
+    const config: PreviewConfig = {
+      ...refusals,
+      now: Date.now(),
+      ownerLabel: settings.ownerLabel,
+      ownPod: settings.ownPod,
+      serverCheck: connection ? (serverCheck ? "done" : "not-asked") : "no-server",
+      onProgress,
+    };
+    return inSlices((fixes ? previewWithAdvice : previewWork)(copy, request, config, readAssumed), signal);
   });
   sluice.activity.emit("preview", (performance.now() - began) / 1000);
-  return preview;
+  return { ...preview, cluster: { uid: planUidOf(cluster), context: cluster.context } };
 }
 
 export const previewDrain = async (scope: Scope, request: PreviewRequest, asking: Asking = {}): Promise<Preview> =>
-  predict(scope.sluice, await readCluster(scope), request, asking);
+  predict(scope.sluice, await readCluster(scope), request, { ...asking, fixes: asking.fixes ?? true });
 
 /** A preview whose progress can be asked for meanwhile, under a name that the caller has made up. */
 export async function previewUnder(
@@ -76,21 +75,21 @@ export async function progressUnder(scope: Scope, track: string): Promise<{ prog
   return { progress: scope.sluice.planning.get(track) ?? null };
 }
 
-interface Checking {
+interface Checking extends Omit<PreviewRequest, "nodes"> {
   nodes?: string[];
-  options: Options;
   onProgress?(done: number, total: number): void;
   signal?: AbortSignal;
 }
 
-/** Could any one node, or any one zone, be lost? */
-export async function checkCluster(scope: Scope, { nodes, options, onProgress, signal }: Checking): Promise<Check> {
+/** Could any one node be drained, and any one zone be drained or lost? */
+export async function checkCluster(scope: Scope, { onProgress, signal, ...asked }: Checking): Promise<Check> {
   const { state } = await requireCurrent(await readCluster(scope));
-  const chosen = nodes ? requireNodes(state, nodes) : nodesByName(state);
-  const check = {
-    options,
-    settings: scope.sluice.settings,
-    onNode: (_: unknown, done: number) => onProgress?.(done, chosen.length),
-  };
-  return state.frozen((copy) => inSlices(checkAll(copy, chosen, check), signal));
+  const nodes = asked.nodes && requireNodes(state, asked.nodes).map(({ name }) => name);
+  const total = (nodes ?? state.all("Node")).length;
+  const { ownerLabel, ownPod } = scope.sluice.settings;
+  const config = { now: Date.now(), ownerLabel, ownPod };
+  const onNode = (_: unknown, done: number): void => onProgress?.(done, Math.max(done, total));
+  return state.frozen((copy) =>
+    inSlices(readinessWork(copy, { ...asked, nodes }, config, { onNode, read: readAssumed }), signal),
+  );
 }

@@ -1,7 +1,8 @@
+import { unacceptedOf } from "@/lib/api/acceptance";
 import { listed } from "@/lib/api/common";
 import { isSluiceError } from "@/lib/api/errors";
 import type { RunEvent } from "@/lib/drain/events";
-import { alarmsOf, batchesOf, forecastOf } from "@/lib/drain/forecast";
+import { batchesOf, forecastOf } from "@/lib/drain/forecast";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { RunnerSetup } from "@/lib/runs/runner";
 import type { Caller } from "./caller";
@@ -22,8 +23,8 @@ export function reviewer(sluice: Sluice, cluster: Cluster): RunnerSetup["review"
       if (isSluiceError(error) && error.code === "forbidden") return { type: "paused", message: error.message };
       throw error;
     }
-    const accepted = new Set(run.accepted.map(({ id }) => id));
-    const unaccepted = alarmsOf(preview).filter(({ id }) => !accepted.has(id));
+    const accept = run.accepted.map(({ id }) => id);
+    const unaccepted = unacceptedOf(preview.findings, { accept, acceptListedOnly: run.plan.acceptListedOnly });
     if (unaccepted.length === 0)
       return { type: "reviewed", batches: batchesOf(preview), forecast: forecastOf(preview) };
     const titles = unaccepted.slice(0, 3).map(({ title }) => title);

@@ -104,8 +104,10 @@ export async function authorizeReading({ sluice, caller, context }: Scope): Prom
 export async function authorizeSnapshot({ sluice, caller, context }: Scope): Promise<void> {
   const connection = sluice.connection(context);
   if (!connection || caller.kind === "owner") return;
-  const needs = RESOURCES.map(({ apiVersion, plural }) => ({
+  const needs = RESOURCES.map(({ apiVersion, plural, only }) => ({
     verb: "list",
+    namespace: only?.namespace,
+    name: only?.name,
     group: groupOf(apiVersion),
     resource: plural,
   }));

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { batchesOf } from "@/lib/api/batches";
-import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
 import type { Preview, PreviewRequest } from "@/lib/api/preview";
 import { hasEnded, mayBeTakenOver, type DrainRequest, type Started } from "@/lib/api/runs";
@@ -16,6 +15,7 @@ import type { PreviewConfig } from "@/lib/preview/question";
 import type { Cluster } from "@/lib/runs/cluster";
 import { RunLog } from "@/lib/runs/run-log";
 import type { Runs } from "@/lib/runs/runs";
+import { requireAcceptance, requireSameCluster } from "./acceptance";
 import { calledOff } from "./call-off";
 import { subjectOf, type Scope } from "./caller";
 import { predict } from "./previews";
@@ -64,20 +64,6 @@ function claimsToTake(runs: Runs, nodes: readonly Node[], request: DrainRequest)
   });
 }
 
-/** A person accepts findings, not a button. */
-function requireAcceptance(preview: Preview, isAccepted: (id: string) => boolean): void {
-  const alarms = alarmsOf(preview);
-  const needsOption = alarms.find(({ acceptable }) => !acceptable);
-  if (needsOption)
-    throw new SluiceError("unaccepted", `Nothing was changed. ${needsOption.message} ${needsOption.remedy}`, {
-      preview,
-    });
-  const unseen = alarms.filter(({ id }) => !isAccepted(id));
-  if (unseen.length === 0) return;
-  const message = `Nothing was changed: the preview has ${count(unseen.length, "finding")} to accept first. ${unseen[0]?.title}`;
-  throw new SluiceError("unaccepted", message, { preview });
-}
-
 /** The plan that a person confirmed, while it can be kept. The planner may by now prefer another order. */
 async function planAsConfirmed(
   { nodes, options, confirmed }: DrainRequest,
@@ -113,6 +99,7 @@ export async function startRun(
   const signal = key ? calledOff(sluice, key) : undefined;
   await authorize(scope, request.nodes.slice(0, 1).map(RIGHTS.patchNode));
   const cluster = await readCluster(scope);
+  requireSameCluster(cluster, request.cluster);
   const nodes = requireNodes(cluster.state, request.nodes);
   const { runs } = sluice;
   refuseOverlap(runs, cluster, nodes, request);
@@ -121,7 +108,7 @@ export async function startRun(
   const planning = planAsConfirmed(request, (asked) => predict(sluice, cluster, asked, { onProgress, signal }));
   const [preview, by] = await Promise.all([planning, nameOf(scope)]).finally(() => signal?.throwIfAborted());
   await authorizeDrain(scope, preview.nodes, preview.pods, options);
-  requireAcceptance(preview, (id) => acceptsAll || request.accept.includes(id));
+  requireAcceptance(preview, request, acceptsAll);
 
   const uids = new Map(nodes.map(({ name, uid }) => [name, uid]));
   const plan: Plan = {
@@ -135,6 +122,7 @@ export async function startRun(
     ownPod: sluice.settings.ownPod,
     forecast: forecastOf(preview),
     accepted: alarmsOf(preview),
+    acceptListedOnly: request.acceptListedOnly,
     estimatedSeconds: preview.estimatedSeconds,
   };
   const subject = subjectOf(caller);

@@ -6,47 +6,14 @@ import type { Check, CheckEntry } from "@/lib/api/preview";
 import { nodesByName, zoneOf } from "@/lib/cluster/nodes";
 import type { Node } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import { checkNodes } from "@/lib/preview/check";
+import { checkDrains } from "@/lib/preview/readiness";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Settings, Sluice } from "./sluice";
 import { inSlices } from "./waiting";
 
-/** Simulating the loss of a larger zone would take longer than all of its nodes one by one. */
-const LARGEST_ZONE = 200;
 /** Verdicts are kept current for this long after anyone last looked. */
 const INTEREST_MS = 60_000;
 const LEAST_REST_MS = 500;
-
-const badness = ({ verdict }: CheckEntry): number => verdictSchema.options.indexOf(verdict);
-
-interface Checking {
-  options: Options;
-  settings: Pick<Settings, "ownerLabel" | "ownPod">;
-  onNode(entry: CheckEntry, done: number): void;
-}
-
-/** Each of these nodes by itself, then each of their zones at once. */
-export function* checkAll(
-  state: ClusterState,
-  chosen: readonly Node[],
-  { options, settings, onNode }: Checking,
-): Generator<void, Check> {
-  const setting = { now: Date.now(), ownerLabel: settings.ownerLabel, ownPod: settings.ownPod };
-  const nodes: CheckEntry[] = [];
-  for (const { name } of chosen) {
-    const entry = yield* checkNodes(state, name, [name], options, setting);
-    onNode(entry, nodes.push(entry));
-    yield;
-  }
-  const zones: CheckEntry[] = [];
-  for (const zone of [...new Set(chosen.flatMap((node) => zoneOf(node) ?? []))].sort()) {
-    const members = nodesByName(state).flatMap((node) => (zoneOf(node) === zone ? [node.name] : []));
-    if (members.length > LARGEST_ZONE) continue;
-    zones.push(yield* checkNodes(state, zone, members, { ...options, parallel: members.length }, setting));
-  }
-  nodes.sort((a, b) => badness(a) - badness(b) || a.findings.length - b.findings.length);
-  return { verdict: nodes.at(-1)?.verdict ?? "safe", nodes, zones };
-}
 
 type Brief = Pick<CheckEntry, "verdict" | "headline">;
 
@@ -99,10 +66,16 @@ export class Verdicts {
     await sleep(0);
     const began = Date.now();
     this.outdated = false;
-    const checking: Checking = { options: optionsSchema.parse({}), settings, onNode: (entry) => this.note(entry) };
+    const config = { now: began, ownerLabel: settings.ownerLabel, ownPod: settings.ownPod };
     try {
-      const { zones } = await this.cluster.state.frozen((copy) =>
-        inSlices(checkAll(copy, nodesByName(copy), checking), closed),
+      const { zones } = await this.cluster.state.frozen((state) =>
+        inSlices(
+          checkDrains(
+            { state, nodes: nodesByName(state).map(({ name }) => name), options: optionsSchema.parse({}), config },
+            (entry) => this.note(entry),
+          ),
+          closed,
+        ),
       );
       this.zones = zones.map(({ name, verdict, headline }) => ({ name, verdict, headline }));
       for (const name of this.nodes.keys()) if (!this.cluster.state.get("Node", name)) this.nodes.delete(name);

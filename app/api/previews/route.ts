@@ -11,6 +11,7 @@ export const POST = route(
     previews: true,
     query: {
       serverCheck: z.stringbool().optional().describe("With false, the API server's dry run is left out."),
+      fixes: z.stringbool().optional().describe("With false, needs and fixes are left out, and the answer is sooner."),
       track: trackSchema.optional(),
     },
     body: previewRequestSchema,

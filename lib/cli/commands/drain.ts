@@ -2,6 +2,7 @@ import { Option, type Command } from "commander";
 import { parse } from "@/lib/api/parse";
 import { drainRequestSchema } from "@/lib/api/runs";
 import { addCommand, withCluster } from "../command";
+import { approvalOptions, plannedRequest, type ApprovalFlags } from "../flags/approval";
 import { notifyOptions, predictionOptions } from "../flags/cluster";
 import { drainOptions, optionsFrom, rollOptions } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice } from "../flags/nodes";
@@ -13,7 +14,7 @@ import { startAccepted } from "../run/start";
 import { stopSignal } from "../signals";
 import { runPreview, type PreviewFlags } from "./preview";
 
-interface RunFlags extends PreviewFlags, ScheduleFlags {
+interface RunFlags extends PreviewFlags, ScheduleFlags, ApprovalFlags {
   yes?: boolean;
   reason?: string;
   takeOver?: boolean;
@@ -36,6 +37,7 @@ const runOptions = (): Option[] => [
   new Option("--reason <text>", "why, for the history and for colleagues"),
   toggle("--take-over", "take nodes that an abandoned run has claimed"),
   outputOption("json"),
+  ...approvalOptions(),
   ...nodeOptions(),
   ...drainOptions(),
   ...scheduleOptions(),
@@ -53,18 +55,21 @@ export function addDrain(program: Command): void {
     ...runOptions(),
   ])
     .addHelpText("after", RUN_HELP)
-    .action((words: string[], flags: RunFlags) => run(words, { ...flags, roll: true }));
+    .action((words: string[], flags: RunFlags, command: Command) => run(words, { ...flags, roll: true }, command));
 }
 
-async function run(words: string[], flags: RunFlags): Promise<void> {
+async function run(words: string[], flags: RunFlags, command: Command): Promise<void> {
+  const planned = await plannedRequest(words, flags, command);
   if (flags.dryRun && flags.dryRun !== "none") return runPreview(words, flags);
-  const choice = requiredChoice(words, flags);
-  const { yes = false, reason, takeOver, exec, keepOutput } = flags;
-  const input = { options: optionsFrom(flags), schedule: scheduleFrom(flags), reason, takeOver };
+  const choice = requiredChoice(planned?.nodes ?? words, flags);
+  const { yes = false, accept, reason, takeOver, exec, keepOutput } = flags;
+  const input = { options: optionsFrom(flags), schedule: scheduleFrom(flags), accept, reason, takeOver, ...planned };
   await withCluster(flags, async (client) => {
-    const request = parse(drainRequestSchema, { ...input, nodes: await chosenNodes(client, choice) }, "The command");
+    // The start checks a plan's cluster before its nodes.
+    const nodes = planned?.nodes ?? (await chosenNodes(client, choice));
+    const request = parse(drainRequestSchema, { ...input, nodes }, "The command");
     const stop = stopSignal();
-    const id = await startAccepted(client, request, yes, stop);
+    const id = await startAccepted(client, request, planned || accept ? "listed" : yes ? "all" : "asked", stop);
     return follow({ client, id, json: flags.output === "json", exec, keepOutput, hint: hintFor(flags), stop });
   });
 }

@@ -7,11 +7,12 @@ import { predictionOptions } from "../flags/cluster";
 import { drainOptions, optionsFrom, rollOptions, type DrainFlags } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
 import { outputOption, toggle, type OutputFlags } from "../flags/values";
+import { assumeFrom, whatIfOptions, type WhatIfFlags } from "../flags/what-if";
 import { print, printDocument, printJson } from "../terminal/output";
 import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
-export type PreviewFlags = CommandFlags & NodeFlags & DrainFlags & OutputFlags;
+export type PreviewFlags = CommandFlags & NodeFlags & DrainFlags & OutputFlags & WhatIfFlags;
 
 export const VERDICT_HELP = "\nExit code: 0 safe, 2 risky, 3 blocked, 1 error.";
 
@@ -22,6 +23,7 @@ export function addPreview(program: Command): void {
     ...drainOptions(),
     toggle("--roll", "preview a roll: each node comes back before the next").helpGroup("Rolling:"),
     ...rollOptions(),
+    ...whatIfOptions(),
     ...predictionOptions(),
   ])
     .addHelpText("after", VERDICT_HELP)
@@ -30,8 +32,9 @@ export function addPreview(program: Command): void {
 
 export async function runPreview(words: string[], flags: PreviewFlags): Promise<void> {
   const choice = requiredChoice(words, flags);
+  const assume = await assumeFrom(flags);
   await withCluster(flags, async (client) => {
-    const input = { nodes: await chosenNodes(client, choice), options: optionsFrom(flags) };
+    const input = { nodes: await chosenNodes(client, choice), options: optionsFrom(flags), assume };
     const request = parse(previewRequestSchema, input, "The command");
     const preview = await during("Previewing", () =>
       client.previewDrain(request, {

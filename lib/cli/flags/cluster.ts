@@ -4,6 +4,7 @@ import type { Settings } from "@/lib/operations/sluice";
 import { progressOf } from "../terminal/status-line";
 import { gateOptions, prometheusFrom, type GateFlags } from "./gates";
 import { filled, inGroup, integer, list, valued } from "./values";
+import { autoscaledOption } from "./what-if";
 
 export interface ClusterFlags extends GateFlags {
   kubeconfig?: string;
@@ -14,6 +15,7 @@ export interface ClusterFlags extends GateFlags {
   ownerLabel?: string;
   schedulerName?: string[];
   scratch?: string[];
+  autoscaled?: Settings["autoscaled"];
   notifyUrl?: string;
   notifyFormat?: "json" | "slack";
 }
@@ -43,6 +45,7 @@ export const predictionOptions = (): Option[] =>
       "emptyDirs of this name, or mounted only under this path, hold nothing of value",
       (text, previous?: string[]) => list(filled(text), previous),
     ).env("SLUICE_SCRATCH"),
+    autoscaledOption(),
   ]);
 
 /** For a process that may carry runs out. */
@@ -72,6 +75,7 @@ export function settingsFrom(flags: ClusterFlags): Settings {
     ownerLabel: flags.ownerLabel,
     schedulers: flags.schedulerName,
     scratch: flags.scratch,
+    autoscaled: flags.autoscaled,
     ownPod: POD_NAMESPACE && POD_NAME ? `${POD_NAMESPACE}/${POD_NAME}` : undefined,
     notify: flags.notifyUrl ? { url: flags.notifyUrl, format: flags.notifyFormat ?? "json" } : undefined,
     prometheus: prometheusFrom(flags),

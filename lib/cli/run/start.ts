@@ -1,3 +1,4 @@
+import { unacceptedOf } from "@/lib/api/acceptance";
 import { FLAGS } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { isSluiceError } from "@/lib/api/errors";
@@ -10,21 +11,25 @@ import { tell, warn } from "../terminal/output";
 import { isInteractive, refused, requireConsent } from "../terminal/prompt";
 import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
+import { refusalLines } from "../views/refusal";
 
 export const idsOf = (findings: Finding[]): string[] => findings.map(({ id }) => id);
+
+/** Which findings are accepted: every one, only the request's, or also those that the person agrees to. */
+type Accepting = "all" | "listed" | "asked";
 
 /** Starts the run once every risk and blocker is accepted, and returns its id. */
 export async function startAccepted(
   client: Client,
   request: DrainRequest,
-  yes: boolean,
+  accepting: Accepting,
   stop: AbortSignal,
 ): Promise<string> {
   const warning = pastStartWarning(request.schedule, Date.now());
   if (warning) warn(warning);
-  if (warning && !yes && isInteractive()) await requireConsent("start now", stop);
-  const accept: string[] = [];
-  const manner = { acceptsAll: yes, onProgress: progressOf("Planning the roll") };
+  if (warning && accepting !== "all" && isInteractive()) await requireConsent("start now", stop);
+  const accept = [...request.accept];
+  const manner = { acceptsAll: accepting === "all", onProgress: progressOf("Planning the roll") };
   for (;;) {
     if (stop.aborted) throw refused("Interrupted");
     try {
@@ -32,20 +37,26 @@ export async function startAccepted(
     } catch (error) {
       if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
       const preview = error.details.preview as Preview;
-      await agreeTo(preview, clusterOf(client), stop);
+      tell([...previewLines(preview, clusterOf(client)), ""]);
+      requireAcceptable(preview);
+      const unaccepted = unacceptedOf(preview.findings, { ...request, accept });
+      if (accepting === "listed" || !isInteractive()) tell(refusalLines(unaccepted, request.cluster !== undefined));
+      const findings = count(unaccepted.length, "finding");
+      if (accepting === "listed")
+        throw refused(`This has ${findings} that ${request.cluster ? "the plan" : "--accept"} does not name`);
+      await requireConsent(
+        `accept ${findings} and ${preview.options.roll ? "roll" : "drain"} on ${clusterOf(client)}`,
+        stop,
+      );
       accept.push(...idsOf(preview.findings));
     }
   }
 }
 
-async function agreeTo(preview: Preview, cluster: string, stop: AbortSignal): Promise<void> {
-  const needed = preview.findings.filter(({ acceptable }) => !acceptable);
-  tell([...previewLines(preview, cluster), ""]);
-  if (needed.length) {
-    const flags = new Set(needed.flatMap(({ option }) => (option ? FLAGS[option] : [])));
-    if (flags.size === 0) throw refused("This has a blocker that cannot be accepted");
-    throw refused(`This needs ${[...flags].join(" and ")}, which --yes does not stand in for`);
-  }
-  const findings = count(preview.findings.filter(({ severity }) => severity !== "info").length, "finding");
-  await requireConsent(`accept ${findings} and ${preview.options.roll ? "roll" : "drain"} on ${cluster}`, stop);
+function requireAcceptable({ findings }: Preview): void {
+  const needed = findings.filter(({ acceptable }) => !acceptable);
+  if (needed.length === 0) return;
+  const flags = new Set(needed.flatMap(({ option }) => (option ? FLAGS[option] : [])));
+  if (flags.size === 0) throw refused("This has a blocker that cannot be accepted");
+  throw refused(`This needs ${[...flags].join(" and ")}, which --yes does not stand in for`);
 }

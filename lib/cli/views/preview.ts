@@ -1,22 +1,47 @@
+import { moreNodes, type WhatIf } from "@/lib/api/what-if";
 import { count, listed } from "@/lib/api/common";
 import { outageOf, roughly, SERVER_CHECKS } from "@/lib/api/markdown";
 import type { Preview, RollPlan, WorkloadImpact } from "@/lib/api/preview";
 import { paragraph } from "../terminal/paragraph";
 import { table } from "../terminal/table";
 import { bold, dim, styled, type Line } from "../terminal/text";
-import { findingLines } from "./findings";
+import { findingLines, fixLines } from "./findings";
 import { coloured, fullName } from "./format";
 
 /** The verdict comes last, where a terminal leaves the eye. */
 export const previewLines = (preview: Preview, cluster: string): Line[] => [
-  [bold(`${preview.options.roll ? "Rolling" : "Draining"} ${listed(preview.nodes)}`), ` on ${cluster} would do this:`],
+  ...whatIfLines(preview.whatIf),
+  [
+    bold(`${preview.whatIf?.lose ? "Losing" : preview.options.roll ? "Rolling" : "Draining"} ${listed(preview.nodes)}`),
+    ` on ${cluster} would do this:`,
+  ],
   "",
   ...podLines(preview),
   ...workloadLines(preview.workloads),
   ...(preview.roll ? planLines(preview.roll) : []),
   ...findingLines(preview.findings),
+  ...adviceLines(preview),
   ...verdictLines(preview),
 ];
+
+export const whatIfLines = (whatIf: WhatIf | undefined): Line[] =>
+  whatIf
+    ? [
+        [styled("cyan", "WHAT-IF  "), `${whatIf.summary} None of that has been done.`],
+        ...whatIf.changes.map((change) => `  ${change}`),
+        ...(whatIf.ignored.length > 0 ? [dim(`  With no bearing on a drain: ${listed(whatIf.ignored)}`)] : []),
+        "",
+      ]
+    : [];
+
+function adviceLines({ needs = [], wayToSafe }: Preview): Line[] {
+  const lines = [
+    ...(needs.length > 0 ? [[bold("Needs: "), `${moreNodes(needs)}, so that no pod lacks a node.`]] : []),
+    ...(wayToSafe ? [bold("The shortest way to safe"), ...paragraph(wayToSafe.summary, "  ")] : []),
+    ...(wayToSafe?.steps ?? []).flatMap((step, index) => fixLines(step, `${index + 1}. ${step.title}`, "  ")),
+  ];
+  return lines.length > 0 ? [...lines, ""] : [];
+}
 
 function podLines({ pods, nodes }: Preview): Line[] {
   const taken = pods.filter(({ outcome }) => outcome !== "stays");
@@ -56,9 +81,10 @@ const planLines = ({ steps, movedTwice, bearableParallel }: RollPlan): Line[] =>
   "",
 ];
 
-function verdictLines({ verdict, summary, estimatedSeconds, serverCheck, options }: Preview): Line[] {
+function verdictLines({ verdict, summary, estimatedSeconds, serverCheck, options, whatIf }: Preview): Line[] {
   const notes = [
     verdict !== "blocked" &&
+      !whatIf?.lose &&
       `It would take about ${roughly(estimatedSeconds)}${options.roll ? ", without maintenance" : ""}; times are estimates.`,
     serverCheck !== "done" && SERVER_CHECKS[serverCheck],
   ];

@@ -1,0 +1,71 @@
+import { createReadStream } from "node:fs";
+import { DecodeStream } from "encoding-sniffer";
+import type { Command, Option } from "commander";
+import { listed } from "@/lib/api/common";
+import { SluiceError } from "@/lib/api/errors";
+import { LARGEST_PLAN_MIB, parsePlan } from "@/lib/api/plan";
+import type { DrainRequest } from "@/lib/api/runs";
+import { fileProblem, UNICODE } from "@/lib/kube/files";
+import { drainOptions, rollOptions } from "./drain";
+import { nodeOptions } from "./nodes";
+import { filled, inGroup, list, valued } from "./values";
+
+export interface ApprovalFlags {
+  accept?: string[];
+  plan?: string;
+}
+
+export const approvalOptions = (): Option[] =>
+  inGroup("Approving beforehand:", [
+    valued("--accept <id-or-code>", "accept these findings and no others; repeatable", (text, previous: string[]) =>
+      list(filled(text), previous),
+    ).conflicts("yes"),
+    valued("--plan <file>", "run what preview -o json wrote, and refuse if a risk is new; - for stdin", filled),
+  ]);
+
+async function readPlan(path: string): Promise<string> {
+  const source = path === "-" ? process.stdin : createReadStream(path);
+  const decoded = new DecodeStream(UNICODE);
+  source.on("error", (error: Error) => decoded.destroy(error));
+  let text = "";
+  try {
+    for await (const chunk of source.pipe(decoded) as AsyncIterable<string>) {
+      text += chunk;
+      if (text.length > LARGEST_PLAN_MIB * 2 ** 20)
+        throw new SluiceError(
+          "invalid",
+          `The plan ${path} is over ${LARGEST_PLAN_MIB} MiB: check the path given to --plan.`,
+        );
+    }
+  } catch (error) {
+    if (!(error instanceof Error && "errno" in error)) throw error;
+    throw new SluiceError(
+      "invalid",
+      `The plan ${path} ${fileProblem(error as NodeJS.ErrnoException)}: check the path given to --plan.`,
+    );
+  }
+  return text;
+}
+
+/** The part of a run's request that `--plan` settles, if it is given. */
+export async function plannedRequest(
+  words: readonly string[],
+  { plan: path, accept = [] }: ApprovalFlags,
+  command: Command,
+): Promise<Pick<DrainRequest, "nodes" | "options" | "accept" | "acceptListedOnly" | "cluster"> | undefined> {
+  if (!path) return undefined;
+  const given = [...nodeOptions(), ...drainOptions(), ...rollOptions()].flatMap((option) =>
+    command.getOptionValueSource(option.attributeName()) === "cli" ? (option.long ?? []) : [],
+  );
+  if (words.length + given.length > 0) {
+    throw new SluiceError(
+      "invalid",
+      `A plan has its own nodes and options, so leave out ${listed([...words, ...given])}, or make a new plan.`,
+    );
+  }
+  const plan = parsePlan(await readPlan(path), `The plan ${path}`);
+  const kind = plan.options.roll ? "roll" : "drain";
+  if (kind !== command.name())
+    throw new SluiceError("invalid", `The plan ${path} is for a ${kind}: run it with sluice ${kind} --plan.`);
+  return { ...plan, cluster: plan.cluster.uid, accept: [...plan.accept, ...accept], acceptListedOnly: true };
+}
