@@ -7,6 +7,7 @@ export class RunPage {
   readonly outages: Locator;
   readonly blockers: Locator;
   readonly lanes: Locator;
+  readonly decisions: Locator;
 
   constructor(private readonly page: Page) {
     this.card = page.getByRole("region", { name: "Progress" });
@@ -14,6 +15,7 @@ export class RunPage {
     this.outages = page.getByRole("region", { name: "Outages" });
     this.blockers = this.rowsOf("Blockers");
     this.lanes = this.rowsOf("Timeline");
+    this.decisions = this.rowsOf("Decisions");
   }
 
   figure(label: string): Locator {
