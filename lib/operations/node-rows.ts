@@ -29,7 +29,7 @@ export const shownOf = (node: Node): ShownNode => ({
   uid: node.uid,
   unschedulable: node.unschedulable,
   cordon: noteOf(node),
-  outsideCordon: null,
+  outsideCordon: (node.unschedulable && node.outsideCordon) || null,
 });
 
 function rowOf(node: Node, pods: readonly Pod[], drain: NodeRow["drain"]): NodeRow {

@@ -14,7 +14,8 @@ import { changes } from "./waiting";
 export const listNodes = async (scope: Scope): Promise<NodesReply> =>
   NodeRows.of(scope.sluice, await readCluster(scope)).reply();
 
-const statusOf = (pod: Pod): string => (isTerminating(pod) ? "Terminating" : (pod.trouble ?? pod.phase));
+const statusOf = (pod: Pod): string =>
+  isTerminating(pod) ? "Terminating" : (pod.trouble ?? pod.stopReason ?? pod.phase);
 
 export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
   const cluster = await readCluster(scope);
@@ -43,6 +44,7 @@ export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
         status: statusOf(pod),
         ready: isServing(pod),
         restarts: pod.restarts,
+        lastExit: pod.lastExit,
         daemon: isDaemon(pod) || isMirror(pod),
         cpu: pod.spec.requests.cpu ?? 0,
         memory: pod.spec.requests.memory ?? 0,
