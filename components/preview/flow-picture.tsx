@@ -4,7 +4,7 @@ import { linkHorizontal } from "d3-shape";
 import { type ReactNode, useMemo, useState } from "react";
 import { OUTCOMES } from "@/components/ui/look";
 import { Meter } from "@/components/ui/meter";
-import { Line } from "@/components/ui/name";
+import { Line, Tail } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
 import { count, listed } from "@/lib/api/common";
 import type { NodeLoad, Preview } from "@/lib/api/preview";
@@ -77,7 +77,7 @@ function Words({ box: { nodes, outcome }, detail }: { box: FlowBox; detail: stri
     <div className="min-w-0 flex-1">
       <div className="font-medium">
         {nodes.length === 0 && <Status look={OUTCOMES[outcome]} />}
-        {nodes.length > 0 && <Line>{nodes.length === 1 ? nodes[0] : `${nodes.length} other nodes`}</Line>}
+        {nodes.length > 0 && <Tail>{nodes.length === 1 ? nodes[0] : `${nodes.length} other nodes`}</Tail>}
       </div>
       <Line muted>{detail}</Line>
     </div>

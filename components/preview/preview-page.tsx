@@ -23,6 +23,8 @@ import { StartButton } from "./start-dialog";
 import { useRequest } from "./use-request";
 import { VerdictCard } from "./verdict";
 import { planningWords } from "./finding-labels";
+import { ClaimNotices } from "./other-runs";
+import { useRequestLink } from "./use-request-link";
 
 export function PreviewPage(): ReactNode {
   const [{ nodes }] = useRequest();
@@ -37,16 +39,10 @@ export function PreviewPage(): ReactNode {
   );
 }
 
-/** Names the context, so that the link opens this cluster whatever the server's default is by then. */
-function linkTo(context?: string): string {
-  const url = new URL(location.href);
-  if (context) url.searchParams.set("context", context);
-  return url.href;
-}
-
 function NodesPreview(): ReactNode {
   const [request, change] = useRequest();
   const state = usePreview(request);
+  const link = useRequestLink();
   const cluster = useClusterName();
   const session = useSession();
   const context = session?.rehearsal ? undefined : session?.context;
@@ -60,7 +56,7 @@ function NodesPreview(): ReactNode {
         choices={{ drain: "Drain", roll: "Roll" }}
         onChange={(kind) => change({ roll: kind === "roll" })}
       />
-      <CopyButton icon={Link2} text={() => linkTo(context)}>
+      <CopyButton icon={Link2} text={link}>
         <span className="max-sm:sr-only">Copy link</span>
       </CopyButton>
       <CopyButton
@@ -78,6 +74,7 @@ function NodesPreview(): ReactNode {
       subtitle={`Preview${nodes.length > 1 ? ` of ${listed(nodes)}` : ""}. Nothing has been changed.`}
       actions={actions}
     >
+      <ClaimNotices nodes={nodes} />
       {preview && <VerdictCard {...state} preview={preview} action={<StartButton preview={preview} stage={stage} />} />}
       <div className="grid grid-cols-1 gap-x-6 gap-y-7 lg:grid-cols-[minmax(0,1fr)_19rem]">
         {preview ? (

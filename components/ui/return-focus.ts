@@ -7,7 +7,8 @@ const WATCH_MS = 10_000;
  */
 export function focusReturn(button: HTMLElement): () => void {
   const ancestors: HTMLElement[] = [];
-  for (let element = button.parentElement; element; element = element.parentElement) ancestors.push(element);
+  for (let element = button.parentElement; element?.closest("main"); element = element.parentElement)
+    ancestors.push(element);
   const restore = (): void => {
     if (document.activeElement !== document.body) return;
     const controls = ancestors.flatMap((each) => each.querySelector<HTMLElement>("button, a[href]") ?? []);

@@ -85,10 +85,12 @@ test("a start in the past and an ambiguous zone are refused, and the opening is 
   await expect(ui.run.card).toContainText(opening);
   await expect(ui.main).not.toContainText("* *");
 
+  const nodes = ["general-c2"];
+  const { findings } = await (await post(sluice, "/api/previews", { nodes })).json();
   const late = await post(sluice, "/api/drains", {
-    nodes: ["general-c2"],
+    nodes,
     schedule: { startAt: "2020-01-06T02:00:00Z" },
-    accept: [],
+    accept: findings.map(({ id }: { id: string }) => id),
   });
   expect(await late.json()).toMatchObject({ warnings: [expect.stringContaining("starts at once")] });
 });
@@ -110,7 +112,7 @@ test("on a phone names are whole, the table sorts, and Tab stays in sight", asyn
   await ui.open(sluice, "/");
   await expect(ui.main).toContainText(/Headroom75%\s*6 CPU/);
   await expect(ui.nodes.names.first()).toHaveCSS("font-variant-ligatures", "none");
-  expect(await isCut(ui.nodes.row(idle))).toBe(false);
+  expect(await isCut(ui.page.getByRole("link", { name: idle, exact: true }))).toBe(false);
   expect(await isCut(ui.page.getByRole("link", { name: zone }))).toBe(false);
 
   await ui.button("Sort: Node").click();
