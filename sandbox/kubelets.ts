@@ -3,6 +3,8 @@ import { conditionOf, type Json, type Manifest } from "@/lib/sample/manifest";
 import { scripted } from "@/lib/sample/script";
 import { condition, nodeConditions, startedStatus, timestamp } from "@/lib/sample/statuses";
 import { ignoring, type Api } from "./api";
+import { Attachments } from "./attachments";
+import { recordEvent } from "./events";
 import { NODES, pathOf, PODS } from "./paths";
 import { hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";
 import { uidOf, type Watch } from "./watch";
@@ -27,6 +29,8 @@ export class Kubelets {
   private readonly dead = new Set<string>();
   private readonly begun = new Map<string, "start" | "stop">();
   private readonly restarted = new Set<string>();
+  private readonly attachments = new Attachments();
+  private readonly awaitingVolume = new Set<string>();
   private readonly stopper = new AbortController();
 
   constructor(
@@ -35,6 +39,7 @@ export class Kubelets {
   ) {}
 
   async start(): Promise<void> {
+    await this.attachments.start(this.api);
     this.nodes = await this.api.watch(NODES, (node, change) => {
       if (change === "DELETED") this.dead.delete(node.metadata.name);
       else this.tendNode(node);
@@ -42,6 +47,7 @@ export class Kubelets {
     this.pods = await this.api.watch(PODS, (pod, change) => {
       if (change === "DELETED") this.begun.delete(uidOf(pod));
       else this.tendPod(pod, this.restarted.has(uidOf(pod)) && !isServing(pod) && !isTerminating(pod));
+      if (this.attachments.release(pod, change === "DELETED")) this.retryAttaching();
     });
     const renewal = setInterval(() => this.renewLeases(), LEASE_RENEWAL_MS);
     this.stopper.signal.addEventListener("abort", () => clearInterval(renewal));
@@ -76,6 +82,7 @@ export class Kubelets {
     const task = isTerminating(pod) ? "stop" : again || !hasStarted(pod) ? "start" : undefined;
     if (!node || !task || (!again && this.begun.get(uidOf(pod)) === task)) return;
     this.begun.set(uidOf(pod), task);
+    if (task === "start" && !this.attach(pod)) return;
     const startMs = Number(scripted(pod, "startMs") ?? this.timing.startMs);
     const stopMs = Number(scripted(pod, "stopMs") ?? this.timing.stopMs);
     const graceMs = (pod.metadata.deletionGracePeriodSeconds ?? 0) * 1000;
@@ -84,6 +91,38 @@ export class Kubelets {
       if (this.dead.has(node)) return;
       if (task === "stop") await this.stopPod(current);
       else if (!isTerminating(current)) await this.startPod(current, startMs);
+    });
+  }
+
+  /** A load describes a cluster that runs already, so its pods get their disks whoever else has them. */
+  private attach(pod: Manifest): boolean {
+    const conflict = this.hurried || hasStarted(pod) ? undefined : this.attachments.conflictOf(pod);
+    if (!conflict) {
+      this.awaitingVolume.delete(uidOf(pod));
+      this.attachments.attach(pod);
+    } else if (!this.awaitingVolume.has(uidOf(pod))) {
+      this.awaitingVolume.add(uidOf(pod));
+      this.soon(0, () => recordEvent(this.api, pod, conflict));
+      this.soon(0, () => this.reportCreating(pod));
+    }
+    return !conflict;
+  }
+
+  private retryAttaching(): void {
+    for (const uid of [...this.awaitingVolume]) {
+      const pod = this.pods?.get(uid);
+      if (pod && !isTerminating(pod)) this.tendPod(pod, true);
+      else this.awaitingVolume.delete(uid);
+    }
+  }
+
+  private async reportCreating(pod: Manifest): Promise<void> {
+    if (!this.awaitingVolume.has(uidOf(pod))) return;
+    const state = { waiting: { reason: "ContainerCreating" } };
+    await this.report(pod, {
+      startTime: timestamp(Date.now()),
+      conditions: ["PodReadyToStartContainers", "Ready"].map((type) => condition(type, false, Date.now())),
+      containerStatuses: pod.spec?.containers?.map(({ name, image }) => ({ name, image, imageID: "", state })),
     });
   }
 
@@ -96,6 +135,7 @@ export class Kubelets {
     const boundAt = Date.now() - tookMs;
     const status = startedStatus(pod, boundAt, Date.now());
     status.conditions?.push(condition("PodScheduled", true, boundAt));
+    status.conditions?.push(condition("PodReadyToStartContainers", true, boundAt));
     return this.report(pod, status);
   }
 

@@ -13,5 +13,21 @@ export const isFinished = (pod: Manifest): boolean => ["Succeeded", "Failed"].in
 export const isServing = (pod: Manifest): boolean =>
   conditionOf(pod, "Ready")?.status === "True" && !isTerminating(pod);
 
-/** Its kubelet has reported on it. */
-export const hasStarted = (pod: Manifest): boolean => pod.status?.startTime !== undefined;
+/** Its kubelet has found one of its disks in use elsewhere, and has not started it since. */
+export const awaitsVolume = (pod: Manifest): boolean =>
+  conditionOf(pod, "PodReadyToStartContainers")?.status === "False";
+
+/** Its kubelet has tried to run its containers. */
+export const hasStarted = (pod: Manifest): boolean => pod.status?.startTime !== undefined && !awaitsVolume(pod);
+
+export const claimsOf = ({ spec }: Manifest): string[] =>
+  (spec?.volumes ?? []).flatMap(
+    ({ persistentVolumeClaim }) => (persistentVolumeClaim as { claimName: string } | undefined)?.claimName ?? [],
+  );
+
+/** Those of the volumes that are bound to the pod's claims. */
+export const volumesOf = (pod: Manifest, volumes: readonly Manifest[]): Manifest[] =>
+  volumes.filter(({ spec }) => {
+    const claim = spec?.claimRef as { namespace: string; name: string } | undefined;
+    return claim !== undefined && claim.namespace === pod.metadata.namespace && claimsOf(pod).includes(claim.name);
+  });

@@ -2,6 +2,7 @@ import type { Manifest } from "@/lib/sample/manifest";
 import { SCRIPT } from "@/lib/sample/script";
 import { nodeConditions } from "@/lib/sample/statuses";
 import { ignoring, type Api } from "./api";
+import { AUTOSCALER_STATUS } from "./autoscaler";
 import { catchUpAdmission } from "./catch-up";
 import { NODES, pathOf } from "./paths";
 import { until } from "./until";
@@ -42,6 +43,7 @@ const isBuiltIn = ({ kind, metadata: { name } }: Manifest): boolean =>
 /** Removes whatever bears on a drain. Namespaces, accounts, rights and events stay. */
 export async function reset(api: Api, hasControllers: boolean): Promise<void> {
   if (hasControllers) await Promise.all((await api.list(NODES)).map((node) => revive(api, node)));
+  await api.delete(AUTOSCALER_STATUS).catch(ignoring(404));
   const removed: Manifest[] = [];
   await until("an empty cluster", async () => {
     const before = removed.length;

@@ -1,6 +1,7 @@
 import { execa, type ResultPromise } from "execa";
 import { manifests, type Part } from "@/lib/sample/manifest";
 import type { Api, Credentials } from "./api";
+import { Autoscaler, type Autoscaling } from "./autoscaler";
 import { catchUp } from "./catch-up";
 import { ControlPlane } from "./control-plane";
 import { writeKubeconfig, type Identity } from "./kubeconfig";
@@ -34,6 +35,8 @@ export interface Sandbox extends Credentials {
   setTiming(timing: Partial<Timing>): void;
   restartApiServer(): Promise<void>;
   reboot(node: string, how?: Reboot): ReturnType<typeof reboot>;
+  /** Starts a stand-in for cluster-autoscaler on a pool that has been loaded. It runs until the next reset. */
+  autoscale(group: Autoscaling): Promise<Autoscaler>;
   stop(): Promise<void>;
 }
 
@@ -44,7 +47,9 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   const plane = await ControlPlane.create();
   const { api, credentials, folder, tlsFiles } = plane;
   const kubelets = new Kubelets(api, { startMs, stopMs });
-  const stop = (): Promise<void> => {
+  let autoscaler: Autoscaler | undefined;
+  const stop = async (): Promise<void> => {
+    await autoscaler?.stop();
     kubelets.stop();
     return plane.stop();
   };
@@ -76,7 +81,12 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     setTiming,
     stop,
     load: (...parts) => load(api, kubelets, manifests(parts)),
-    reset() {
+    async autoscale(group) {
+      await autoscaler?.stop();
+      return (autoscaler = await Autoscaler.start(api, group));
+    },
+    async reset() {
+      await autoscaler?.stop();
       setTiming({ startMs, stopMs });
       return reset(api, controllers);
     },

@@ -7,7 +7,9 @@ import pLimit from "p-limit";
 import which from "which";
 import { SluiceError } from "@/lib/api/errors";
 
-const KUBERNETES = "1.34";
+const USUAL = "1.34";
+/** The minor version of the control plane. */
+export const KUBERNETES = process.env.SLUICE_KUBERNETES || USUAL;
 const CACHE = path.join(envPaths("sluice", { suffix: "" }).cache, "tools");
 const inTurn = pLimit(1);
 
@@ -39,8 +41,11 @@ const TOOLS = {
 
 export type ToolName = keyof typeof TOOLS;
 
+const cacheOf = (name: ToolName): string =>
+  name.startsWith("kube") && KUBERNETES !== USUAL ? `${CACHE}-${KUBERNETES}` : CACHE;
+
 /** Looks in the folder $SLUICE_TOOLS, on PATH and in the cache folder, and else installs it there from conda-forge. */
-export function findTool(name: ToolName, env = process.env, prefix = CACHE): Promise<string> {
+export function findTool(name: ToolName, env = process.env, prefix = cacheOf(name)): Promise<string> {
   // One at a time, so that sandboxes which start together do not install into the same folder at once.
   return inTurn(() => findOrInstall(name, env, prefix));
 }

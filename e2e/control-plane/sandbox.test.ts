@@ -4,11 +4,12 @@ import { Observer } from "@/e2e/support/observer";
 import { conditionOf, type Manifest } from "@/lib/sample/manifest";
 import { SAMPLE, sampleObjects } from "@/lib/sample/sample";
 import { Api } from "@/sandbox/api";
+import { AUTOSCALER_STATUS } from "@/sandbox/autoscaler";
 import { NODES, PODS } from "@/sandbox/paths";
-import { appOf, isServing } from "@/sandbox/pods";
+import { appOf, awaitsVolume, isServing } from "@/sandbox/pods";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
-import { deployment, evictionPolicy, node, nodes, NOW } from "@/test/builders";
+import { deployment, evictionPolicy, node, nodes, NOW, volume } from "@/test/builders";
 
 let sandbox: Sandbox;
 beforeAll(async () => void (sandbox = await startSandbox()));
@@ -56,6 +57,36 @@ test("a rebooted node is Ready again with a new boot ID", async () => {
   await until("the new boot", () => seen.has("True new"));
   watch.stop();
   expect([...seen]).toEqual(["True old", "False old", "True new"]);
+});
+
+const eventsOf = async (reason: string) =>
+  (await sandbox.api.list(`/api/v1/events?fieldSelector=reason=${reason}`)).map(({ message }) => message);
+
+test("a single-node disk is on one node at a time", async () => {
+  await sandbox.load(nodes("a", "b"), volume("disk"), deployment("web", ["a", "a"], { claims: ["disk"] }));
+  const [first, second] = (await sandbox.api.list(PODS)) as [Manifest, Manifest];
+  await sandbox.api.patch(`${NODES}/a`, { spec: { unschedulable: true } });
+  await sandbox.api.delete(first);
+  await until("the wait for the disk", async () => (await sandbox.api.list(PODS)).some(awaitsVolume));
+  const event = await until("the event", async () => (await eventsOf("FailedAttachVolume"))[0]);
+  expect(event).toMatch(new RegExp(`^Multi-Attach error for volume "disk" .*${second.metadata.name}`));
+  await sandbox.api.delete(second);
+  await expect
+    .poll(async () => layout(await sandbox.api.list(PODS)), { timeout: 30_000 })
+    .toEqual(["web on b: Running true 0", "web on b: Running true 0"]);
+});
+
+test("the autoscaler grows a pool to its maximum, and deletes empty nodes that are not shielded", async () => {
+  const labels = { pool: "web" };
+  const annotations = { "cluster-autoscaler.kubernetes.io/scale-down-disabled": "true" };
+  await sandbox.load(node("a", { labels, annotations }), deployment("web", ["a", "", ""], { cpu: 3 }));
+  await sandbox.autoscale({ pool: "web", max: 2, joinMs: 0, unneededMs: 1000 });
+  await until("the refusal", async () => (await eventsOf("NotTriggerScaleUp")).length > 0);
+  expect(await eventsOf("TriggeredScaleUp")).toContain("pod triggered scale-up: [{web 1->2 (max: 2)}]");
+  expect((await sandbox.api.get(AUTOSCALER_STATUS)).data).toEqual({ status: expect.stringContaining("maxSize: 2") });
+  await sandbox.api.patch("/apis/apps/v1/namespaces/default/deployments/web", { spec: { replicas: 0 } });
+  await until("the scale-down", async () => (await sandbox.api.list(NODES)).length < 2);
+  expect((await sandbox.api.list(NODES)).map(({ metadata }) => metadata.name)).toEqual(["a"]);
 });
 
 test("the observer sees an outage, who removed a pod, and where its replacement went", async () => {
