@@ -8,6 +8,7 @@ import type { RunNode, RunView } from "@/lib/api/runs";
 
 const LABELS: Record<GateName, string> = {
   alarms: "No alarms",
+  operators: "Operators report health",
   "previous-nodes": "Previous nodes",
   "control-plane": "Control plane",
   services: "Services",

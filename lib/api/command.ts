@@ -28,6 +28,8 @@ export const FLAGS = {
   podSelector: "--pod-selector",
   skipWaitForDeleteTimeoutSeconds: "--skip-wait-for-delete-timeout",
   timeoutSeconds: "--timeout",
+  waitForJobsSeconds: "--wait-for-jobs",
+  waitForSelector: "--wait-for",
   recoveryTimeoutSeconds: "--recovery-timeout",
   order: "--keep-order",
   maintenanceEnds: "--until-reboot",

@@ -5,6 +5,7 @@ export const gateNameSchema = z.enum([
   "alarms",
   "previous-nodes",
   "control-plane",
+  "operators",
   "services",
   "ready",
   "conditions",
@@ -16,7 +17,13 @@ export const gateNameSchema = z.enum([
 ]);
 export type GateName = z.infer<typeof gateNameSchema>;
 
-export const GATES_BEFORE_MAINTENANCE: readonly GateName[] = ["alarms", "previous-nodes", "control-plane", "services"];
+export const GATES_BEFORE_MAINTENANCE: readonly GateName[] = [
+  "alarms",
+  "previous-nodes",
+  "control-plane",
+  "operators",
+  "services",
+];
 
 export const gateResultSchema = z.object({
   name: gateNameSchema,

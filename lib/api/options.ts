@@ -13,6 +13,10 @@ export const optionsSchema = z.strictObject({
   disableEviction: z.boolean().default(false),
   skipWaitForDeleteTimeoutSeconds: seconds.optional().describe("Absent or 0: wait for every pod."),
   timeoutSeconds: seconds.optional().describe("For emptying each node. Absent or 0: no limit."),
+  waitForJobsSeconds: seconds
+    .optional()
+    .describe("After the cordon, let pods that run to completion finish. When the time is up, the run pauses."),
+  waitForSelector: z.string().max(2000).optional().describe("These pods count as such too. Alone, it waits an hour."),
   pace: z.enum(["careful", "fast"]).default("careful"),
   surge: z.boolean().default(false),
   parallel: z.int().min(1).max(MAX_NODES_PER_REQUEST).default(1),

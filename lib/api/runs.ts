@@ -120,6 +120,14 @@ export const runPodSchema = z.object({
   workload: workloadRefSchema,
   status: z.enum(["waiting", "surging", "terminating", "gone", "replaced", "skipped", "unplanned"]),
   wait: waitSchema.optional(),
+  work: z
+    .object({
+      startedAt: time,
+      deadlineAt: time.optional().describe("When the run stops waiting, and pauses."),
+      activeDeadlineAt: time.optional().describe("When Kubernetes stops it, by activeDeadlineSeconds."),
+    })
+    .optional()
+    .describe("For a pod that the run lets finish."),
   evictedAt: time.optional(),
   goneAt: time.optional(),
   goneUnobserved: z.boolean().optional().describe("It went while nobody watched, at some time before `goneAt`."),

@@ -52,6 +52,8 @@ export interface PlannedPod {
   mayReturn: boolean;
   /** Names of its PersistentVolumes that are attached to the node. */
   volumes: string[];
+  /** The run lets it finish. `deadlineAt` is when Kubernetes would stop it. */
+  work?: { startedAt: number; deadlineAt?: number };
 }
 
 /** A roll's node as it was before its maintenance. */
@@ -116,7 +118,8 @@ export type RunEvent =
   | { type: "pod-waiting"; pod: string; wait?: Wait }
   /** It is on its way out, though no eviction of this run is known to have been accepted. */
   | { type: "pod-terminating"; pod: string }
-  | { type: "pod-gone"; pod: string }
+  /** One that the run waited for, and that has `finished`, is left for its owner to read and remove. */
+  | { type: "pod-gone"; pod: string; finished?: true }
   /** By `--skip-wait-for-delete-timeout`, or because its node was deleted. */
   | { type: "pod-not-awaited"; pod: string }
   | { type: "way-out"; pod: string; wayOut: WayOut; by: string }

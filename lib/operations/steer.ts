@@ -171,9 +171,6 @@ export async function actOnNode(
   });
 }
 
-export const failMaintenance = (scope: Scope, id: string, name: string, message?: string): Promise<void> =>
-  actOnNode(scope, id, name, "fail", { message });
-
 /** Records how a node's `--exec` ended. It may come after the maintenance has, as when the node has rebooted. */
 export async function recordExec(scope: Scope, id: string, name: string, result: ExecResult): Promise<void> {
   await command(scope, id, {

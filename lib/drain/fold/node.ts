@@ -4,7 +4,10 @@ import type { GateChange, RecordedEvent } from "../events";
 import { attemptAt, forgetAttempt, isOver, isTaken, type NodeProgress, type Run } from "../run";
 import { addPod } from "./pod";
 
-type NodeEvent = Exclude<Extract<RecordedEvent, { node: string }>, { pod: unknown }>;
+type NodeEvent = Exclude<
+  Extract<RecordedEvent, { node: string }>,
+  { pod: unknown } | { type: `maintenance-${string}` }
+>;
 
 export function applyToNode(run: Run, event: NodeEvent): void {
   const node = run.nodes.get(event.node);

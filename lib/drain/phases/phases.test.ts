@@ -60,8 +60,10 @@ test("on random clusters and under faults, no wait is endless and silent, and no
     while (roll.go(2000, () => due() || roll.run.state === "paused") && due()) {
       const node = due()!;
       maintained.add(node.name);
-      if (dice.chance(30)) (dice.pick(HARMS)(roll, node.name), broken.add(node.name));
-      else change(roll, node.name, {});
+      if (dice.chance(30)) {
+        dice.pick(HARMS)(roll, node.name);
+        broken.add(node.name);
+      } else change(roll, node.name, {});
       // Whoever says "done" does so after the cluster has shown what the maintenance did.
       roll.go(1);
       if (options.maintenanceEnds === "manual") roll.record(...actOn(node, "done", "operator"));

@@ -71,6 +71,8 @@ export const CODES = {
   "partial-snapshot": (): string => "the snapshot lacks pods",
   "template-differs": doing("ignores the edited template of"),
   "dry-run-inconclusive": () => "admission was not checked",
+  "waited-for": undefined,
+  "operator-moves": undefined,
   "operator-may-lift": undefined,
   "service-without-endpoints": undefined,
   "own-pod": undefined,

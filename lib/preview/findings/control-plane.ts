@@ -11,16 +11,14 @@ export function controlPlane({ state, nodes, options }: Prediction): RuleFinding
     return node && isControlPlane(node);
   });
   if (names.length === 0) return [];
-  const others = state
-    .all("Node")
-    .filter((node) => isControlPlane(node) && node.ready === "True" && !names.includes(node.name));
+  const ready = state.all("Node").filter((node) => isControlPlane(node) && node.ready === "True");
   return [
     {
       code: "control-plane",
       severity: "info",
       cause: names.toSorted().join(),
       title: `${listed(names)} ${agreeing(names, "is a control-plane node", "are control-plane nodes")}.`,
-      detail: `The drain leaves static pods running, but a reboot stops the API server and etcd there. The cluster has ${count(others.length, "other Ready control-plane node")}.`,
+      detail: `The drain leaves static pods running, but a reboot stops the API server and etcd there. The cluster has ${count(ready.length, "Ready control-plane node")} in all.`,
       remedy: options.roll
         ? "Nothing to do: the roll takes one at a time, and none while another is unhealthy."
         : "Take them down one at a time, and check that etcd keeps its quorum.",

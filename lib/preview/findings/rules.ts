@@ -16,17 +16,20 @@ import { claimLost, dataLeftBehind, dataLost, scratchCleared } from "./local-dat
 import { missingOption } from "./missing-option";
 import { deadNode, deletionRefused, finalizers, notAwaited } from "./never-terminates";
 import { newRevision } from "./new-revision";
+import { notRolledOut } from "./not-rolled-out";
 import { operatorMayLift } from "./operator-may-lift";
 import { outage } from "./outage";
 import { ownPod } from "./own-pod";
 import { pending } from "./pending";
 import { preemption } from "./preemption";
+import { budgetBypassed, graceShortened, nothingSelected } from "./protections";
 import { returns } from "./returns";
 import type { RuleFinding } from "./rule-finding";
 import { serverWarnings, unanswered, untestedVersion } from "./server-notes";
 import { services } from "./services";
 import { sharedDisk } from "./shared-disk";
-import { surges } from "./surges";
+import { partialSnapshot, templateDiffers } from "./snapshot";
+import { surgeForbidden, surges } from "./surges";
 import { timeLimit } from "./time-limit";
 import { uncordonRefused } from "./uncordon-refused";
 import { unknown } from "./unknown";
@@ -60,14 +63,21 @@ export const HARMS: readonly ((simulation: Simulation) => RuleFinding[])[] = [
   dataLeftBehind,
   returns,
   doNotDisrupt,
+  budgetBypassed,
+  graceShortened,
   unknown,
 ];
 
 /** Read once, from the whole drain or roll. */
 export const NOTES: readonly ((prediction: Prediction) => RuleFinding[])[] = [
   cordonRefused,
+  surgeForbidden,
+  notRolledOut,
+  nothingSelected,
   missingOption,
   serverDisagrees,
+  partialSnapshot,
+  templateDiffers,
   operatorMayLift,
   services,
   controlPlane,
