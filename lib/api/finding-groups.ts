@@ -17,6 +17,12 @@ export interface FindingGroup {
 export const causeOf = ({ title, message }: Finding): string =>
   message.startsWith(title) ? message.slice(title.length).replace(/^[.:]?\s*/, "") : message;
 
+/** What a member has to say that its group does not. */
+export const ownWords = (finding: Finding, { cause, remedy }: FindingGroup): string[] => [
+  ...(cause === undefined ? [causeOf(finding)] : []),
+  ...(remedy === undefined ? [finding.remedy] : []),
+];
+
 /** One code can have several causes. Their remedies tell them apart, once names and numbers are left out. */
 function kindOf({ severity, code, remedy, workloads }: Finding): string {
   const names = new Set(workloads.map(({ name }) => name));

@@ -4,6 +4,7 @@ import { moreNodes, type FixStep, type WhatIf } from "./what-if";
 import prettyMs from "pretty-ms";
 import { commandFor } from "./command";
 import { listed } from "./common";
+import { findingGroups, ownWords, type FindingGroup } from "./finding-groups";
 import { inContext } from "./in-context";
 import type { Finding, Preview, PreviewPod, WorkloadImpact } from "./preview";
 
@@ -79,16 +80,23 @@ function adviceBlocks({ needs = [], wayToSafe }: Preview, context?: string): str
 export const approvedCommand = (preview: Preview, context?: string): string =>
   `${commandFor(preview, context)} ${acceptFlags(preview.findings.filter(({ severity }) => severity !== "info"))}`.trim();
 
-const findingBlocks = (
-  { severity, title, message, remedy, command, contacts, fixes = [] }: Finding,
-  context?: string,
-): string[] => [
-  `### ${SEVERITIES[severity]}: ${markdownText(title)}`,
-  markdownText(`${message.slice(title.length)} ${remedy}`),
-  ...(command ? [codeBlock(inContext(command, context))] : []),
-  ...fixes.flatMap((fix) => fixBlocks(fix, `**Fix:** ${markdownText(fixWords(fix))}`, context)),
-  ...(contacts.length > 0 ? [`Tell: ${markdownText(contacts.join(", "))}`] : []),
-];
+function groupBlocks(group: FindingGroup, context?: string): string[] {
+  const { severity, title, findings, cause = "", remedy = "" } = group;
+  const contacts = [...new Set(findings.flatMap((finding) => finding.contacts))];
+  const memberBlocks = (finding: Finding): string[] => [
+    findings.length > 1
+      ? `**${markdownText(finding.title)}** ${markdownText([...ownWords(finding, group), `(${finding.id})`].join(" "))}`
+      : "",
+    finding.command ? codeBlock(inContext(finding.command, context)) : "",
+    ...(finding.fixes ?? []).flatMap((fix) => fixBlocks(fix, `**Fix:** ${markdownText(fixWords(fix))}`, context)),
+  ];
+  return [
+    `### ${SEVERITIES[severity]}: ${markdownText(title)}`,
+    markdownText(`${cause} ${remedy}`),
+    ...findings.flatMap(memberBlocks),
+    contacts.length > 0 ? `Tell: ${markdownText(contacts.join(", "))}` : "",
+  ].filter(Boolean);
+}
 
 export function outageOf({ readyNow, readyLowest, outageSeconds }: WorkloadImpact): string {
   if (readyNow === 0) return "down already";
@@ -119,7 +127,9 @@ export function previewMarkdown(preview: Preview, context: string): string {
     `${markdownText(summary)} Estimated time: ${estimate}. ${SERVER_CHECKS[preview.serverCheck]}`,
     ...(whatIf ? whatIfBlocks(whatIf) : [codeBlock(approvedCommand(preview, named))]),
     ...adviceBlocks(preview, named),
-    ...(findings.length > 0 ? ["## Findings", ...findings.flatMap((finding) => findingBlocks(finding, named))] : []),
+    ...(findings.length > 0
+      ? ["## Findings", ...findingGroups(findings, workloads).flatMap((group) => groupBlocks(group, named))]
+      : []),
     ...section(
       "Order",
       ["Step", "Nodes", "Estimated time", "What happens"],

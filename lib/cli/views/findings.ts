@@ -1,6 +1,7 @@
+import { findingGroups, ownWords, type FindingGroup } from "@/lib/api/finding-groups";
 import { amendmentFlags, fixWords } from "@/lib/api/fix-words";
 import type { FixStep } from "@/lib/api/what-if";
-import type { Finding } from "@/lib/api/preview";
+import type { Finding, WorkloadImpact } from "@/lib/api/preview";
 import { paragraph } from "../terminal/paragraph";
 import { bold, styled, type Line } from "../terminal/text";
 import { coloured } from "./format";
@@ -16,16 +17,32 @@ export const fixLines = (step: FixStep, words: string, indent: string): Line[] =
   ),
 ];
 
-/** Each is followed by an empty line. */
-export const findingLines = (findings: Finding[]): Line[] =>
-  findings.flatMap(({ severity, title, message, remedy, command, contacts, fixes = [] }) => {
-    const cause = message.slice(title.length).trim();
-    return [
-      [coloured(severity, severity.toUpperCase().padEnd(INDENT.length)), bold(title)],
-      ...[cause, remedy].filter(Boolean).flatMap((text) => paragraph(text, INDENT)),
-      ...(command ? [[INDENT, styled("cyan", `$ ${command}`)]] : []),
-      ...fixes.flatMap((fix) => fixLines(fix, `Fix: ${fixWords(fix)}`, INDENT)),
-      ...(severity !== "info" && contacts.length ? paragraph(`Tell: ${contacts.join(", ")}`, INDENT) : []),
-      "",
-    ];
-  });
+const sentences = (texts: (string | undefined)[], indent: string): Line[] =>
+  texts.flatMap((text) => (text ? paragraph(text, indent) : []));
+
+const waysOut = ({ command, fixes = [] }: Finding, indent: string): Line[] => [
+  ...(command ? [[indent, styled("cyan", `$ ${command}`)]] : []),
+  ...fixes.flatMap((fix) => fixLines(fix, `Fix: ${fixWords(fix)}`, indent)),
+];
+
+function groupLines(group: FindingGroup): Line[] {
+  const { severity, title, findings, cause, remedy } = group;
+  const [first] = findings;
+  const contacts = severity === "info" ? [] : [...new Set(findings.flatMap((finding) => finding.contacts))];
+  const member = (finding: Finding): Line[] => [
+    ...paragraph(`- ${finding.title}${severity === "info" ? "" : ` (${finding.id})`}`, INDENT),
+    ...sentences(ownWords(finding, group), `${INDENT}  `),
+    ...waysOut(finding, `${INDENT}  `),
+  ];
+  return [
+    [coloured(severity, severity.toUpperCase().padEnd(INDENT.length)), bold(title)],
+    ...sentences([cause, remedy], INDENT),
+    ...(findings.length > 1 ? findings.flatMap(member) : waysOut(first, INDENT)),
+    ...(contacts.length > 0 ? paragraph(`Tell: ${contacts.join(", ")}`, INDENT) : []),
+    "",
+  ];
+}
+
+/** One entry for each cause, followed by an empty line. */
+export const findingLines = (findings: Finding[], impacts?: WorkloadImpact[]): Line[] =>
+  findingGroups(findings, impacts).flatMap(groupLines);

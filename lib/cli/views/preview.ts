@@ -19,7 +19,7 @@ export const previewLines = (preview: Preview, cluster: string): Line[] => [
   ...podLines(preview),
   ...workloadLines(preview.workloads),
   ...(preview.roll ? planLines(preview.roll) : []),
-  ...findingLines(preview.findings),
+  ...findingLines(preview.findings, preview.workloads),
   ...adviceLines(preview),
   ...verdictLines(preview),
 ];
