@@ -87,7 +87,9 @@ function groupBlocks(group: FindingGroup, context?: string): string[] {
     findings.length > 1
       ? `**${markdownText(finding.title)}** ${markdownText([...ownWords(finding, group), `(${finding.id})`].join(" "))}`
       : "",
-    finding.command ? codeBlock(inContext(finding.command, context)) : "",
+    finding.command && !finding.fixes?.some(({ command }) => command === finding.command)
+      ? codeBlock(inContext(finding.command, context))
+      : "",
     ...(finding.fixes ?? []).flatMap((fix) => fixBlocks(fix, `**Fix:** ${markdownText(fixWords(fix))}`, context)),
   ];
   return [

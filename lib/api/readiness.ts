@@ -11,11 +11,16 @@ export const blockersOf = ({ nodes }: Check): Finding[] => [
   ).values(),
 ];
 
-export function tally({ nodes, whatIf }: Check, cluster: string): string {
+export function tally({ nodes, zones, whatIf }: Check, cluster: string): string {
   const [safe, risky, blocked] = ["safe", "risky", "blocked"].map(
     (wanted) => nodes.filter(({ verdict }) => verdict === wanted).length,
   );
-  return `Of ${count(nodes.length, "node")} on ${cluster}, each ${whatIf?.lose ? "lost" : "drained"} alone: ${safe} safe, ${risky} risky, ${blocked} blocked.`;
+  const fragile = zones.flatMap(({ name, lost }) => (lost && lost.verdict !== "safe" ? [name] : []));
+  const loss =
+    fragile.length > 0
+      ? ` Losing ${fragile.length > 1 ? "any of the zones" : "the zone"} ${listed(fragile)} at once would do harm.`
+      : "";
+  return `Of ${count(nodes.length, "node")} on ${cluster}, each ${whatIf?.lose ? "lost" : "drained"} alone: ${safe} safe, ${risky} risky, ${blocked} blocked.${loss}`;
 }
 
 export const poolName = ({ name }: Check["pools"][number]): string => name || "(no pool)";

@@ -21,7 +21,7 @@ export function mayGetNode(state: ClusterState, pod: Pod): boolean {
 }
 
 export interface AwaitedNode {
-  /** For the pod's line while it waits. */
+  /** A clause for the pod's line while it waits. */
   message: string;
   /** Set once the node is not going to come. */
   setback?: { kind: "pending" | "failing"; message: string };
@@ -36,11 +36,11 @@ export function awaitedNode(input: PolicyInput, pod: PodProgress): AwaitedNode |
   // Replicas are alike, so any of them may turn out to be the one that needs the node.
   const foreseen = run.workloads.get(pod.workload.uid)?.pods.some(({ uid }) => run.forecast?.pods.get(uid)?.newNode);
   const answer = state.get("Event", live.uid);
-  const said = answer ? `${answer.source || "The autoscaler"} says: ${answer.message}` : "";
-  const message = `It is waiting for a new node for its replacement ${live.name}. ${said}`.trim();
+  const said = answer ? ` (${answer.source || "the autoscaler"} says: ${answer.message})` : "";
+  const message = `its replacement ${live.name} is waiting for a new node${said}`;
 
   if (answer && !promisesNode(answer)) {
-    const refusal = `its replacement ${live.name} gets no new node (${said})`;
+    const refusal = `its replacement ${live.name} gets no new node${said}`;
     if (foreseen || pod.surge) return { message, setback: { kind: "failing", message: refusal } };
     const isSettled = pod.goneAt !== undefined && input.reached(pod.goneAt + SETTLE_MS);
     return isSettled ? { message, setback: { kind: "pending", message: refusal } } : undefined;

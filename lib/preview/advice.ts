@@ -1,4 +1,5 @@
-import type { Preview, PreviewRequest } from "@/lib/api/preview";
+import type { Finding, Preview, PreviewRequest } from "@/lib/api/preview";
+import type { Fix } from "@/lib/api/what-if";
 import type { ClusterState } from "@/lib/cluster/state";
 import { idOf } from "./findings/rule-finding";
 import { Trials } from "./fixes/trials";
@@ -36,9 +37,13 @@ export function* previewWithAdvice(
     wayToSafe: yield* wayToSafe(first, [...fixes.values()].flat(), trials),
     findings: preview.findings.map((finding) => {
       const own = fixes.get(finding.id)?.map(fixOf);
-      // A command that changes an object is given only once it has been tried.
-      const command = finding.command?.includes(" patch ") && own?.length ? undefined : finding.command;
-      return { ...finding, command, fixes: own };
+      return { ...finding, command: own && trials.complete ? triedCommand(finding, own) : finding.command, fixes: own };
     }),
   };
+}
+
+/** A rule's own patch to a budget or a quota gives way to one that has been tried, or to none. */
+function triedCommand({ command }: Finding, fixes: readonly Fix[]): string | undefined {
+  const isUntried = command !== undefined && / patch (pdb|resourcequota) /.test(command);
+  return isUntried ? fixes.find((fix) => fix.command)?.command : command;
 }

@@ -9,6 +9,8 @@ export interface PreviewConfig {
   ownerLabel?: string;
   /** The key of Sluice's own pod. */
   ownPod?: string;
+  /** Manifests have been supposed. */
+  hasManifests?: boolean;
   serverCheck?: Preview["serverCheck"];
   /** By namespace, why Sluice may not surge there. */
   surgeDenials?: ReadonlyMap<string, string>;

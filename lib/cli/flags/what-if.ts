@@ -7,6 +7,7 @@ import { filled, inGroup, integer, list, toggle, valued } from "./values";
 export interface WhatIfFlags {
   addNode?: AddedNodes[];
   apply?: string[];
+  namespace?: string;
   lose?: boolean;
 }
 
@@ -30,11 +31,16 @@ export const whatIfOptions = (): Option[] =>
       "suppose these manifests were applied; - for stdin; repeatable",
       (text, previous: string[] = []) => [...previous, filled(text)],
     ),
+    valued("-n, --namespace <name>", "for manifests that name none (default: default)", filled),
     toggle("--lose", "suppose the nodes fail at once: no eviction, no budget, no order"),
   ]);
 
-export async function assumeFrom({ addNode, apply, lose }: WhatIfFlags): Promise<Assume | undefined> {
-  const assume = { addNodes: addNode, apply: apply && withoutSecrets(await readManifests(apply, "--apply")), lose };
+export async function assumeFrom({ addNode, apply, namespace, lose }: WhatIfFlags): Promise<Assume | undefined> {
+  const manifests = (await readManifests(apply ?? [], "--apply")).map((object) => ({
+    ...object,
+    metadata: { ...object.metadata, namespace: object.metadata?.namespace || namespace },
+  }));
+  const assume = { addNodes: addNode, apply: withoutSecrets(manifests), lose };
   return isWhatIf(assume) ? assume : undefined;
 }
 

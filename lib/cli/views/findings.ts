@@ -21,7 +21,7 @@ const sentences = (texts: (string | undefined)[], indent: string): Line[] =>
   texts.flatMap((text) => (text ? paragraph(text, indent) : []));
 
 const waysOut = ({ command, fixes = [] }: Finding, indent: string): Line[] => [
-  ...(command ? [[indent, styled("cyan", `$ ${command}`)]] : []),
+  ...(command && !fixes.some((fix) => fix.command === command) ? [[indent, styled("cyan", `$ ${command}`)]] : []),
   ...fixes.flatMap((fix) => fixLines(fix, `Fix: ${fixWords(fix)}`, indent)),
 ];
 

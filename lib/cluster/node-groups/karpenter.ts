@@ -1,6 +1,6 @@
 import { listed } from "@/lib/api/common";
 import { addedBy, oneOfEachKind } from "../new-nodes";
-import { nodesByName } from "../nodes";
+import { isControlPlane, nodesByName } from "../nodes";
 import { byKey, type Node, type NodePool } from "../objects";
 import { formatAmount } from "../quantity";
 import { matches } from "../selector";
@@ -43,6 +43,17 @@ function modelsOf(pool: NodePool, members: readonly Node[], zones: readonly stri
   return oneOfEachKind(allowed);
 }
 
+const DESCRIBES_MACHINE = /^((beta|node|topology)\.)?kubernetes\.io\/|^karpenter\.[\w.]+\/instance-/;
+
+/** For a pool that has no node: the cluster's other machines that meet all of its requirements, as they would be in it. */
+function machinesFor({ name, requirements }: NodePool, nodes: readonly Node[]): Node[] {
+  const ofMachine = requirements.filter(({ key }) => key !== "karpenter.sh/capacity-type");
+  return oneOfEachKind(nodes.filter((node) => !isControlPlane(node) && matches(ofMachine, node.labels))).map((node) => {
+    const labels = Object.entries(node.labels).filter(([key]) => DESCRIBES_MACHINE.test(key));
+    return { ...node, labels: { ...Object.fromEntries(labels), [NODE_POOL]: name } };
+  });
+}
+
 /** The heaviest pool first, as Karpenter tries them. */
 export function karpenterGroups(state: ClusterState): NodeGroup[] {
   const pools = state.all("NodePool").toSorted((a, b) => b.weight - a.weight || byKey(a, b));
@@ -51,7 +62,7 @@ export function karpenterGroups(state: ClusterState): NodeGroup[] {
   const zones = [...new Set(nodes.flatMap(({ labels }) => labels[ZONE] ?? []))];
   return pools.map((pool): NodeGroup => {
     const members = nodes.filter(({ labels }) => labels[NODE_POOL] === pool.name);
-    const models = modelsOf(pool, members, zones);
+    const models = modelsOf(pool, members.length > 0 ? members : machinesFor(pool, nodes), zones);
     const allowed = models.filter((model) => limitsPassedBy(pool, members, model).length === 0);
     const limits = listed(Object.entries(pool.limits).map(([name, most]) => `${formatAmount(name, most)} ${name}`));
     const growth =

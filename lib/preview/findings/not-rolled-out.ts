@@ -8,8 +8,8 @@ import { sentence } from "./phrases";
 import type { RuleFinding } from "./rule-finding";
 
 /** A drain of a cluster in which the supposed change has not taken effect says little about that change. */
-export const notRolledOut = ({ state }: Pick<Question, "state">): RuleFinding[] =>
-  supposedWorkloads(state).flatMap((controller): RuleFinding[] => {
+export const notRolledOut = ({ state, config }: Pick<Question, "state" | "config">): RuleFinding[] =>
+  (config.hasManifests || state.snapshot ? supposedWorkloads(state) : []).flatMap((controller): RuleFinding[] => {
     const { kind, key, namespace, name, uid } = controller;
     const owner = ownerFor(controller);
     const workload = { apiVersion: owner.apiVersion ?? "", kind, namespace, name, uid };

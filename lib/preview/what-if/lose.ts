@@ -44,7 +44,7 @@ const SHARED: readonly Code[] = [
 ];
 
 /** A loss as a drain that asks nothing and waits for nothing, of nodes that take no pod and hold none back. */
-export function asLoss({ state, nodes, config }: Question): Question {
+export function asLoss({ state, nodes, config: { now, ownerLabel, hasManifests } }: Question): Question {
   const failed = state.fork();
   for (const node of nodes.flatMap((name) => state.get("Node", name) ?? [])) {
     failed.put({ ...node, allocatable: { ...node.allocatable, pods: 0 } });
@@ -53,7 +53,7 @@ export function asLoss({ state, nodes, config }: Question): Question {
   }
   const atOnce = { pace: "fast", parallel: nodes.length, disableEviction: true, gracePeriodSeconds: 0 };
   const options = optionsSchema.parse({ ...atOnce, force: true, deleteEmptyDirData: true });
-  return { state: failed, nodes, options, config: { now: config.now, ownerLabel: config.ownerLabel } };
+  return { state: failed, nodes, options, config: { now, ownerLabel, hasManifests } };
 }
 
 export function* predictLoss(question: Question): Generator<void, { prediction: Prediction; simulated: Batches }> {

@@ -93,7 +93,7 @@ export function* suppose(
   const keepsBudgets = manifests.length === 0 || state.gaps.has("PodDisruptionBudget");
   const refusals = keepsBudgets ? question.config.refusals : refusalsIn(state, question);
   return {
-    question: { ...question, state, config: { ...question.config, now, refusals } },
+    question: { ...question, state, config: { ...question.config, now, refusals, hasManifests: manifests.length > 0 } },
     whatIf: { ...whatIf, changes: result },
   };
 }
