@@ -3,6 +3,7 @@ import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, podsOfWorkload, resultOf, workloadController, workloadName } from "@/lib/cluster/workloads";
+import { awaitedNode } from "../new-node";
 import { perDecision, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { warningAbout, whyNotAttached, whyNotCreated } from "./reasons";
@@ -36,7 +37,10 @@ export const targetOf = (state: ClusterState, { workload, expected }: WorkloadPr
 const aside = (reason: string | undefined): string => (reason ? ` (${reason})` : "");
 
 /** What the cluster has to say of a replacement that may yet become Ready. */
-export function delayOf({ state }: PolicyInput, { replacement }: PodProgress): string | undefined {
+export function delayOf(input: PolicyInput, pod: PodProgress): string | undefined {
+  const [{ state }, { replacement }] = [input, pod];
+  const awaited = awaitedNode(input, pod);
+  if (awaited) return awaited.message;
   const live = replacement && livePod(state, replacement);
   const warning = live && !live.ready ? warningAbout(state, live) : undefined;
   return live && warning && `its replacement ${live.name} is not Ready yet (${warning})`;
@@ -58,6 +62,8 @@ export function setbackOf(
   if (live?.node && attachment)
     return { kind: "pending", message: `its replacement ${live.name} cannot start (${attachment})` };
   if (live && (live.node || live.unschedulable === undefined)) return undefined;
+  const awaited = awaitedNode(input, pod);
+  if (awaited) return awaited.setback;
   // The old pod may be what is in the way: its name, its ports, its quota.
   const outOfTheWayAt = pod.notAwaited ? pod.evictedAt : pod.goneAt;
   const controller = live ? undefined : workloadController(input.state, pod.workload);

@@ -38,9 +38,10 @@ function waitOf(input: PolicyInput, pod: PodProgress, deferral: Deferral | undef
   if (deferral) return { message: deferral.message, stuck: deferral.stuck, waysOut: deferral.waysOut };
   if (pod.surge && !pod.surge.abandoned) {
     const setback = setbackOf(input, pod);
-    return (
-      setback && { message: `It keeps serving, since ${setback.message}.`, stuck: true, waysOut: ["skip", "delete"] }
-    );
+    if (setback)
+      return { message: `It keeps serving, since ${setback.message}.`, stuck: true, waysOut: ["skip", "delete"] };
+    const delay = delayOf(input, pod);
+    return delay ? { message: `It keeps serving, since ${delay}.`, stuck: false, waysOut: [] } : undefined;
   }
   const attempt = attemptAt(run, "evict", pod.uid);
   // The line stays as it is while a repeat is in flight.

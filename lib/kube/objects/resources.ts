@@ -1,3 +1,4 @@
+import { autoscalerStatus, nodePools } from "./autoscalers";
 import { jobs } from "./jobs";
 import { nodes } from "./nodes";
 import { pods } from "./pods";
@@ -38,6 +39,8 @@ export const RESOURCES: readonly Resource[] = [
   volumeAttachments,
   validatingWebhooks,
   mutatingWebhooks,
+  autoscalerStatus,
+  nodePools,
 ];
 
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
