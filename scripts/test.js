@@ -10,7 +10,7 @@ const SUITES = {
   "control-plane": {
     command: "vitest run --project control-plane",
     build: true,
-    tools: [...CONTROL_PLANE, "helm", "prometheus"],
+    tools: [...CONTROL_PLANE, "helm", "prometheus", "promtool"],
   },
   browser: { command: "playwright test", build: true, tools: [...CONTROL_PLANE, "oauth2-proxy"], browser: true },
 };

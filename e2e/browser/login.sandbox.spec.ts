@@ -159,8 +159,22 @@ test("forged headers sign nobody in, at the proxy or past it; a Kubernetes token
   for (const port of ["web", "api"]) {
     expect((await fetch(`${sluice.url(port)}/api/nodes`, { headers: FORGED })).status).toBe(401);
   }
-  const session = await sluice.call(await script(sandbox, "robot"), "/api/session");
-  expect(await session.json()).toMatchObject({ user: "system:serviceaccount:default:robot" });
+  const headers = { authorization: `Bearer ${await script(sandbox, "robot")}` };
+  for (const port of ["web", "api"]) {
+    const session = await fetch(`${sluice.url(port)}/api/session`, { headers });
+    expect(await session.json()).toMatchObject({ user: "system:serviceaccount:default:robot" });
+  }
+});
+
+test("signing out ends the login for a copy of its cookie too, and the next login works", async ({ browser }) => {
+  const { ui, context } = await signIn(browser, "admin");
+  const cookie = (await context.cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
+  const withCopy = async () => (await fetch(`${sluice.url("web")}/api/nodes`, { headers: { cookie } })).status;
+  expect(await withCopy()).toBe(200);
+  await ui.button("Sign out").click();
+  await expect(ui.page).toHaveURL(/signed-out/);
+  expect(await withCopy()).toBe(401);
+  expect((await (await signIn(browser, "admin")).api.get("/api/nodes")).status()).toBe(200);
 });
 
 test("a user of one namespace drains only its pods, and a roll stops when a right is withdrawn", async ({

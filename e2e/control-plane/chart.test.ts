@@ -3,6 +3,7 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { execa } from "execa";
 import getPort from "get-port";
 import { loadAll } from "js-yaml";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -18,6 +19,7 @@ import { subjectOf } from "@/lib/server/identity/claims";
 import { ignoring } from "@/sandbox/api";
 import { NODES, PODS } from "@/sandbox/paths";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
+import { findTool } from "@/sandbox/tools";
 import { until } from "@/sandbox/until";
 import { budget, deployment, HOSTNAME, node, object } from "@/test/builders";
 
@@ -49,6 +51,11 @@ describe("the templates", () => {
     expect(beyond(usual, least)).toEqual(["get /pods", "list /events", "get /serviceaccounts", "create /events"]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
+  });
+
+  test("the alerts fire when they should", async () => {
+    const { stdout } = await execa(await findTool("promtool"), ["test", "rules", join(CHART, "../alerts.test.yaml")]);
+    expect(stdout).toContain("SUCCESS");
   });
 
   test.each([
@@ -193,7 +200,24 @@ describe("installed", () => {
     await until("a notification", () => notifications.some((body) => body.includes("succeeded")));
   });
 
+  test("a scheduled run does not start once its service account has been deleted", async () => {
+    const token = await script(sandbox, "leaver", "read", "cordon", "evict");
+    const schedule = { startAt: new Date(Date.now() + 3000).toISOString() };
+    const accept = (await preview("c")).findings.map(({ id }) => id);
+    const { id } = await (await sluice.call(token, "/api/drains", { nodes: ["c"], accept, schedule })).json();
+    await sandbox.kubectl("delete", "serviceaccount", "leaver");
+    const paused = await until("a pause", () =>
+      ask<RunView>(`/api/drains/${id}`).then((run) => run.state === "paused" && run),
+    );
+    expect(paused.message).toContain("leaver has been deleted");
+    expect((await sandbox.api.get(`${NODES}/c`)).spec?.unschedulable).toBeUndefined();
+    await ask(`/api/drains/${id}/cancel`, {});
+    await endOf(id);
+  });
+
   test("only with rbac.surge may it surge", async () => {
+    const [blocker] = (await preview("b", { surge: true })).findings;
+    expect(blocker).toMatchObject({ code: "surge-forbidden", message: expect.stringContaining("rbac.surge") });
     const refused = await start("b", { surge: true });
     expect(refused.status).toBe(403);
     expect((await refused.json()).error.message).toContain(`${NAMESPACE}:sluice may not patch deployments`);

@@ -34,7 +34,11 @@ test("the image, run as the chart runs it, serves its pages and drains a node", 
   const { runAsUser = 0, runAsGroup = 0 } = securityContext!;
 
   const account = temporaryFolder();
-  const files = { token: await tokenOf(sandbox, NAMESPACE, serviceAccountName!), "ca.crt": sandbox.ca, namespace: NAMESPACE };
+  const files = {
+    token: await tokenOf(sandbox, NAMESPACE, serviceAccountName!),
+    "ca.crt": sandbox.ca,
+    namespace: NAMESPACE,
+  };
   for (const [name, text] of Object.entries(files)) writeFileSync(join(account, name), text);
   chmodSync(account, 0o755);
   chownSync(release.volume, runAsUser, runAsGroup);
@@ -61,7 +65,8 @@ test("the image, run as the chart runs it, serves its pages and drains a node", 
   const token = await script(sandbox, "ci", "read", "cordon", "evict");
   const get = (path: string) => fetch(url + path, { headers: { authorization: `Bearer ${token}` } });
   const asset = (await (await get("/")).text()).match(/\/_next\/static\/[^"\\]+/)![0];
-  for (const path of ["/history", "/nodes/a", "/icon.svg", asset]) expect([path, (await get(path)).status]).toEqual([path, 200]);
+  for (const path of ["/history", "/nodes/a", "/icon.svg", asset])
+    expect([path, (await get(path)).status]).toEqual([path, 200]);
   const drained = await runSluice(["drain", "a", "--server", url], { env: { SLUICE_TOKEN: token } });
   expect([drained.stderr, drained.exitCode]).toEqual(["", 0]);
   expect(await sandbox.api.list("/api/v1/pods?fieldSelector=spec.nodeName=a")).toEqual([]);

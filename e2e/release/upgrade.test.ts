@@ -28,9 +28,16 @@ test.each(RELEASES)("a roll that release %s began is finished after an upgrade",
 
   const old = await serveSluice(args, { bin });
   onTestFinished(old.stop);
-  const { id } = await ask(old, "", { nodes: ["a", "b", "c"], options: { roll: true, order: "given" }, reason: "patch" });
+  const { id } = await ask(old, "", {
+    nodes: ["a", "b", "c"],
+    options: { roll: true, order: "given" },
+    reason: "patch",
+  });
   const inMaintenance = (sluice: ServedSluice, index: number) =>
-    until(`node ${index} in maintenance`, async () => (await ask(sluice, `/${id}`)).nodes?.[index].phase === "maintenance");
+    until(
+      `node ${index} in maintenance`,
+      async () => (await ask(sluice, `/${id}`)).nodes?.[index].phase === "maintenance",
+    );
   await inMaintenance(old, 0);
   await ask(old, `/${id}/nodes/a/done`, {});
   await inMaintenance(old, 1);
@@ -38,13 +45,22 @@ test.each(RELEASES)("a roll that release %s began is finished after an upgrade",
 
   const upgraded = await serveSluice(args);
   onTestFinished(upgraded.stop);
-  for (const [index, name] of [[1, "b"], [2, "c"]] as const) {
+  for (const [index, name] of [
+    [1, "b"],
+    [2, "c"],
+  ] as const) {
     await inMaintenance(upgraded, index);
     await sandbox.reboot(name);
     await ask(upgraded, `/${id}/nodes/${name}/done`, {});
   }
   await (await upgraded.fetch(`/api/drains/${id}/events`)).text();
-  expect(await ask(upgraded, `/${id}`)).toMatchObject({ state: "succeeded", reason: "patch", nodes: Array(3).fill({ phase: "done" }) });
+  expect(await ask(upgraded, `/${id}`)).toMatchObject({
+    state: "succeeded",
+    reason: "patch",
+    nodes: Array(3).fill({ phase: "done" }),
+  });
   const after = await sandbox.api.list("/api/v1/nodes");
-  expect(after.filter(({ spec, metadata }) => spec?.unschedulable || metadata.annotations?.["sluice/cordon"])).toEqual([]);
+  expect(after.filter(({ spec, metadata }) => spec?.unschedulable || metadata.annotations?.["sluice/cordon"])).toEqual(
+    [],
+  );
 });

@@ -36,8 +36,10 @@ function groupLines(group: FindingGroup): Line[] {
   ];
   return [
     [coloured(severity, severity.toUpperCase().padEnd(INDENT.length)), bold(title)],
-    ...sentences([cause, remedy], INDENT),
-    ...(findings.length > 1 ? findings.flatMap(member) : waysOut(first, INDENT)),
+    ...sentences([cause], INDENT),
+    ...(findings.length > 1 ? findings.flatMap(member) : []),
+    ...sentences([remedy], INDENT),
+    ...(findings.length > 1 ? [] : waysOut(first, INDENT)),
     ...(contacts.length > 0 ? paragraph(`Tell: ${contacts.join(", ")}`, INDENT) : []),
     "",
   ];
