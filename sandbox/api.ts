@@ -21,6 +21,9 @@ export const ignoring =
     if (!(error instanceof ApiError && statuses.includes(error.status))) throw error;
   };
 
+/** Admission has refused the request. */
+export const isDenial = (error: unknown): boolean => error instanceof ApiError && error.message.includes("denied");
+
 export interface Credentials {
   url: string;
   /** PEM. */

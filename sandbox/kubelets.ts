@@ -2,7 +2,7 @@ import { object } from "@/lib/sample/build-objects";
 import { conditionOf, type Json, type Manifest } from "@/lib/sample/manifest";
 import { scripted } from "@/lib/sample/script";
 import { condition, nodeConditions, startedStatus, timestamp } from "@/lib/sample/statuses";
-import { ignoring, type Api } from "./api";
+import { ignoring, isDenial, type Api } from "./api";
 import { Attachments } from "./attachments";
 import { recordEvent } from "./events";
 import { NODES, pathOf, PODS } from "./paths";
@@ -18,6 +18,7 @@ export interface Timing {
 
 const LEASE_RENEWAL_MS = 10_000;
 const RETRY_MS = 200;
+const DENIED_RETRY_MS = 1000;
 const TERMINATED_BY_SIGTERM = 143;
 
 /** Stands in for every node's kubelet: it runs no containers, and reports what a kubelet would. */
@@ -141,15 +142,24 @@ export class Kubelets {
 
   private async stopPod(pod: Manifest): Promise<void> {
     // A kubelet gives every pod a terminal phase first. Only Jobs and pods that linger show it, so the rest save a write.
-    if (!isFinished(pod) && (ownerOf(pod)?.kind === "Job" || pod.metadata.finalizers)) {
-      const state = { terminated: { exitCode: TERMINATED_BY_SIGTERM, finishedAt: timestamp(Date.now()) } };
-      await this.report(pod, {
-        phase: "Failed",
-        conditions: [condition("Ready", false, Date.now())],
-        containerStatuses: pod.spec?.containers?.map(({ name, image }) => ({ name, image, imageID: image, state })),
-      });
+    if (ownerOf(pod)?.kind === "Job" || pod.metadata.finalizers) await this.finish(pod);
+    try {
+      await this.api.delete(pod, { gracePeriodSeconds: 0, preconditions: { uid: uidOf(pod) } });
+    } catch (error) {
+      if (!isDenial(error)) throw error;
+      await this.finish(pod);
+      this.soon(DENIED_RETRY_MS, () => this.stopPod(this.pods?.get(uidOf(pod)) ?? pod));
     }
-    await this.api.delete(pod, { gracePeriodSeconds: 0, preconditions: { uid: uidOf(pod) } });
+  }
+
+  private async finish(pod: Manifest): Promise<void> {
+    if (isFinished(pod)) return;
+    const state = { terminated: { exitCode: TERMINATED_BY_SIGTERM, finishedAt: timestamp(Date.now()) } };
+    await this.report(pod, {
+      phase: "Failed",
+      conditions: [condition("Ready", false, Date.now())],
+      containerStatuses: pod.spec?.containers?.map(({ name, image }) => ({ name, image, imageID: image, state })),
+    });
   }
 
   /** The UID makes the API server refuse it for a namesake. */

@@ -52,6 +52,8 @@ export async function load(api: Api, kubelets: Kubelets, manifests: readonly Man
     await each(changed, (object) => api.patch(object, laterPatch(object) ?? {}));
     if (sick.length + dead.length + changed.length > 0) await converge(api, pods, nodes);
 
+    const deleted = all.filter((object) => scripted(object, "deleted"));
+    await each(deleted, (claim) => until(pathOf(claim), () => isInForce(api, claim)).then(() => api.delete(claim)));
     await each(stage("gate"), (gate) => api.create(gate));
     await each(all, (object) => until(pathOf(object), () => isInForce(api, object)));
     await catchUpAdmission(api, all);

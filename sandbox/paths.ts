@@ -2,6 +2,7 @@ import type { Manifest } from "@/lib/sample/manifest";
 
 export const PODS = "/api/v1/pods";
 export const NODES = "/api/v1/nodes";
+export const CLAIMS = "/api/v1/persistentvolumeclaims";
 export const VOLUMES = "/api/v1/persistentvolumes";
 
 type Named = Pick<Manifest, "apiVersion" | "kind" | "metadata">;

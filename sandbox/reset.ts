@@ -49,7 +49,8 @@ export async function reset(api: Api, hasControllers: boolean): Promise<void> {
     const before = removed.length;
     for (const wave of WAVES) {
       const objects = (await Promise.all(wave.map((path) => api.list(path)))).flat().filter((each) => !isBuiltIn(each));
-      await Promise.all(objects.map((object) => remove(api, object).catch(ignoring(404))));
+      // A policy against deletions holds for a moment after it has gone, so the next round tries again.
+      await Promise.all(objects.map((object) => remove(api, object).catch(ignoring(404, 422))));
       removed.push(...objects);
     }
     return removed.length === before;

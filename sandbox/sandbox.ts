@@ -37,6 +37,8 @@ export interface Sandbox extends Credentials {
   reboot(node: string, how?: Reboot): ReturnType<typeof reboot>;
   /** Starts a stand-in for cluster-autoscaler on a pool that has been loaded. It runs until the next reset. */
   autoscale(group: Autoscaling): Promise<Autoscaler>;
+  /** The autoscaler has a node on its way, or is about to ask for one. */
+  isGrowing(): boolean;
   stop(): Promise<void>;
 }
 
@@ -85,8 +87,10 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       await autoscaler?.stop();
       return (autoscaler = await Autoscaler.start(api, group));
     },
+    isGrowing: () => autoscaler?.isIdle === false,
     async reset() {
       await autoscaler?.stop();
+      autoscaler = undefined;
       setTiming({ startMs, stopMs });
       return reset(api, controllers);
     },

@@ -9,7 +9,7 @@ import { SluiceError } from "@/lib/api/errors";
 
 const USUAL = "1.34";
 /** The minor version of the control plane. */
-export const KUBERNETES = process.env.SLUICE_KUBERNETES || USUAL;
+export const kubernetesVersion = (): string => process.env.SLUICE_KUBERNETES || USUAL;
 const CACHE = path.join(envPaths("sluice", { suffix: "" }).cache, "tools");
 const inTurn = pLimit(1);
 
@@ -22,9 +22,13 @@ interface Tool {
 }
 
 const kubernetes = (part: string, ...versionFlags: string[]): Tool => ({
-  package: `kubernetes-${part}=${KUBERNETES}`,
+  get package() {
+    return `kubernetes-${part}=${kubernetesVersion()}`;
+  },
   versionFlags,
-  version: new RegExp(` v${KUBERNETES}\\.`),
+  get version() {
+    return new RegExp(` v${kubernetesVersion()}\\.`);
+  },
 });
 
 const TOOLS = {
@@ -42,7 +46,7 @@ const TOOLS = {
 export type ToolName = keyof typeof TOOLS;
 
 const cacheOf = (name: ToolName): string =>
-  name.startsWith("kube") && KUBERNETES !== USUAL ? `${CACHE}-${KUBERNETES}` : CACHE;
+  name.startsWith("kube") && kubernetesVersion() !== USUAL ? `${CACHE}-${kubernetesVersion()}` : CACHE;
 
 /** Looks in the folder $SLUICE_TOOLS, on PATH and in the cache folder, and else installs it there from conda-forge. */
 export function findTool(name: ToolName, env = process.env, prefix = cacheOf(name)): Promise<string> {

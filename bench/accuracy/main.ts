@@ -1,14 +1,13 @@
 /** Previews random clusters, drains them for real, and compares. docs/accuracy.md has the method. */
-import { Command, InvalidArgumentError } from "commander";
 import { isDeepStrictEqual } from "node:util";
-import { DRAIN_FLAGS } from "@/e2e/support/kubectl-drain";
-import { predict } from "@/e2e/support/live-preview";
-import { drainForReal } from "@/e2e/support/oracle";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { startSandboxPool } from "@/e2e/support/sandbox-pool";
 import { messageOf } from "@/lib/api/errors";
-import type { Sandbox } from "@/sandbox/sandbox";
-import { randomCluster, type RandomCluster } from "@/test/random-clusters/random-cluster";
+import { machine } from "../machine";
 import { score, summary, type Comparison } from "./score";
+import { SUITES } from "./suites";
+
+type SuiteName = keyof typeof SUITES;
 
 function parseSeeds(text: string): number[] {
   return text.split(",").flatMap((range) => {
@@ -19,60 +18,74 @@ function parseSeeds(text: string): number[] {
   });
 }
 
-async function passesDryRun(sandbox: Sandbox, nodes: readonly string[]): Promise<boolean> {
-  const kubectl = sandbox.kubectl("drain", ...nodes, ...DRAIN_FLAGS, "--dry-run=server", "--timeout=15s");
-  // It would go on retrying a refusal, though a dry run changes nothing.
-  kubectl.stderr.on("data", (text: Buffer) => text.includes("error when evicting") && kubectl.kill());
-  return (await kubectl).exitCode === 0;
+function parseCount(text: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError("Give a whole number from 1 to 9999.");
+  return Number(text);
 }
 
-async function runTrial(sandbox: Sandbox, { manifests, drain }: RandomCluster): Promise<Comparison> {
-  await sandbox.load(manifests);
-  const prediction = await predict({ kubeconfig: sandbox.kubeconfig }, drain);
-  const dryRunPassed = await passesDryRun(sandbox, drain);
-  return { ...prediction, dryRunPassed, observed: await drainForReal(sandbox, drain) };
+function parseVersion(text: string): string {
+  if (!/^1\.\d\d$/.test(text)) throw new InvalidArgumentError("Give a minor version, such as 1.30.");
+  return text;
 }
 
-function printMiss({ seed, rules }: RandomCluster, comparison: Comparison): void {
-  const { result, observed, preview } = comparison;
-  const { verdict, wrongPods } = score(comparison);
-  if (verdict === "right" && wrongPods === 0) return;
-  const apps = Object.keys(observed.pods).filter((app) => !isDeepStrictEqual(result.pods[app], observed.pods[app]));
-  const lines = [
-    `Seed ${seed} (${rules.join(", ")}): previewed ${result.verdict}, was ${observed.verdict}`,
-    ...apps.map(
-      (app) => `${app}: previewed ${JSON.stringify(result.pods[app])}, was ${JSON.stringify(observed.pods[app])}`,
-    ),
-    ...observed.harms.map((harm) => `observed: ${harm}`),
+function describe(comparison: Comparison): string[] {
+  const { about, result, observed, preview, needs, scoresPods } = comparison;
+  const { verdict, wrongPods, unnamed } = score(comparison);
+  const outcome = `previewed ${result.verdict}, was ${observed.verdict}${needs ? `, needs ${needs}` : ""}`;
+  if (verdict === "right" && wrongPods + unnamed.length === 0 && !needs?.startsWith("too")) return [outcome];
+  const differs = (app: string): boolean => !!scoresPods && !isDeepStrictEqual(result.pods[app], observed.pods[app]);
+  return [
+    `${outcome}: a miss`,
+    about,
+    ...Object.keys(observed.pods)
+      .filter((app) => differs(app) || unnamed.includes(app) || observed.pods[app]?.blocked)
+      .map((app) => `${app}: previewed ${JSON.stringify(result.pods[app])}, was ${JSON.stringify(observed.pods[app])}`),
+    ...observed.harms.map(({ app, what }) => `observed: ${app} ${what}${unnamed.includes(app) ? ", unnamed" : ""}`),
     ...preview.findings.filter(({ severity }) => severity !== "info").map(({ code, message }) => `${code}: ${message}`),
   ];
-  console.log(lines.join("\n  "));
 }
 
+const names = Object.keys(SUITES) as SuiteName[];
 const flags = new Command("npm run bench:accuracy --")
-  .option("--seeds <list>", "such as 7,12,100-199 (default: 1-300)", parseSeeds)
+  .addOption(new Option("--suites <name...>").choices(names).default(names, "all"))
+  .addOption(
+    new Option("--seeds <list>", "such as 7,12,100-199").argParser(parseSeeds).default(parseSeeds("1-30"), "1-30"),
+  )
+  .option("--kubernetes <version>", "of the control plane, such as 1.30", parseVersion)
+  .option("--sandboxes <count>", "how many control planes run side by side", parseCount, 3)
+  .option("--minutes <count>", "begin no further seed after this long", parseCount)
   .parse()
-  .opts<{ seeds?: number[] }>();
-const seeds = flags.seeds ?? parseSeeds("1-300");
+  .opts<{ suites: SuiteName[]; seeds: number[]; kubernetes?: string; sandboxes: number; minutes?: number }>();
 
-const pool = await startSandboxPool(Math.min(3, seeds.length));
-const comparisons: Comparison[] = [];
-await Promise.all(
-  seeds.map((seed) =>
-    pool
-      .use(async (sandbox) => {
-        const cluster = randomCluster(seed);
-        const comparison = await runTrial(sandbox, cluster);
-        printMiss(cluster, comparison);
-        if (comparisons.push(comparison) % 25 === 0)
-          console.error(`${comparisons.length} of ${seeds.length} clusters drained`);
-      })
-      .catch((error: unknown) => console.log(`Seed ${seed} could not be run: ${messageOf(error)}`)),
-  ),
-);
+if (flags.kubernetes) process.env.SLUICE_KUBERNETES = flags.kubernetes;
+const trials = flags.seeds.flatMap((seed) => flags.suites.map((suite) => ({ suite, seed })));
+const deadline = Date.now() + (flags.minutes ?? Infinity) * 60_000;
+const setting = machine();
+const pool = await startSandboxPool(Math.min(flags.sandboxes, trials.length));
+const { gitVersion } = await pool.use(({ api }) => api.get<{ gitVersion: string }>("/version"));
+const comparisons = new Map(flags.suites.map((suite): [SuiteName, Comparison[]] => [suite, []]));
+let failures = 0;
+
+async function work(): Promise<void> {
+  for (let trial = trials.shift(); trial && Date.now() < deadline; trial = trials.shift()) {
+    const { suite, seed } = trial;
+    try {
+      await pool.use(async (sandbox) => {
+        for await (const comparison of SUITES[suite](sandbox, seed)) {
+          comparisons.get(suite)?.push(comparison);
+          console.log(`${suite} ${seed}: ${describe(comparison).join("\n  ")}`);
+        }
+      });
+    } catch (error) {
+      failures += 1;
+      console.log(`${suite} ${seed} could not be run: ${messageOf(error)}`);
+    }
+  }
+}
+await Promise.all(Array.from({ length: flags.sandboxes }, work));
 await pool.stop();
 
-console.log(["", ...summary(comparisons)].join("\n"));
-const failed =
-  comparisons.length < seeds.length || comparisons.some((comparison) => score(comparison).verdict === "false safe");
-process.exitCode = Number(failed);
+for (const [suite, all] of comparisons) if (all.length > 0) console.log(["", suite, ...summary(all)].join("\n"));
+console.log(`\nCould not be run: ${failures}\nKubernetes ${gitVersion}. ${setting}`);
+const isDangerous = (each: Comparison): boolean => score(each).verdict === "false safe" || each.needs === "too low";
+process.exitCode = Number(failures > 0 || [...comparisons.values()].flat().some(isDangerous));

@@ -29,7 +29,7 @@ describe.concurrent("the live preview, a snapshot's and a real drain agree", () 
         const offline = await predict({ snapshot: await takeSnapshot(sandbox) }, drain);
         const { harms, ...observed } = await drainForReal(sandbox, drain);
 
-        expect(observed, harms.join("; ")).toEqual({ verdict, pods });
+        expect(observed, JSON.stringify(harms)).toEqual({ verdict, pods });
         expect(live.result).toEqual(observed);
         if (admission) expect(offline.preview.verdict).toBe("safe");
         else expect(substanceOf(offline.preview)).toEqual(substanceOf(live.preview));
@@ -43,7 +43,7 @@ describe.concurrent("the preview foretells the real drain of a random cluster", 
       await sandbox.load(manifests);
       const { result } = await predict({ kubeconfig: sandbox.kubeconfig }, drain);
       const { harms, ...observed } = await drainForReal(sandbox, drain);
-      expect(result, harms.join("; ")).toEqual(observed);
+      expect(result, JSON.stringify(harms)).toEqual(observed);
     }),
   );
 });

@@ -26,7 +26,7 @@ export async function kubectlDrain(sandbox: Sandbox, observer: Observer, nodes: 
   await Promise.all(originals.map(({ object }) => api.patch(object, { metadata: { labels: { [ORIGINAL]: "" } } })));
   await Promise.all(nodes.map((node) => api.patch(`${NODES}/${node}`, { spec: { unschedulable: true } })));
 
-  const isAtRest = await restDetector(api, observer);
+  const isAtRest = await restDetector(sandbox, observer);
   for (const node of nodes) {
     const leaving = originals.filter((pod) => pod.node === node && !isSpared(pod.object));
     const kubectl = sandbox.kubectl("drain", node, ...DRAIN_FLAGS, `--pod-selector=${ORIGINAL}`);

@@ -1,7 +1,7 @@
 import { createWriteStream } from "node:fs";
 import path from "node:path";
 import { finished } from "node:stream/promises";
-import type { Preview } from "@/lib/api/preview";
+import type { Preview, PreviewRequest } from "@/lib/api/preview";
 import type { Scope } from "@/lib/operations/caller";
 import { previewDrain } from "@/lib/operations/previews";
 import { openSluice } from "@/lib/operations/open";
@@ -25,10 +25,10 @@ async function withSluice<T>(settings: Settings, work: (scope: Scope) => Promise
   }
 }
 
-/** Previews what kubectl would do to these nodes, on a cluster or on a snapshot. */
-export const predict = (source: Pick<Settings, "kubeconfig" | "snapshot">, nodes?: string[]): Promise<Prediction> =>
+/** Previews on a cluster or on a snapshot. Given only nodes, it previews what kubectl would do to them. */
+export const predict = (source: Settings, asked?: string[] | PreviewRequest, fixes = false): Promise<Prediction> =>
   withSluice(source, async (scope) => {
-    const preview = await previewDrain(scope, likeKubectl(nodes));
+    const preview = await previewDrain(scope, asked && "nodes" in asked ? asked : likeKubectl(asked), { fixes });
     return { preview, result: resultOf(preview, (await scope.sluice.cluster()).state) };
   });
 

@@ -1,36 +1,58 @@
 /** Says what a real drain did, from observation alone. It uses none of the preview's code. */
 import type { Outcome } from "@/lib/api/common";
-import type { Manifest } from "@/lib/sample/manifest";
+import { CLAIMS, VOLUMES } from "@/sandbox/paths";
 import { ownerOf } from "@/sandbox/pods";
 import type { Sandbox } from "@/sandbox/sandbox";
+import { uidOf } from "@/sandbox/watch";
 import { tally, type Result } from "@/test/scenarios/scenario";
+import { harmsIn, type Harm } from "./harms";
 import { isSpared, kubectlDrain } from "./kubectl-drain";
 import { Observer, type SeenPod } from "./observer";
 import { hasEnded } from "./rest";
 
 export interface Observed extends Result {
   /** What made it risky. */
-  harms: string[];
+  harms: Harm[];
 }
 
-const DISPOSABLE_PATH = /^(\/var)?\/(tmp|cache|run)(\/|$)/;
+/** What only the one who empties the nodes is there to see. */
+export interface Seen {
+  harms?: Harm[];
+  /** The nodes were given back, so a replacement on one of them has not returned. */
+  rolled?: boolean;
+  /** It did not get through its nodes, though no pod may be left to show that. */
+  unfinished?: boolean;
+  /** Pods that stay Terminating were not to be waited for. */
+  skipsWait?: boolean;
+}
 
-export async function drainForReal(sandbox: Sandbox, nodes: readonly string[]): Promise<Observed> {
-  const observer = await Observer.start(sandbox);
+/** Empties the nodes as far as it can, and returns once the cluster is at rest. */
+export type Drainer = (sandbox: Sandbox, observer: Observer, nodes: readonly string[]) => Promise<Seen | void>;
+
+export async function drainForReal(
+  sandbox: Sandbox,
+  nodes: readonly string[],
+  drain: Drainer = kubectlDrain,
+): Promise<Observed> {
+  const { api } = sandbox;
+  const [observer, claims, volumes] = await Promise.all([Observer.start(sandbox), api.list(CLAIMS), api.list(VOLUMES)]);
   try {
     const pods = observer.pods.filter(({ node }) => node && nodes.includes(node));
-    await kubectlDrain(sandbox, observer, nodes);
-    const endedJobs = (await sandbox.api.list("/apis/batch/v1/jobs")).filter(hasEnded);
+    const seen = (await drain(sandbox, observer, nodes)) ?? {};
+    const endedJobs = (await api.list("/apis/batch/v1/jobs")).filter(hasEnded);
+    const kept = new Set((await api.list(CLAIMS)).map(uidOf));
+    const lostClaims = claims.filter((claim) => !kept.has(uidOf(claim))).map(({ metadata }) => metadata.name);
     const successors = successorsIn(observer);
-    const lastSuccessor = (pod: SeenPod): SeenPod | undefined => {
+    const successorOf = (pod: SeenPod): SeenPod | undefined => {
       const next = successors.get(pod);
-      return next?.removal ? lastSuccessor(next) : next;
+      return next?.removal ? successorOf(next) : next;
     };
 
     const outcomeOf = (pod: SeenPod): Outcome => {
-      if (!pod.gone) return !pod.removal && isSpared(pod.object) ? "stays" : "blocked";
-      const node = lastSuccessor(pod)?.node;
-      if (node) return nodes.includes(node) ? "returns" : "moves";
+      if (!pod.gone && !(pod.removal && seen.skipsWait))
+        return !pod.removal && isSpared(pod.object) ? "stays" : "blocked";
+      const node = successorOf(pod)?.node;
+      if (node) return nodes.includes(node) && !seen.rolled ? "returns" : "moves";
       const owner = ownerOf(pod.object);
       const wanted =
         owner && !pod.removal?.wasFinished && !endedJobs.some(({ metadata }) => metadata.uid === owner.uid);
@@ -38,10 +60,11 @@ export async function drainForReal(sandbox: Sandbox, nodes: readonly string[]): 
     };
     const outcomes = pods.map((pod) => [pod.app, outcomeOf(pod)] as const);
     const harms = [
-      ...harmsIn(observer),
-      ...outcomes.flatMap(([app, outcome]) => (outcome === "returns" ? `${app} returned` : [])),
+      ...harmsIn(observer, { successorOf, lostClaims, volumes }),
+      ...outcomes.flatMap(([app, outcome]) => (outcome === "returns" ? { app, what: "returned" } : [])),
+      ...(seen.harms ?? []),
     ];
-    const blocked = outcomes.some(([, outcome]) => outcome === "blocked");
+    const blocked = seen.unfinished || outcomes.some(([, outcome]) => outcome === "blocked");
     return { verdict: blocked ? "blocked" : harms.length > 0 ? "risky" : "safe", pods: tally(outcomes), harms };
   } finally {
     observer.stop();
@@ -60,28 +83,4 @@ function successorsIn({ removed, replacements }: Observer): Map<SeenPod, SeenPod
     if (next && unmatched.delete(next)) successors.set(pod, next);
   }
   return successors;
-}
-
-function harmsIn(observer: Observer): string[] {
-  const apps = [...new Set(observer.pods.map(({ app }) => app))];
-  const interrupted = observer.removed.filter(({ removal }) => !removal?.wasFinished);
-  const isOneOff = (pod: Manifest): boolean => ["Job", undefined].includes(ownerOf(pod)?.kind);
-  return [
-    ...observer.appsAtZero.map((app) => `${app} had no Ready pod`),
-    ...apps.filter((app) => observer.readyNow(app) < observer.readyAtFirst(app)).map((app) => `${app} ends with fewer`),
-    ...interrupted.filter(({ removal }) => removal?.by === "preemption").map(({ name }) => `${name} was preempted`),
-    ...interrupted.filter(({ object }) => isOneOff(object)).map(({ name }) => `${name} lost unfinished work`),
-    ...interrupted.filter(({ object }) => holdsData(object)).map(({ name }) => `${name} lost data`),
-  ];
-}
-
-/** It has an emptyDir on disk that is not mounted only at temporary, cache or runtime directories. */
-function holdsData({ spec }: Manifest): boolean {
-  const volumes = (spec?.volumes ?? []) as { name: string; emptyDir?: { medium?: string } }[];
-  const containers = (spec?.containers ?? []) as { volumeMounts?: { name: string; mountPath: string }[] }[];
-  return volumes.some(({ name, emptyDir }) => {
-    const mounts = containers.flatMap(({ volumeMounts = [] }) => volumeMounts).filter((mount) => mount.name === name);
-    const disposable = mounts.length > 0 && mounts.every(({ mountPath }) => DISPOSABLE_PATH.test(mountPath));
-    return emptyDir && emptyDir.medium !== "Memory" && !disposable;
-  });
 }

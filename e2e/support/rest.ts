@@ -1,20 +1,25 @@
 import { conditionOf, type Manifest } from "@/lib/sample/manifest";
 import { scripted } from "@/lib/sample/script";
-import type { Api } from "@/sandbox/api";
+import { isDenial, type Api } from "@/sandbox/api";
 import { catchUp } from "@/sandbox/catch-up";
-import { NODES } from "@/sandbox/paths";
-import { hasStarted, isFinished, isTerminating, ownerOf } from "@/sandbox/pods";
+import { CLAIMS, NODES, VOLUMES } from "@/sandbox/paths";
+import { awaitsVolume, claimsOf, hasStarted, isFinished, isTerminating, ownerOf } from "@/sandbox/pods";
+import type { Sandbox } from "@/sandbox/sandbox";
+import { kubernetesVersion } from "@/sandbox/tools";
 import type { Observer } from "./observer";
 
 const OWNERS = ["/apis/apps/v1/replicasets", "/apis/apps/v1/statefulsets", "/api/v1/replicationcontrollers"];
 const SWEEP_MS = 33_000;
+/** Before 1.33 the scheduler lets a pod sit out its back-off, even with nothing else to do. */
+const backoffMs = (): number => (Number(kubernetesVersion().split(".")[1]) < 33 ? 11_000 : 0);
 
 /** Returns the way to ask whether the cluster will stay as it is unless someone acts on it. */
-export async function restDetector(api: Api, observer: Observer): Promise<() => Promise<boolean>> {
+export async function restDetector({ api, isGrowing }: Sandbox, observer: Observer): Promise<() => Promise<boolean>> {
   const dead = (await api.list(NODES)).filter((node) => scripted(node, "dead")).map(({ metadata }) => metadata.name);
   let restedAt: number | undefined;
   return async () => {
     const { changes } = observer;
+    if (isGrowing()) return false;
     if (restedAt !== changes && (await isAtRest(api, observer, dead))) restedAt = changes;
     return restedAt === observer.changes;
   };
@@ -23,8 +28,12 @@ export async function restDetector(api: Api, observer: Observer): Promise<() => 
 async function isAtRest(api: Api, observer: Observer, dead: readonly string[]): Promise<boolean> {
   const { changes } = observer;
   const pods = observer.pods.filter(({ gone }) => !gone).map(({ object }) => object);
-  if (pods.some((pod) => isChanging(pod, pods, dead)) || awaitsSweep(observer, pods)) return false;
+  const changing = pods.filter((pod) => isChanging(pod, pods, dead));
+  if (changing.some((pod) => !isFinished(pod)) || awaitsScheduler(observer, pods)) return false;
+  if (!(await Promise.all(changing.map((pod) => cannotBeDeleted(api, pod)))).every(Boolean)) return false;
   if ((await api.list("/apis/batch/v1/jobs")).some((job) => owesPods(job, pods))) return false;
+
+  if (await isBinding(api, pods)) return false;
 
   await catchUp(api);
   // A controller whose pod a quota refused tries again after a growing pause. Any change to its object ends the pause.
@@ -48,10 +57,32 @@ function isChanging(pod: Manifest, pods: readonly Manifest[], dead: readonly str
     return !conditionOf(pod, "PodScheduled") || (Boolean(nominated) && !awaitsVictim);
   }
   if (dead.includes(node)) return false;
-  if (!isTerminating(pod)) return !hasStarted(pod);
+  if (!isTerminating(pod)) return !hasStarted(pod) && !(awaitsVolume(pod) && isUsedElsewhere(pod, pods));
   const held = pod.metadata.finalizers?.some((name) => name !== "batch.kubernetes.io/job-tracking");
   return !(held && pod.metadata.deletionGracePeriodSeconds === 0);
 }
+
+const isUsedElsewhere = (pod: Manifest, pods: readonly Manifest[]): boolean =>
+  pods.some(
+    (other) =>
+      other.spec?.nodeName !== pod.spec?.nodeName &&
+      hasStarted(other) &&
+      !isFinished(other) &&
+      claimsOf(other).some((claim) => claimsOf(pod).includes(claim)),
+  );
+
+/** A new claim that a free volume would serve, or a deleted one that no pod holds any more. */
+async function isBinding(api: Api, pods: readonly Manifest[]): Promise<boolean> {
+  if (pods.every((pod) => claimsOf(pod).length === 0)) return false;
+  const [claims, volumes] = await Promise.all([api.list(CLAIMS), api.list(VOLUMES)]);
+  const isHeld = ({ metadata }: Manifest): boolean =>
+    pods.some((pod) => pod.spec?.nodeName && claimsOf(pod).includes(metadata.name));
+  const hasFree = volumes.some(({ status }) => status?.phase === "Available");
+  return claims.some((claim) => (isTerminating(claim) ? !isHeld(claim) : hasFree && claim.status?.phase === "Pending"));
+}
+
+const cannotBeDeleted = (api: Api, pod: Manifest): Promise<boolean> =>
+  api.delete(pod, { gracePeriodSeconds: 0, dryRun: ["All"] }).then(() => false, isDenial);
 
 export const hasEnded = (job: Manifest): boolean =>
   ["Complete", "FailureTarget", "Failed"].some((type) => conditionOf(job, type)?.status === "True");
@@ -64,6 +95,10 @@ function owesPods(job: Manifest, pods: readonly Manifest[]): boolean {
   const accounted = activePods(job, pods).length + awaited.length + Number(job.status?.succeeded ?? 0);
   return hasEnded(job) ? activePods(job, pods).length > 0 : accounted < Number(job.spec?.parallelism);
 }
+
+const awaitsScheduler = (observer: Observer, pods: readonly Manifest[]): boolean =>
+  awaitsSweep(observer, pods) ||
+  (performance.now() - observer.changedAt < backoffMs() && pods.some(({ spec }) => !spec?.nodeName));
 
 /** The scheduler does not retry a pod when the pod whose anti-affinity kept it out goes. Only its periodic sweep does. */
 const awaitsSweep = ({ removed, changedAt }: Observer, pods: readonly Manifest[]): boolean =>

@@ -76,7 +76,7 @@ function resultOf(reply: Reply): CreationResult {
   if (cause === "namespace-terminating" || (cause === "forbidden" && QUOTA.test(message)))
     return { outcome: "answered" };
   // The name is looked up after admission.
-  if (cause === "conflict" && message.endsWith("already exists")) return { outcome: "answered" };
+  if (cause === "conflict" && message.includes("already exists")) return { outcome: "answered" };
   const isVerdict = cause === "admission" || cause === "rejected" || (cause === "forbidden" && !NO_RIGHT.test(message));
   return isVerdict ? { outcome: "answered", refusal: message } : { outcome: "refused", ...refusal };
 }

@@ -5,7 +5,7 @@ import { CONTROLLERS } from "./controllers";
 import { stored } from "./identity";
 import { merged, type Json, type Manifest, type Status } from "./manifest";
 import { laterPatch, scripted } from "./script";
-import { condition, nodeConditions, startedStatus } from "./statuses";
+import { condition, nodeConditions, startedStatus, timestamp } from "./statuses";
 
 const AGE_MS = 3 * 24 * 3600_000;
 const DEFAULT_START_MS = 5000;
@@ -57,7 +57,10 @@ function running(object: Manifest, cluster: Cluster): Json {
     case "PersistentVolumeClaim":
       return object.spec?.volumeName
         ? {
-            metadata: { annotations: { [ANNOTATIONS.bindCompleted]: "yes" } },
+            metadata: {
+              annotations: { [ANNOTATIONS.bindCompleted]: "yes" },
+              deletionTimestamp: scripted(object, "deleted") && timestamp(cluster.createdAt),
+            },
             status: { phase: "Bound", ...object.status },
           }
         : { status: { phase: "Pending", ...object.status } };

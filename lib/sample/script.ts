@@ -8,6 +8,10 @@ export const SCRIPT = {
   unready: "scenario/unready",
   /** On any object: a JSON merge patch that is applied once all runs. */
   later: "scenario/later",
+  /** On a claim: it is deleted once all runs, and lasts for as long as a pod uses it. */
+  deleted: "scenario/deleted",
+  /** On a pod: the volumes whose contents matter, or "none". Only a benchmark's oracle reads it. */
+  data: "scenario/data",
   /** On a node: its kubelet does nothing more. */
   dead: "scenario/dead",
   neverReady: "scenario/never-ready",
