@@ -58,9 +58,12 @@ const kindOf = memo((node: Node) =>
   ]),
 );
 
-/** The first real node of each kind: by zone, pool, platform, size and taints. */
-export function oneOfEachKind(nodes: readonly Node[]): Node[] {
+/** The first real node of each kind: by zone, pool, platform, size, taints, and whatever `traitsOf` tells apart. */
+export function oneOfEachKind(nodes: readonly Node[], traitsOf: (node: Node) => string = () => ""): Node[] {
   const kinds = new Map<string, Node>();
-  for (const node of nodes) if (addedBy(node) === undefined && !kinds.has(kindOf(node))) kinds.set(kindOf(node), node);
+  for (const node of nodes.filter((node) => addedBy(node) === undefined)) {
+    const kind = kindOf(node) + traitsOf(node);
+    if (!kinds.has(kind)) kinds.set(kind, node);
+  }
   return [...kinds.values()];
 }

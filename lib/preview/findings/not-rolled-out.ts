@@ -17,10 +17,12 @@ export const notRolledOut = ({ state, config }: Pick<Question, "state" | "config
     const [ready, wanted] = [pods.filter(isServing).length, owner.wanted?.(controller) ?? 0];
     const stuck = pods.find(({ node }) => node === undefined);
     const isHalfWay = new Set(pods.map((pod) => pod.owner?.uid)).size > 1;
-    if (!stuck && !isHalfWay && ready >= wanted) return [];
+    // A replica that runs but is sick was so before.
+    const started = pods.filter(({ phase }) => phase === "Running").length;
+    if (!stuck && !isHalfWay && started >= wanted) return [];
     const cause = stuck
       ? `A new pod finds no node: ${sentence(stuck.unschedulable ?? "its scheduler is not modelled")}`
-      : "Its new pods are not created, as under a full quota, or do not become Ready.";
+      : "Its new pods are not created, as under a full quota, or do not start.";
     return [
       {
         code: "not-rolled-out",

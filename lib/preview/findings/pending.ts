@@ -59,7 +59,7 @@ function describeStranding(
   const waiting = histories.lastOf(pod);
   const model =
     explanation.newNode &&
-    modelTiers(simulation)
+    modelTiers(simulation, [waiting])
       .flat()
       .find((one) => fitsNodeLike(after, waiting, one));
   const { detail, remedy } = describeNoNode({

@@ -2,7 +2,7 @@ import { count } from "@/lib/api/common";
 import type { FixStep } from "@/lib/api/what-if";
 import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget } from "@/lib/cluster/objects";
-import { selecting } from "@/lib/cluster/pods";
+import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
 import { ruleOf } from "../findings/budget-blocks";
 import type { Fixer } from "./fixer";
 import { changing } from "./object-change";
@@ -25,7 +25,19 @@ function patching(budget: Budget, title: string, cost: string, patch: Record<str
 export const budgetFixes: Fixer = ({ code, about }, { prediction: { state } }) => {
   const [budget] = code === "budget-blocks" && about[0] ? selecting(state, "PodDisruptionBudget", about[0].pod) : [];
   if (!budget) return [];
-  const { expectedPods, currentHealthy } = budgetStatus(state, budget);
+  const { expectedPods, currentHealthy, syncFailure } = budgetStatus(state, budget);
+  if (syncFailure || expectedPods === 0) {
+    const minAvailable = Math.max(
+      0,
+      podsMatching(state, budget.namespace, budget.selector).filter(isServing).length - 1,
+    );
+    return patching(
+      budget,
+      `Have budget ${budget.key} keep ${count(minAvailable, "pod")}`,
+      "A whole number does not follow the replicas when they are scaled.",
+      { minAvailable, ...(budget.maxUnavailable !== undefined && { maxUnavailable: null }) },
+    );
+  }
   const maxUnavailable = Math.max(0, expectedPods - currentHealthy) + 1;
   const holdsUnready = !budget.alwaysAllowsUnhealthy && about.some(({ pod }) => !pod.ready);
   return [

@@ -18,6 +18,12 @@ const FIXES: readonly (FixStep & { codes: readonly Code[] })[] = [
     options: { pace: "careful" },
   },
   {
+    codes: ["job-interrupted", "job-fails"],
+    title: "Wait up to 30 minutes for Jobs to finish",
+    cost: "The node stays cordoned meanwhile. If they need longer, the run pauses.",
+    options: { waitForJobsSeconds: 1800 },
+  },
+  {
     codes: ["needs-force"],
     title: "Allow deleting unmanaged pods",
     cost: "Nothing recreates them.",

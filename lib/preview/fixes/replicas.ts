@@ -10,7 +10,8 @@ const CODES: readonly Code[] = ["outage", "budget-blocks", "webhook-down", "new-
 /** Only for a Deployment that shows no sign of having to run alone. What another member means to a StatefulSet is its own affair. */
 export const replicaFixes: Fixer = ({ code, about: [first] }, { prediction: { state } }) => {
   const deployment = first && CODES.includes(code) ? workloadController(state, first.workload) : undefined;
-  if (!first || deployment?.kind !== "Deployment") return [];
+  // A pod that is sick says nothing good of another like it.
+  if (!first?.pod.ready || deployment?.kind !== "Deployment") return [];
   if (deployment.strategy.type === "Recreate" || volumeObstacle(state, first.pod)) return [];
   const { cpu = 0, memory = 0 } = first.pod.spec.requests;
   const replicas = deployment.replicas + 1;

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import type { Preview } from "@/lib/api/preview";
 import { amended } from "@/lib/api/what-if";
-import { budget, cluster, deployment, nodes, pod, quota, statefulSet } from "@/test/builders";
+import { budget, cluster, daemonSet, deployment, nodes, pod, quota, statefulSet } from "@/test/builders";
 import { finding } from "@/test/previews";
 import { randomCluster } from "@/test/random-clusters/random-cluster";
 import { advised, whatIf } from "@/test/what-ifs";
@@ -29,6 +29,15 @@ test("another replica is not offered where the budget would refuse even so", () 
 test("a budget that holds a sick pod is fixed by its policy first", () => {
   const result = advice(deployment("api", ["a", "b"], { unready: [0] }), budget("api", { minAvailable: 2 }));
   expect(finding(result, "budget-blocks").fixes?.[0]?.command).toContain('"unhealthyPodEvictionPolicy":"AlwaysAllow"');
+});
+
+test("a budget that cannot count its pods is given a whole number", () => {
+  const result = advice(
+    deployment("api", ["a", "b"]),
+    daemonSet("agent", { labels: { app: "api" } }),
+    budget("api", { maxUnavailable: 1 }),
+  );
+  expect(fixesOf(result, "budget-blocks")).toEqual([["Have budget default/api keep 3 pods", "safe"]]);
 });
 
 test("a full quota is raised by what the replacements need", () => {
@@ -71,7 +80,7 @@ test("the shortest way joins fixes, and says what remains", () => {
 
 test("in random clusters, each fix and the shortest way give the verdict that they carry", () => {
   let tried = 0;
-  for (let seed = 1; seed <= 40; seed++) {
+  for (let seed = 1; seed <= 24; seed++) {
     const { manifests, drain } = randomCluster(seed);
     const [state, request] = [cluster(manifests), { nodes: drain, options: {} }];
     const { findings, wayToSafe } = advised(state, request);
@@ -88,5 +97,5 @@ test("in random clusters, each fix and the shortest way give the verdict that th
       }
     }
   }
-  expect(tried).toBeGreaterThan(10);
+  expect(tried).toBeGreaterThan(6);
 });

@@ -60,7 +60,7 @@ export function* fixesFor(
 
   const mayLackRoom = finding.code === "outage" || ABOUT_ROOM.includes(finding.code);
   const pods = mayLackRoom ? finding.about.map(({ pod }) => pod) : [];
-  const room = summed(yield* nodesFor(prediction.state, pods, modelTiers(prediction)));
+  const room = summed(yield* nodesFor(prediction.state, pods, modelTiers(prediction, pods)));
   const situation = { prediction, nodes: needs.length > 0 ? needs : room };
   const fixes: TriedFix[] = [];
   const failed: FixStep[] = [];

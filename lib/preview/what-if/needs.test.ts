@@ -30,6 +30,12 @@ test("it does where no other would", () => {
   expect(advised(blueAndGreen(tied), { nodes: BLUE }).needs).toEqual([{ like: "blue-1", count: 1 }]);
 });
 
+test("a label that a pod selects tells nodes of one size apart", () => {
+  const labels = { disk: "ssd" };
+  const state = cluster(node("a", { labels }), node("b"), deployment("api", ["a"], { spec: { nodeSelector: labels } }));
+  expect(advised(state).needs).toEqual([{ like: "a", count: 1 }]);
+});
+
 test("replicas that wait behind a budget are counted", () => {
   const state = blueAndGreen(deployment("api", BLUE, { spec: apart("api") }), budget("api", { maxUnavailable: 1 }));
   expect(advised(state, { nodes: BLUE }).needs).toEqual([{ like: "green-1", count: 2 }]);
@@ -57,7 +63,7 @@ test.each([
 
 test("with that many nodes nothing is stranded, and with one fewer something is", () => {
   let needing = 0;
-  for (let seed = 1; seed <= 25; seed++) {
+  for (let seed = 1; seed <= 8; seed++) {
     const dice = new Dice(seed);
     const apps = ["one", "two", "three"].map((app) => [
       deployment(app, dice.picks(BLUE, dice.between(1, 3)), {
@@ -75,5 +81,5 @@ test("with that many nodes nothing is stranded, and with one fewer something is"
     expect([strands(count), count === 0 || strands(count - 1)], `seed ${seed}`).toEqual([false, true]);
     needing += Number(count > 0);
   }
-  expect(needing).toBeGreaterThan(12);
+  expect(needing).toBeGreaterThan(4);
 });

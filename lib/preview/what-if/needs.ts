@@ -54,7 +54,7 @@ function* estimate(answer: Answer): Generator<void, AddedNodes[]> {
   const { prediction, after } = answer;
   const stranded = strandedIn(answer);
   if (stranded.length === 0) return [];
-  const models = modelTiers(prediction);
+  const models = modelTiers(prediction, stranded);
   // At the end of a roll every node is back, and the pods have found their places.
   const state = prediction.options.roll ? prediction.state : after;
   if ((yield* nodesFor(state, stranded, models)).length === 0) return [];

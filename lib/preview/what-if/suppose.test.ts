@@ -63,6 +63,13 @@ describe("applied manifests", () => {
     expect(codes(applying(quota("none", { pods: 2 }), deployment("new", [""])))).toContain("risk not-rolled-out");
   });
 
+  test("are not blamed for a replica that was sick before", () => {
+    const state = cluster(nodes("a", "b"), deployment("web", ["a", "b"], { unready: [1] }));
+    expect(codes(whatIf(state, { assume: { apply: [deployment("web", ["", "", ""])] } }))).not.toContain(
+      "risk not-rolled-out",
+    );
+  });
+
   test("keep the live replicas where they name none, within an autoscaler's bounds", () => {
     const { spec, ...web } = deployment("web", []);
     const unscaled = { ...web, spec: { ...spec, replicas: undefined } };
