@@ -6,6 +6,7 @@ import type { EmptyDir, HostPath, MountedVolume } from "./pod-spec";
 import { originOf } from "./replacement";
 import type { ClusterState } from "./state";
 import { claimsOf, volumeOf } from "./volumes";
+import { operatorOf } from "./operators/list";
 
 const RUNTIME = /^\/(run|var\/run|var\/lock|dev\/shm)(\/|$)/;
 const CACHE = /\/\.?([\w.]+[-_])?caches?(\/|$)/i;
@@ -38,7 +39,7 @@ function isDeclaredScratch(state: ClusterState, { annotations }: Pod, name: stri
 
 /** One that is mounted nowhere shows no sign of being scratch space. */
 function isScratch(state: ClusterState, pod: Pod, { name, mounts }: MountedVolume): boolean {
-  if (isDeclaredScratch(state, pod, name)) return true;
+  if (isDeclaredScratch(state, pod, name) || operatorOf(pod)?.scratch?.test(name)) return true;
   // The replacement runs the init containers again, so only what the others write can be lost.
   const isInit = (container: string): boolean =>
     pod.spec.containers.some((each) => each.name === container && each.role === "init");

@@ -5,30 +5,10 @@
 import type { PodSpec, Quantities, Resources } from "./pod-spec";
 import type { Labels, NodeSelector, Selector } from "./selector";
 import type { Taint } from "./taints";
+import type { Meta } from "./meta";
+import type { OperatorObject } from "./operators/objects";
 
-export interface OwnerRef {
-  apiVersion: string;
-  kind: string;
-  name: string;
-  uid: string;
-}
-
-export interface Meta {
-  /** `namespace/name`, or the name alone outside namespaces. */
-  key: string;
-  uid: string;
-  /** Empty outside namespaces. */
-  namespace: string;
-  name: string;
-  labels: Labels;
-  /** Only those of `annotations.ts`. */
-  annotations: Labels;
-  createdAt: number;
-  /** Set while terminating: the deadline, not the time of the request. */
-  deletedAt?: number;
-  /** The reference that says `controller: true`. */
-  owner?: OwnerRef;
-}
+export type { Meta, OwnerRef } from "./meta";
 
 export interface NodeCondition {
   type: string;
@@ -162,6 +142,8 @@ export interface Job extends Meta {
   /** `podReplacementPolicy: Failed`: the replacement waits until the old pod has stopped. */
   waitsForTermination: boolean;
   suspended: boolean;
+  /** When `activeDeadlineSeconds` runs out. */
+  deadlineAt?: number;
   failed: number;
   succeeded: number;
   result?: "Complete" | "Failed";
@@ -339,7 +321,17 @@ export interface PodEvent extends Meta {
   at: number;
 }
 
+/** The scale subresource of a custom owner. Its name is that owner's UID. */
+export interface Scale extends Meta {
+  kind: "Scale";
+  replicas: number;
+  /** The pods that it counts, where the owner says. */
+  selector?: Selector;
+}
+
 export type ClusterObject =
+  | OperatorObject
+  | Scale
   | Node
   | Pod
   | ReplicaSet

@@ -121,8 +121,8 @@ export interface PodSpecFields {
   /** `restartPolicy` is Never or OnFailure. */
   ends: boolean;
   gracePeriodSeconds: number;
-  /** `activeDeadlineSeconds` is set, which puts it in a quota's Terminating scope. */
-  hasDeadline: boolean;
+  /** `activeDeadlineSeconds`, which puts it in a quota's Terminating scope. */
+  deadlineSeconds?: number;
 }
 
 export interface PodSpec extends PodSpecFields {

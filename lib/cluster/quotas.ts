@@ -40,7 +40,7 @@ const scopesOf = memo((spec: PodSpec): Labels => {
   const bestEffort = [spec.requests, spec.limits].every(({ cpu, memory }) => !cpu && !memory);
   const reachesOut = affinityTerms(spec).some((term) => term.namespaces.length > 0 || term.namespaceSelector);
   return {
-    [spec.hasDeadline ? "Terminating" : "NotTerminating"]: "",
+    [spec.deadlineSeconds !== undefined ? "Terminating" : "NotTerminating"]: "",
     [bestEffort ? "BestEffort" : "NotBestEffort"]: "",
     ...(spec.priorityClassName && { PriorityClass: spec.priorityClassName }),
     ...(reachesOut && { CrossNamespacePodAffinity: "" }),

@@ -9,6 +9,7 @@ import { isDaemon, isMirror } from "./pods";
 import type { TemplateAnswer } from "./server-answers";
 import type { ClusterState } from "./state";
 import { builtInKind, controllerOf } from "./workloads";
+import { isOneOff } from "./completion";
 
 type Blueprint = Pick<Pod, "namespace" | "owner" | "labels" | "annotations" | "spec" | "node">;
 
@@ -21,6 +22,7 @@ export function hasOpaqueOwner(state: ClusterState, pod: Pod): boolean {
 
 /** The pod that this one's controller would create in its place. It has a node only if its template names one. */
 export function replacementFor(state: ClusterState, pod: Pod): Pod | undefined {
+  if (isOneOff(state, pod)) return undefined;
   const name = ownerOf(pod.owner).keepsNames ? pod.name : `${pod.name}-next`;
   if (hasOpaqueOwner(state, pod)) return newPod(name, { ...pod, spec: respawned(pod), node: undefined });
   const controller = controllerOf(state, pod);

@@ -1,15 +1,16 @@
 import { count, listed } from "@/lib/api/common";
 import type { EndState } from "@/lib/api/runs";
-import { workloadName } from "@/lib/cluster/workloads";
+import { podsOfWorkload, workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent } from "./events";
 import { liveNode } from "./nodes/claims";
 import { leftOn } from "./nodes/emptying";
 import { rollSummary, unpatched } from "./nodes/summary";
 import { observeWorkloads } from "./pods/observe";
 import { arrivals } from "./pods/planning";
-import { mayRecover, shortfalls } from "./pods/recovery";
+import { isNotReplaced, mayRecover, shortfalls } from "./pods/recovery";
 import { outlasted, type PolicyInput } from "./policy-input";
 import { isDetaching, isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
+import { whyUnhealthy } from "@/lib/cluster/operators/list";
 
 const names = (nodes: readonly NodeProgress[]): string => listed(nodes.map((node) => node.name));
 
@@ -42,19 +43,32 @@ export function conclude(input: PolicyInput): RunEvent[] {
   const waits = roll || pace === "careful";
   const detaching = waits && !roll ? [...run.open].filter(isDetaching) : [];
   const recovering = waits && !roll && short.some((shortfall) => mayRecover(input, shortfall));
+  const unhealthy = pace === "careful" && short.length === 0 ? operatorsDoubts(input) : [];
   const lastEndedAt = nodes.reduce((latest, node) => Math.max(latest, node.endedAt ?? 0), 0);
-  if ((recovering || detaching.length > 0) && !outlasted(input, lastEndedAt, recoveryTimeoutSeconds)) return [];
+  if ((recovering || detaching.length + unhealthy.length > 0) && !outlasted(input, lastEndedAt, recoveryTimeoutSeconds))
+    return [];
 
   const flaws = [
     ...nodes.flatMap((node) => leftovers(run, node)),
     ...nodes.flatMap((node) => (node.phase === "skipped" ? [`${node.name} was skipped.`] : [])),
     ...(roll ? unpatched(input) : []),
     ...(waits ? [...unrecovered, ...lostInRoll(input)] : []),
+    ...unhealthy,
     ...detaching.map((pod) => `${listed(pod.volumes)} did not detach from ${pod.node}.`),
   ];
   const recovered: RunEvent[] =
     short.length === 0 && lostInRoll(input).length === 0 ? [{ type: "workloads-recovered" }] : [];
   return [...recovered, flaws.length > 0 ? ending("degraded", flaws) : ending("succeeded", success(run, short.length))];
+}
+
+/** What the operators of the workloads that were moved say against their being back. A preview cannot see that change. */
+function operatorsDoubts({ state, run }: PolicyInput): string[] {
+  const moved = run.forecast ? [...run.workloads.values()] : [];
+  const doubts = moved.flatMap(({ workload }) => {
+    const [pod] = podsOfWorkload(state, workload);
+    return (pod && whyUnhealthy(state, pod)?.concat(".")) ?? [];
+  });
+  return [...new Set(doubts)];
 }
 
 /** A roll takes each workload's measure anew at each node, but answers for the one it began with. */
@@ -77,7 +91,9 @@ function success(run: Run, unrecovered: number): string[] {
   const drained = podSelector ? `Drained the pods that match ${podSelector} from` : "Drained";
   const workloads = [...run.workloads.values()];
   const down = workloads.filter(({ pods, ready }) => ready === 0 && pods.some((pod) => pod.replaceable));
-  const lost = workloads.filter(({ workload, readyBefore }) => workload.kind === "Pod" && readyBefore > 0);
+  const lost = workloads.filter(
+    (progress) => progress.readyBefore > 0 && (progress.workload.kind === "Pod" || isNotReplaced(progress)),
+  );
   const terminating = [...run.pods.values()].filter((pod) => pod.notAwaited && pod.goneAt === undefined).length;
   const named = (some: WorkloadProgress[]): string => listed(some.map(({ workload }) => workloadName(workload)));
   const caveats = [

@@ -16,6 +16,7 @@ import { noteWaits } from "./pods/waits";
 import type { Alarms, PolicyInput } from "./policy-input";
 import { currentBatch, nodesIn, type Run } from "./run";
 import { tendSurges } from "./surge/surging";
+import { checkWork } from "./pods/work";
 
 export interface Decision {
   /** To be recorded, in order. The step of each `requested` is then sent. Ask again until there are none. */
@@ -40,6 +41,7 @@ const ACTING: Rule[] = [
   advanceNodes,
   checkDeadlines,
   evictPods,
+  checkWork,
   conclude,
 ];
 

@@ -176,6 +176,12 @@ export const isTaken = (pod: PodProgress): boolean => pod.maybeEvicted || pod.ev
 
 export const isLeftAlone = (pod: PodProgress): boolean => pod.wayOut === "skip" || (pod.unplanned && !pod.wayOut);
 
+/** The run lets it finish, and nobody has said otherwise. */
+export const isWaitedFor = (pod: PodProgress): boolean => pod.work !== undefined && !pod.wayOut;
+
+/** Whether the run answers for its workload. For a pod that it would not take by itself, only once a person has it evicted. */
+export const isAnsweredFor = (pod: PodProgress): boolean => !(pod.unplanned || pod.work) || pod.wayOut === "evict";
+
 /** Its node cannot be called empty yet. */
 export const isAwaited = (pod: PodProgress): boolean =>
   pod.goneAt === undefined && !pod.notAwaited && !isLeftAlone(pod);

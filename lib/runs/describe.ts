@@ -75,7 +75,7 @@ function describePod(event: Exclude<Extract<RunEvent, { pod: unknown }>, { type:
     case "pod-terminating":
       return `${pod} is terminating.`;
     case "pod-gone":
-      return `${pod} is gone.`;
+      return `${pod} ${event.finished ? "has finished" : "is gone"}.`;
     case "pod-not-awaited":
       return `${pod} is no longer waited for.`;
     case "pod-not-replaced":

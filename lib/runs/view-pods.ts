@@ -2,6 +2,7 @@ import type { PreviewPod } from "@/lib/api/preview";
 import { hasEnded, type RunPod } from "@/lib/api/runs";
 import { pendingWayOut } from "@/lib/drain/pods/ways-out";
 import type { PodProgress, Run } from "@/lib/drain/run";
+import { workEndsAt } from "@/lib/drain/pods/work";
 
 function statusOf(pod: PodProgress): RunPod["status"] {
   if (pod.goneAt !== undefined) return pod.replacement?.readyAt === undefined ? "gone" : "replaced";
@@ -19,7 +20,7 @@ function actualOf(run: Run, pod: PodProgress): RunPod["actual"] {
   if (pod.goneAt === undefined && !pod.notAwaited) {
     return pod.wayOut === "skip" || node?.phase === "failed" ? { outcome: "blocked", target: null } : undefined;
   }
-  if (!pod.replaceable) return { outcome: "gone", target: null };
+  if (!pod.replaceable || (pod.work && !pod.tracked)) return { outcome: "gone", target: null };
   if (replacement?.node) return { outcome: replacement.returned ? "returns" : "moves", target: replacement.node };
   return hasEnded(run.state) && pod.wait ? { outcome: "pending", target: null } : undefined;
 }
@@ -63,6 +64,11 @@ export function podsOf(run: Run): RunPod[] {
       status: statusOf(pod),
       wait: waitOf(run, pod),
       pendingWayOut: pendingWayOut(run, pod),
+      work: pod.work && {
+        startedAt: pod.work.startedAt,
+        deadlineAt: workEndsAt(run, pod),
+        activeDeadlineAt: pod.work.deadlineAt,
+      },
       ...times,
     };
     return { uid, namespace, name, node, workload, ...progress, predicted: predicted(uid), actual: actualOf(run, pod) };

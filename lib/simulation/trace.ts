@@ -45,6 +45,9 @@ export type StuckTerminating =
 export type PodEvent = { pod: Pod } & (
   | { type: "deleted"; cause: DeletionCause }
   | { type: "gone" }
+  | { type: "operator-acts"; says: string }
+  /** It is evicted as a leader, before its operator has moved the role. */
+  | { type: "fails-over" }
   | { type: "never-terminates"; why: StuckTerminating }
   /** `replaces` may itself be a replacement, which was preempted or rolled. */
   | { type: "created"; replaces?: Pod }

@@ -15,6 +15,8 @@ export interface DrainFlags {
   surge?: boolean;
   parallel?: number;
   recoveryTimeout?: number;
+  waitForJobs?: number;
+  waitFor?: string;
   roll?: boolean;
   keepOrder?: boolean;
   untilReboot?: boolean;
@@ -34,6 +36,8 @@ export const drainOptions = (): Option[] => [
     toggle("--surge", "where it is safe, start a replacement before taking an only replica"),
     valued("--parallel <count>", "nodes in progress at once (default: 1)", integer(1, MAX_NODES_PER_REQUEST)),
     valued("--recovery-timeout <duration>", "the wait for a replacement to be Ready (default: 10m)", seconds),
+    valued("--wait-for-jobs <duration>", "let pods that run to completion finish; then pause", seconds),
+    valued("--wait-for <selector>", "let these pods finish too (default wait: 1h)", filled),
     valued("--node-timeout <duration>", "the wait for a node to be healthy, or for a gate (default: 15m)", seconds),
     valued("--leave-load-balancers <duration>", "label each node out of load balancers, and wait this long", seconds),
   ]),
@@ -76,6 +80,8 @@ export function optionsFrom(flags: DrainFlags): OptionsInput {
     surge,
     parallel,
     recoveryTimeoutSeconds: flags.recoveryTimeout,
+    waitForJobsSeconds: flags.waitForJobs || undefined,
+    waitForSelector: flags.waitFor,
     roll,
     order: flags.keepOrder ? "given" : "planned",
     maintenanceEnds: flags.untilReboot ? "reboot" : "manual",

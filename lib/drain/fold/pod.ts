@@ -1,5 +1,5 @@
 import type { PlannedPod, RecordedEvent } from "../events";
-import type { PodProgress, Run } from "../run";
+import { isAnsweredFor, type PodProgress, type Run } from "../run";
 
 export function addPod(run: Run, planned: PlannedPod, unplanned: boolean): PodProgress {
   const pod: PodProgress = { unplanned, tracked: false, maybeEvicted: false, notAwaited: false, ...planned };
@@ -23,7 +23,7 @@ export function markGone(run: Run, pod: PodProgress, at: number): void {
 
 function closeIfThrough(run: Run, pod: PodProgress): void {
   const detached = pod.volumes.length === 0 || pod.detachedAt !== undefined;
-  const replaced = !pod.replaceable || pod.replacement?.readyAt !== undefined || (pod.unplanned && !pod.tracked);
+  const replaced = !pod.replaceable || pod.replacement?.readyAt !== undefined || (!isAnsweredFor(pod) && !pod.tracked);
   if (pod.goneAt === undefined || !detached || !replaced) return;
   pod.wait = undefined;
   run.open.delete(pod);
@@ -114,7 +114,7 @@ function track(run: Run, { workload, ready, known }: Extract<RecordedEvent, { ty
   for (const uid of known) progress.known.add(uid);
   const untracked = run.untracked.get(workload.uid) ?? new Set();
   for (const pod of untracked) {
-    if (!run.open.has(pod) || (pod.unplanned && pod.wayOut !== "evict")) continue;
+    if (!run.open.has(pod) || !isAnsweredFor(pod)) continue;
     untracked.delete(pod);
     pod.tracked = true;
     progress.pods.push(pod);

@@ -6,8 +6,9 @@ import { controlPlane } from "./control-plane";
 import { askGates, changesIn, type Gate } from "./gate";
 import { previousNodes } from "./previous-nodes";
 import { services } from "./services";
+import { operators } from "./operators";
 
-export const BEFORE_BEGINNING: readonly Gate<NodeProgress>[] = [alarms, previousNodes, controlPlane];
+export const BEFORE_BEGINNING: readonly Gate<NodeProgress>[] = [alarms, previousNodes, controlPlane, operators];
 export const BEFORE_MAINTENANCE: readonly Gate<NodeProgress>[] = [controlPlane, services];
 
 /** A preview does not wait at these. It reports them as findings. */

@@ -8,6 +8,7 @@ import type { PolicyInput } from "../policy-input";
 import { nodesIn, type NodeProgress, type Run } from "../run";
 import { isBatchAway } from "../schedule";
 import { failingSince, moveOn, nodeDeadline, type Phase } from "./phase";
+import { onlyWaitsForWork } from "../pods/work";
 
 /** Keeps one decision short. The rest follow before any pod is taken. */
 const PLANS_AT_ONCE = 10;
@@ -15,9 +16,11 @@ const PLANS_AT_ONCE = 10;
 const isOpen = (input: PolicyInput): boolean =>
   isBatchAway(input.run) || input.reached(opensAt(input.run.plan.schedule, input.now));
 
+const inProgress = (run: Run): number => nodesIn(run, "draining").filter((node) => !onlyWaitsForWork(run, node)).length;
+
 /** The nodes that are next to begin. A roll's begin with their cordon, a drain's also with their first eviction. */
 export function nextToBegin(run: Run): NodeProgress[] {
-  const room = run.plan.options.parallel - nodesIn(run, "draining").length;
+  const room = run.plan.options.parallel - inProgress(run);
   return isBatchAway(run) ? [] : nodesIn(run, "waiting").slice(0, Math.max(0, room));
 }
 
@@ -58,7 +61,7 @@ function advance(input: PolicyInput, nodes: NodeProgress[]): RunEvent[] {
   if (!isCordoned || !isCleared(input)) return [];
   return nodes
     .filter((node) => node.pods)
-    .slice(0, run.plan.options.parallel - draining)
+    .slice(0, Math.max(0, run.plan.options.parallel - inProgress(run)))
     .flatMap((node) => moveOn(run, node));
 }
 

@@ -4,10 +4,11 @@ import type { Budget, Pod } from "@/lib/cluster/objects";
 import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
 import type { RunEvent } from "../events";
 import { maySend, refusalOf, type PolicyInput } from "../policy-input";
-import { attemptAt, isAwaited, isTaken, type PodProgress } from "../run";
+import { attemptAt, isAwaited, isTaken, isWaitedFor, type PodProgress } from "../run";
 import { isSurgeBeingPlaced, needsRestoring, startSurge } from "../surge/surging";
 import { isOnItsWay, turnOf } from "./order";
 import { paceDeferral, type Deferral } from "./pace";
+import { workDeferral } from "./work";
 
 export interface Evictions {
   requests: RunEvent[];
@@ -25,7 +26,13 @@ const patient = (message: string): Deferral => ({ message, stuck: false, waysOut
 /** Which pods of the draining nodes to ask for now, and why the run keeps the others back. */
 export function chooseEvictions(input: PolicyInput): Evictions {
   const deferrals = new Map<string, Deferral>();
-  const candidates = inTurn(input, present(input), deferrals);
+  const all = present(input);
+  for (const { pod } of all) if (isWaitedFor(pod)) deferrals.set(pod.uid, workDeferral(input, pod));
+  const candidates = inTurn(
+    input,
+    all.filter(({ pod }) => !isWaitedFor(pod)),
+    deferrals,
+  );
   const ordinary = candidates.filter(({ pod }) => !isBypassed(pod) && pod.evictedAt === undefined);
   const bypasses = candidates.flatMap((candidate) => (isBypassed(candidate.pod) ? bypass(input, candidate.pod) : []));
   if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, deferrals };

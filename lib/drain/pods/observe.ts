@@ -5,7 +5,7 @@ import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/c
 import { podsOfWorkload, resultOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { perDecision, type PolicyInput } from "../policy-input";
-import { isLeftAlone, isTaken, type PodProgress, type WorkloadProgress } from "../run";
+import { isAnsweredFor, isLeftAlone, isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { readyCount } from "./recovery";
 import { waitEndsAt } from "./selection";
 import { stillDetaching } from "./volumes";
@@ -15,7 +15,7 @@ export function trackWorkloads(input: PolicyInput): RunEvent[] {
   const { state, run } = input;
   const fresh = new Map<string, WorkloadRef>();
   for (const pod of run.open) {
-    if (!pod.tracked && (!pod.unplanned || pod.wayOut === "evict")) fresh.set(pod.workload.uid, pod.workload);
+    if (!pod.tracked && isAnsweredFor(pod)) fresh.set(pod.workload.uid, pod.workload);
   }
   return [...fresh.values()].map((workload) => {
     const seen = run.workloads.get(workload.uid)?.known;
@@ -56,6 +56,7 @@ function observeDeparture(input: PolicyInput, pod: PodProgress): RunEvent[] {
   }
   const live = livePod(state, pod);
   if (!live) return [{ type: "pod-gone", pod: pod.uid }];
+  if (pod.work && isFinished(live) && !isTaken(pod)) return [{ type: "pod-gone", pod: pod.uid, finished: true }];
   if (isTerminating(live) && pod.evictedAt === undefined) return [{ type: "pod-terminating", pod: pod.uid }];
   if (pod.notAwaited || isLeftAlone(pod)) return [];
   const nodeIsGone = state.get("Node", pod.node)?.uid !== run.nodes.get(pod.node)?.uid;

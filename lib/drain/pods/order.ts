@@ -1,7 +1,7 @@
 import type { Pod } from "@/lib/cluster/objects";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
 import type { PolicyInput } from "../policy-input";
-import { isAwaited, isLeftAlone, type PodProgress } from "../run";
+import { isAwaited, isLeftAlone, isWaitedFor, type PodProgress } from "../run";
 import { setbackOf } from "./recovery";
 
 const SYSTEM_CRITICAL = 2_000_000_000;
@@ -24,7 +24,7 @@ export function turnOf({ state, run }: PolicyInput, pod: Pod): Turn {
 
 /** Whether a pod may still need DNS, webhooks and system services to be recreated. One that is stuck holds nobody up. */
 export function isOnItsWay(input: PolicyInput, pod: PodProgress): boolean {
-  if (isLeftAlone(pod) || pod.wait?.stuck || pod.replacement?.node) return false;
+  if (isLeftAlone(pod) || isWaitedFor(pod) || pod.wait?.stuck || pod.replacement?.node) return false;
   if (pod.evictedAt === undefined) return isAwaited(pod);
   return pod.replaceable && !setbackOf(input, pod);
 }

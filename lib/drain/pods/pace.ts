@@ -7,6 +7,7 @@ import { workloadName } from "@/lib/cluster/workloads";
 import type { PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { delayOf, setbackOf, shortfallOf, standingCount, targetOf } from "./recovery";
+import { reactionTo, unreadKindOf, whyUnhealthy } from "@/lib/cluster/operators/list";
 
 /** Why the run itself keeps a pod back. With `since`, the recovery timeout ends the wait. */
 export interface Deferral extends Wait {
@@ -25,6 +26,18 @@ const followsSharer = ({ state, run }: PolicyInput, live: Pod, chosen: readonly 
     return chosen.includes(holder) || (progress !== undefined && isTaken(progress));
   });
 
+/** A member leaves on its operator's word. A word that the preview had and the run has lost is waited for too. */
+function operatorDeferral({ state, run }: PolicyInput, pod: PodProgress, live: Pod): Deferral | undefined {
+  if (run.plan.options.pace !== "careful" || pod.wayOut === "evict" || !isServing(live)) return undefined;
+  const unread = run.forecast && run.forecast.pods.get(pod.uid)?.outcome !== "unknown" && unreadKindOf(state, live);
+  const why = unread ? `Its operator's ${unread} cannot be read just now` : whyUnhealthy(state, live);
+  if (!why) return undefined;
+  const node = run.nodes.get(pod.node);
+  const others = run.workloads.get(pod.workload.uid)?.pods ?? [];
+  const since = Math.max(node?.phaseAt ?? 0, ...others.map(({ replacement }) => replacement?.readyAt ?? 0));
+  return { message: `${why}, so it stays for now.`, stuck: false, waysOut: ["skip", "evict"], since };
+}
+
 /** The careful pace. `chosen` are the workload's pods that this same decision has let go already. */
 export function paceDeferral(
   input: PolicyInput,
@@ -33,6 +46,10 @@ export function paceDeferral(
   chosen: readonly Pod[],
 ): Deferral | undefined {
   const { state, run } = input;
+  const byOperator = operatorDeferral(input, pod, live);
+  if (byOperator) return byOperator;
+  // Its eviction only starts a migration, and it serves until that is over.
+  if (!run.plan.options.disableEviction && reactionTo(state, live)?.step === "migrate") return undefined;
   const progress = run.workloads.get(pod.workload.uid);
   if (!progress || !pod.replaceable || pod.wayOut === "evict") return undefined;
   const careful = run.plan.options.pace === "careful";

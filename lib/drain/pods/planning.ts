@@ -10,9 +10,10 @@ import type { PolicyInput } from "../policy-input";
 import type { NodeProgress } from "../run";
 import { selectPods } from "./selection";
 import { attachedVolumes } from "./volumes";
+import { isOneOff, workOf } from "@/lib/cluster/completion";
 
 function isReplaceable(state: ClusterState, pod: Pod): boolean {
-  if (!pod.owner || isFinished(pod)) return false;
+  if (!pod.owner || isFinished(pod) || isOneOff(state, pod)) return false;
   const kind = builtInKind(pod.owner);
   if (kind && !state.gaps.has(kind) && !controllerOf(state, pod)) return false;
   // Other controllers have replaced a terminating pod already.
@@ -28,27 +29,36 @@ function plannedPod(state: ClusterState, pod: Pod, node: string): PlannedPod {
   return { uid, key, namespace, name, node, workload: workloadOf(state, pod), replaceable, mayReturn, volumes };
 }
 
-const podsToTake = ({ state, run, now }: PolicyInput, node: NodeProgress): Pod[] =>
+/** A preview cannot tell when work ends, so it plans as if that had left the node. */
+const choicesOn = ({ state, run, now }: PolicyInput, node: NodeProgress) =>
   selectPods(state, node.name, run.plan.options, now).flatMap((choice) =>
-    choice.stays || choice.needs.some((need) => !run.plan.options[need]) ? [] : [choice.pod],
+    choice.stays || (choice.waitedFor && !run.forecast) ? [] : [choice],
   );
+
+const podsToTake = (input: PolicyInput, node: NodeProgress) =>
+  choicesOn(input, node).filter(({ needs }) => needs.every((need) => input.run.plan.options[need]));
 
 /** A pod that no preview has covered may carry a risk that nobody has accepted. */
 export const holdsUnforeseenPod = (input: PolicyInput, node: NodeProgress): boolean =>
-  podsToTake(input, node).some((pod) => !isFinished(pod) && input.run.forecast?.pods.has(pod.uid) === false);
+  podsToTake(input, node).some(({ pod }) => !isFinished(pod) && input.run.forecast?.pods.has(pod.uid) === false);
 
 /** Fixes which pods the run takes from a cordoned node. It takes no other unless a person says so. */
 export function planPods(input: PolicyInput, node: NodeProgress): RunEvent {
-  const pods = podsToTake(input, node).filter(
-    (pod) => isFinished(pod) || (input.run.forecast?.pods.has(pod.uid) ?? true),
-  );
-  return { type: "pods-planned", node: node.name, pods: pods.map((pod) => plannedPod(input.state, pod, node.name)) };
+  const { state, run } = input;
+  const pods = podsToTake(input, node)
+    .filter(({ pod }) => isFinished(pod) || (run.forecast?.pods.has(pod.uid) ?? true))
+    .map(({ pod, waitedFor }) => ({
+      ...plannedPod(state, pod, node.name),
+      ...(waitedFor && { work: workOf(state, pod) }),
+    }));
+  return { type: "pods-planned", node: node.name, pods };
 }
 
 /** Pods that have landed on the node since, replacements that came back among them. */
-export function arrivals({ state, run, now }: PolicyInput, node: NodeProgress): RunEvent[] {
+export function arrivals(input: PolicyInput, node: NodeProgress): RunEvent[] {
+  const { state, run } = input;
   if (podsOn(state, node.name).every((pod) => run.pods.has(pod.uid))) return [];
-  return selectPods(state, node.name, run.plan.options, now)
-    .filter(({ pod, stays }) => !stays && !isFinished(pod) && !run.pods.has(pod.uid))
+  return choicesOn(input, node)
+    .filter(({ pod }) => !isFinished(pod) && !run.pods.has(pod.uid))
     .map(({ pod }) => ({ type: "pod-arrived", pod: plannedPod(state, pod, node.name) }));
 }

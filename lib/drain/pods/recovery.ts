@@ -7,6 +7,7 @@ import { awaitedNode } from "../new-node";
 import { perDecision, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { warningAbout, whyNotAttached, whyNotCreated } from "./reasons";
+import { wantedByContract } from "@/lib/cluster/owners/by-contract";
 
 const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
 
@@ -26,13 +27,18 @@ function wanted(state: ClusterState, workload: WorkloadRef): number {
   const controller = workloadController(state, workload);
   if (!controller) {
     const kind = builtInKind(workload);
-    return kind && !state.gaps.has(kind) ? 0 : Infinity;
+    if (!kind) return wantedByContract(state, workload) ?? Infinity;
+    return state.gaps.has(kind) ? Infinity : 0;
   }
   return controller.deletedAt === undefined ? (ownerOf(workload).wanted?.(controller) ?? 0) : 0;
 }
 
-export const targetOf = (state: ClusterState, { workload, expected }: WorkloadProgress): number =>
-  Math.min(expected, wanted(state, workload));
+/** Its owner puts nothing in the place of the pods that the run takes. */
+export const isNotReplaced = ({ workload, pods }: WorkloadProgress): boolean =>
+  !builtInKind(workload) && pods.every(({ replaceable }) => !replaceable);
+
+export const targetOf = (state: ClusterState, progress: WorkloadProgress): number =>
+  isNotReplaced(progress) ? 0 : Math.min(progress.expected, wanted(state, progress.workload));
 
 const aside = (reason: string | undefined): string => (reason ? ` (${reason})` : "");
 

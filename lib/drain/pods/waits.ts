@@ -4,12 +4,13 @@ import type { Budget, Pod } from "@/lib/cluster/objects";
 import { livePod, podsMatching, selecting } from "@/lib/cluster/pods";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
-import { perDecision, refusalOf, type PolicyInput } from "../policy-input";
+import { outlasted, perDecision, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isLeftAlone, type PodProgress } from "../run";
 import type { Deferral } from "./pace";
 import { whyNotDeleted } from "./reasons";
 import { delayOf, setbackOf, shortfallOf } from "./recovery";
 import { stillDetaching } from "./volumes";
+import { reactionTo } from "@/lib/cluster/operators/list";
 
 /** How long past its deadline a terminating pod gets before it is called stuck. */
 const OVERDUE_MS = 10_000;
@@ -48,12 +49,21 @@ function waitOf(input: PolicyInput, pod: PodProgress, deferral: Deferral | undef
   if (attempt && !attempt.answer) return attempt.refusals > 0 ? pod.wait : undefined;
   const refusal = refusalOf(attempt);
   if (!refusal) return undefined;
+  const reaction = refusal.cause === "budget" || refusal.cause === "admission" ? reactionTo(state, live) : undefined;
+  const acts = reaction !== undefined && reaction.step !== "hold" && reaction.step !== "refuse";
+  const since = run.nodes.get(pod.node)?.phaseAt ?? 0;
+  if (acts && !outlasted(input, since, run.plan.options.recoveryTimeoutSeconds))
+    return { message: reaction.says, stuck: false, waysOut: ["skip"] };
   const stuck = isStuck(input, live, refusal, attempt?.refusals ?? 0);
   const { retryAfterSeconds = 0 } = refusal;
   const nextAt =
     attempt?.answer && retryAfterSeconds > LONG_RETRY_SECONDS && attempt.answer.at + retryAfterSeconds * 1000;
   const next = nextAt ? ` The next try is at ${new Date(nextAt).toISOString()}.` : "";
-  return { message: `Refused: ${refusal.message}${next}`, stuck, waysOut: stuck ? ["skip", "delete"] : [] };
+  return {
+    message: `Refused: ${refusal.message}${next}${reaction ? ` ${reaction.says}` : ""}`,
+    stuck,
+    waysOut: stuck ? ["skip", "delete"] : [],
+  };
 }
 
 function unplanned({ run }: PolicyInput, pod: PodProgress): Wait {

@@ -1,6 +1,17 @@
 import { z } from "zod";
 import type { FailureRule } from "@/lib/cluster/objects";
-import { conditionOf, conditions, conditionStatus, flag, integer, optional, struct, text } from "./fields";
+import {
+  conditionOf,
+  conditions,
+  conditionStatus,
+  flag,
+  integer,
+  optional,
+  struct,
+  text,
+  timeOf,
+  timestamp,
+} from "./fields";
 import { template, toTemplate } from "./pod-spec";
 import { resource } from "./resource";
 
@@ -35,12 +46,15 @@ export const jobs = resource({
       podFailurePolicy: struct({ rules: z.array(failureRule) }),
       podReplacementPolicy: text,
       suspend: flag,
+      activeDeadlineSeconds: z.number(),
     }),
-    status: struct({ failed: integer, succeeded: integer, conditions }),
+    status: struct({ failed: integer, succeeded: integer, startTime: timestamp, conditions }),
   }),
   model({ metadata, spec, status }) {
     const backoffLimitPerIndex = spec?.backoffLimitPerIndex ?? undefined;
+    const [startedAt, seconds] = [timeOf(status?.startTime), spec?.activeDeadlineSeconds];
     return {
+      deadlineAt: startedAt && seconds ? startedAt + seconds * 1000 : undefined,
       generation: metadata.generation ?? 1,
       template: toTemplate(spec?.template),
       parallelism: spec?.parallelism ?? 1,

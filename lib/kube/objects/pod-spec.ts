@@ -113,7 +113,7 @@ export function toPodSpec(raw: RawSpec): PodSpec {
     schedulingGates: (raw.schedulingGates ?? []).map(({ name }) => name),
     usesDeviceClaims: Boolean(raw.resourceClaims?.length),
     gracePeriodSeconds: raw.terminationGracePeriodSeconds ?? 30,
-    hasDeadline: typeof raw.activeDeadlineSeconds === "number",
+    deadlineSeconds: raw.activeDeadlineSeconds ?? undefined,
     ends: raw.restartPolicy === "Never" || raw.restartPolicy === "OnFailure",
     securityViolations: securityViolations(raw, [...init, ...apps]),
     unmodelled: unmodelledFields(raw, [...init, ...apps]),

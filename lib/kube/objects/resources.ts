@@ -14,8 +14,9 @@ import {
   replicationControllers,
   statefulSets,
 } from "./workloads";
+import { OPERATOR_RESOURCES, scales } from "./custom";
 
-/** Everything that Sluice reads from a cluster. */
+/** What Sluice reads from every cluster. */
 export const RESOURCES: readonly Resource[] = [
   nodes,
   pods,
@@ -43,11 +44,13 @@ export const RESOURCES: readonly Resource[] = [
   nodePools,
 ];
 
+const KNOWN = [...RESOURCES, ...OPERATOR_RESOURCES, scales];
+
 export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.max(0, apiVersion.indexOf("/")));
 
 /** Operators reuse names such as Node and Service, so the group counts. */
 export const resourceFor = ({ kind, apiVersion }: { kind?: unknown; apiVersion?: unknown }): Resource | undefined =>
-  RESOURCES.find(
+  KNOWN.find(
     (resource) =>
       resource.kind === kind &&
       (typeof apiVersion !== "string" || groupOf(apiVersion) === groupOf(resource.apiVersion)),

@@ -1,10 +1,15 @@
 import { count } from "@/lib/api/common";
 import { budgetStatus } from "@/lib/cluster/budgets";
-import type { Budget, BudgetStatus } from "@/lib/cluster/objects";
+import type { Budget, BudgetStatus, Pod } from "@/lib/cluster/objects";
 import { blockedBy, type Move } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
 import { kubectl, podsNamed, sentence } from "./phrases";
 import { byWorkload, type RuleFinding } from "./rule-finding";
+import type { ClusterState } from "@/lib/cluster/state";
+import { originOf } from "@/lib/cluster/replacement";
+import { matches } from "@/lib/cluster/selector";
+import { builtInKind, podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
+import { operatorOf } from "@/lib/cluster/operators/list";
 
 export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
   if (maxUnavailable !== undefined) return `maxUnavailable ${maxUnavailable}`;
@@ -19,7 +24,10 @@ export const budgetBlocks = (simulation: Simulation): RuleFinding[] =>
   byWorkload(blockedBy(simulation.moves, "budget")).map((moves) => {
     const [{ block, workload }] = moves;
     const { budget } = block;
-    const { detail, ...diagnosis } = diagnose(budget, budgetStatus(simulation.state, budget), block.status, moves);
+    const { state } = simulation;
+    const general = diagnose(budget, budgetStatus(state, budget), block.status, moves);
+    const { detail, ...diagnosis } =
+      byRole(state, budget, moves[0].pod, general) ?? byOwner(budget, moves[0].pod, general);
     const said = moves
       .map(({ pod }) => simulation.config.refusals?.pods.get(pod.uid))
       .find((one) => one?.cause === "budget");
@@ -39,6 +47,38 @@ export const budgetBlocks = (simulation: Simulation): RuleFinding[] =>
   });
 
 type Diagnosis = Pick<RuleFinding, "cause" | "detail" | "remedy" | "command">;
+
+/** Whatever made the budget would undo a change to it. */
+function byOwner({ owner }: Budget, pod: Pod, general: Diagnosis): Diagnosis {
+  const maker = owner ? `${owner.kind} ${owner.name}` : pod.owner && !builtInKind(pod.owner) && operatorOf(pod)?.name;
+  if (!maker || !general.command) return general;
+  return {
+    ...general,
+    remedy: `${maker} makes this budget and would undo a patch, so change it there.`,
+    command: undefined,
+  };
+}
+
+/** Labels that a controller gives each pod for good. */
+const IDENTITY = /^(statefulset\.kubernetes\.io\/pod-name|apps\.kubernetes\.io\/pod-index|controller-revision-hash)$/;
+
+/** It selects by a label that the template lacks and another replica does not match, so one that is given at run time. */
+function byRole(state: ClusterState, budget: Budget, pod: Pod, general: Diagnosis): Diagnosis | undefined {
+  const [template, siblings] = [originOf(state, pod), podsOfWorkload(state, workloadOf(state, pod))];
+  const role = budget.selector?.find(
+    (one) =>
+      !IDENTITY.test(one.key) &&
+      !(template && matches([one], template.labels)) &&
+      siblings.some(({ labels }) => !matches([one], labels)),
+  );
+  if (!role || general.cause !== "allows-none") return undefined;
+  const label = `${role.key}=${pod.labels[role.key] ?? ""}`;
+  return {
+    cause: "role",
+    detail: `${general.detail} It selects by ${label}, which a pod is given at run time, so another replica would not count.`,
+    remedy: `Move the role first: switch over to a replica on another node, so that ${pod.name} loses ${label}.`,
+  };
+}
 
 function diagnose(budget: Budget, before: BudgetStatus, after: BudgetStatus, moves: readonly Move[]): Diagnosis {
   const { expectedPods, desiredHealthy, currentHealthy, syncFailure } = after;

@@ -1,10 +1,10 @@
-import { ownerOf } from "@/lib/cluster/owners/list";
 import { workloadName } from "@/lib/cluster/workloads";
 import { interrupted, type Move } from "../outcomes/moves";
 import type { PodHistories } from "../outcomes/pod-histories";
 import type { Simulation } from "../simulate/simulation";
 import { costTo } from "./phrases";
 import { byWorkload, type RuleFinding } from "./rule-finding";
+import { isOneOff, runsToCompletion } from "@/lib/cluster/completion";
 
 const CAUSES = {
   "dead-node": ["Its replacement lands on a node that is unreachable.", "Cordon or repair the unreachable node first."],
@@ -31,11 +31,12 @@ function causeOf(histories: PodHistories, moves: readonly Move[]): keyof typeof 
 }
 
 /** A workload that ends with fewer Ready replicas for a reason that no other finding gives. */
-export function fewerReplicas({ moves, impacts, histories, bystanders }: Simulation): RuleFinding[] {
+export function fewerReplicas({ state, moves, impacts, histories, bystanders }: Simulation): RuleFinding[] {
   return byWorkload(interrupted(moves)).flatMap((about): RuleFinding[] => {
     const [{ workload }] = about;
     const impact = impacts.get(workload.uid);
-    if (!impact || impact.after >= impact.now || ownerOf(workload).runsToCompletion) return [];
+    if (!impact || impact.after >= impact.now || about.some(({ pod }) => runsToCompletion(pod) || isOneOff(state, pod)))
+      return [];
     const explained =
       about.some(({ fate, untilNodeReturns }) =>
         fate.outcome === "gone" ? fate.why?.reason === "no-owner" : fate.outcome === "pending" && !untilNodeReturns,

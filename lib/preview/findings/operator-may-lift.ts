@@ -2,9 +2,10 @@ import type { OwnerRef } from "@/lib/cluster/objects";
 import { selecting } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, workloadController, workloadName } from "@/lib/cluster/workloads";
-import { withFate, type Move } from "../outcomes/moves";
+import { isSurelyBlocked, withFate, type Move } from "../outcomes/moves";
 import type { Prediction } from "../prediction";
 import { byWorkload, type RuleFinding } from "./rule-finding";
+import { operatedBy } from "@/lib/cluster/operators/list";
 
 function operatorOf(state: ClusterState, { pod, workload }: Move): OwnerRef | undefined {
   const budgets = selecting(state, "PodDisruptionBudget", pod);
@@ -17,7 +18,8 @@ export function operatorMayLift({ state, moves }: Prediction): RuleFinding[] {
   const refused = withFate(moves, "blocked").filter(
     ({ fate: { why } }) => why.reason === "budget" || (why.reason === "refused" && why.refusal.cause === "admission"),
   );
-  return byWorkload(refused).flatMap((about): RuleFinding[] => {
+  const unread = refused.filter((move) => isSurelyBlocked(move) && !operatedBy(state, move.pod));
+  return byWorkload(unread).flatMap((about): RuleFinding[] => {
     const operator = operatorOf(state, about[0]);
     if (!operator) return [];
     return [

@@ -1,4 +1,3 @@
-import { ownerOf } from "@/lib/cluster/owners/list";
 import { sharersOf } from "@/lib/cluster/volumes";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { Impact } from "../outcomes/impacts";
@@ -7,13 +6,20 @@ import { goesDown } from "../outcomes/readiness";
 import type { Simulation } from "../simulate/simulation";
 import { roughDuration, sentence } from "./phrases";
 import { byWorkload, type RuleFinding } from "./rule-finding";
+import { isOneOff, runsToCompletion } from "@/lib/cluster/completion";
 
 /** A workload that has no Ready replica for a while. One that stays down, a Job and a lone pod have findings of their own. */
 export const outage = ({ state, moves, impacts, options }: Simulation): RuleFinding[] =>
   byWorkload(interrupted(moves)).flatMap((about): RuleFinding[] => {
     const [{ workload }] = about;
     const impact = impacts.get(workload.uid);
-    if (!impact || !goesDown(impact) || impact.after === 0 || ownerOf(workload).runsToCompletion) return [];
+    if (
+      !impact ||
+      !goesDown(impact) ||
+      impact.after === 0 ||
+      about.some(({ pod }) => runsToCompletion(pod) || isOneOff(state, pod))
+    )
+      return [];
     if (about.some(({ fate }) => fate.outcome === "pending")) return [];
     const title = `${workloadName(workload)} will be down for ${roughDuration(impact.outageMs)}.`;
     const sharesDisk = about.some(({ pod }) => sharersOf(state, pod).length > 0);

@@ -2,7 +2,7 @@ import { shellLine } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { workloadName } from "@/lib/cluster/workloads";
 import { groups } from "../group";
-import type { Move } from "../outcomes/moves";
+import { isSurelyBlocked, type Move } from "../outcomes/moves";
 import type { Unknown } from "../outcomes/unknowns";
 import type { Simulation } from "../simulate/simulation";
 import { byWorkload, type RuleFinding } from "./rule-finding";
@@ -15,7 +15,7 @@ const causeOf = ({ missing }: Unpredicted): string =>
 /** Missing knowledge is a result: each finding says what was not checked, and what was assumed instead. */
 export function unknown({ moves }: Simulation): RuleFinding[] {
   const unpredicted = moves.flatMap((move) =>
-    move.fate.outcome === "blocked" ? [] : move.unknowns.map((missing) => ({ ...move, missing })),
+    isSurelyBlocked(move) ? [] : move.unknowns.map((missing) => ({ ...move, missing })),
   );
   // A missing right is one fault, however many workloads it hides.
   const hidden = groups(
@@ -52,8 +52,9 @@ function describe(
     case "unknown-controller":
       return {
         code: "unknown-controller",
-        detail: `Its controller is a ${missing.name}, whose ways Sluice does not know. The preview assumes a like replacement.`,
-        remedy: "Check in its documentation how it handles an eviction.",
+        detail: `Its controller is a ${missing.name} of ${missing.apiVersion}, whose ways Sluice does not know. The preview assumes a like replacement.`,
+        remedy:
+          "Check in its documentation how it handles an eviction. If it has a scale subresource, let Sluice get that.",
       };
     case "device-claim":
       return {
@@ -73,7 +74,10 @@ function describe(
         code: "cannot-list",
         subject: missing.name,
         title: `What becomes of ${count(pods, "pod")} cannot be predicted.`,
-        detail: `It depends on objects of kind ${missing.name}, which Sluice may not list. The preview assumes that they are not in the way.`,
+        detail:
+          "operator" in missing
+            ? `It is up to ${missing.operator}, whose objects of kind ${missing.name} Sluice could not list. The run asks for each eviction until it is allowed.`
+            : `It depends on objects of kind ${missing.name}, which Sluice may not list. The preview assumes that they are not in the way.`,
         remedy: `Grant list and watch on ${missing.name} in all namespaces.`,
       };
     case "absent":

@@ -13,6 +13,7 @@ import type { SimulatedRun } from "../simulate/simulated-run";
 import type { Block, Fate, Move } from "./moves";
 import { PodHistories } from "./pod-histories";
 import { gapsThatMatter, unknownsAbout } from "./unknowns";
+import { reactionTo } from "@/lib/cluster/operators/list";
 
 /** Reads what has become of the pods on the nodes from a simulation that has come to rest. */
 export class Fates {
@@ -44,27 +45,35 @@ export class Fates {
     const { pod } = selection;
     const history = histories.of(pod);
     const surge = this.simulatedRun.run.pods.get(pod.uid)?.surge;
-    const fate: Fate = selection.stays ? { outcome: "stays", why: selection.stays } : this.fateOf(pod, node);
+    const waitedFor = !selection.stays && selection.waitedFor === true;
+    const isLeft = selection.stays || waitedFor;
+    const fate: Fate = selection.stays ? { outcome: "stays", why: selection.stays } : this.fateOf(pod, node, waitedFor);
+    const { state } = this.simulatedRun.cluster;
+    const held = fate.outcome === "blocked" ? livePod(state, pod) : undefined;
     return {
       pod,
       node,
       workload: workloadOf(question.state, pod),
       fate,
       lacks: selection.stays ? [] : selection.needs.filter((need) => !question.options[need]),
-      unknowns: selection.stays ? [] : unknownsAbout(question, pod),
-      gaps: selection.stays ? [] : gapsThatMatter(question, pod),
+      unknowns: isLeft ? [] : unknownsAbout(question, pod),
+      gaps: isLeft ? [] : gapsThatMatter(question, pod),
       startMs: selection.stays ? 0 : this.timing.startMs(pod),
       taken: !selection.stays && history.deleted !== undefined,
       lingers: this.lingering(pod),
       surged: surge !== undefined && !surge.abandoned,
+      waitedFor,
+      operatorSays: history["operator-acts"]?.says,
+      reaction: held && reactionTo(state, held),
       successor: history.successor && histories.lastOf(pod).uid,
       untilNodeReturns: false,
     };
   }
 
-  private fateOf(pod: Pod, node: string): Fate {
+  private fateOf(pod: Pod, node: string, waitedFor: boolean): Fate {
     const refusal = cordonRefusal(this.question.config, node);
     if (refusal) return { outcome: "blocked", why: { reason: "cordon", refusal } };
+    if (waitedFor) return { outcome: "gone" };
     const live = livePod(this.simulatedRun.cluster.state, pod);
     const history = this.histories.of(pod);
     if (live && !this.lingering(pod))

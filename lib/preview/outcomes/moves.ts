@@ -6,6 +6,7 @@ import type { Need, Selection } from "@/lib/drain/pods/selection";
 import type { Explanation } from "@/lib/scheduler/explain";
 import type { Ending, Obstacle, StuckTerminating } from "@/lib/simulation/trace";
 import type { Unknown } from "./unknowns";
+import type { Reaction } from "@/lib/cluster/operators/operator";
 
 /** What keeps a pod on its node. */
 export type Block =
@@ -46,6 +47,12 @@ export interface Move<F extends Fate = Fate> {
   /** It stays Terminating for this reason, and the run goes on without it. */
   lingers?: StuckTerminating;
   surged: boolean;
+  /** The run lets it finish, and does not take it. */
+  waitedFor: boolean;
+  /** What its operator does to let it go. */
+  operatorSays?: string;
+  /** Where its operator stands, if it never leaves. */
+  reaction?: Reaction;
   /** The UID of the replacement that lasts. */
   successor?: string;
   /** In a roll: it has a place again once the node is back. */
@@ -61,7 +68,15 @@ export interface Bystander {
 
 export function outcomeOf({ fate, lacks, unknowns }: Move): Outcome {
   if (lacks.length > 0) return "blocked";
-  return unknowns.length > 0 && fate.outcome !== "blocked" ? "unknown" : fate.outcome;
+  return unknowns.length > 0 && !isSurelyBlocked({ fate, unknowns }) ? "unknown" : fate.outcome;
+}
+
+/** An operator whose objects cannot be read may well lift its own budget or refusal. */
+export function isSurelyBlocked({ fate, unknowns }: Pick<Move, "fate" | "unknowns">): boolean {
+  if (fate.outcome !== "blocked") return false;
+  const { why } = fate;
+  const mayLift = why.reason === "budget" || (why.reason === "refused" && why.refusal.cause === "admission");
+  return !mayLift || !unknowns.some((missing) => "operator" in missing);
 }
 
 export const withFate = <O extends Fate["outcome"]>(

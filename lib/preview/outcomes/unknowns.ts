@@ -6,22 +6,33 @@ import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, controllerOf } from "@/lib/cluster/workloads";
 import type { Question } from "../question";
+import { isOneOff } from "@/lib/cluster/completion";
+import { operatedBy, operatorOf, unreadKindOf } from "@/lib/cluster/operators/list";
+import { scaleOver } from "@/lib/cluster/owners/by-contract";
 
 /** Why a pod's fate cannot be predicted. */
 export type Unknown =
   | { reason: "custom-scheduler"; name: string }
-  | { reason: "unknown-controller"; name: string }
+  | { reason: "unknown-controller"; name: string; apiVersion: string }
   | { reason: "device-claim" }
   | { reason: "unmodelled"; name: string }
   | { reason: "forbidden"; name: Kind }
+  | { reason: "forbidden"; name: Kind; operator: string }
   | { reason: "absent"; name: Kind };
+
+function unknownOwner(state: ClusterState, pod: Pod): Unknown[] {
+  const [{ owner }, operator, unread] = [pod, operatorOf(pod), unreadKindOf(state, pod)];
+  if (operator && unread) return [{ reason: "forbidden", name: unread, operator: operator.name }];
+  if (!owner || builtInKind(owner)) return [];
+  const isKnown = operator ? operatedBy(state, pod) : isOneOff(state, pod) || scaleOver(state, pod);
+  return isKnown ? [] : [{ reason: "unknown-controller", name: owner.kind, apiVersion: owner.apiVersion }];
+}
 
 export function unknownsAbout(question: Question, pod: Pod): Unknown[] {
   const { state } = question;
   if (!isActive(pod)) return [];
-  const unknowns: Unknown[] = [];
+  const unknowns = unknownOwner(state, pod);
   const next = replacementFor(state, pod);
-  if (pod.owner && !builtInKind(pod.owner)) unknowns.push({ reason: "unknown-controller", name: pod.owner.kind });
   if (next && next.node === undefined) {
     const { schedulerName, usesDeviceClaims, unmodelled } = next.spec;
     if (!state.schedulers.includes(schedulerName)) unknowns.push({ reason: "custom-scheduler", name: schedulerName });

@@ -10,11 +10,12 @@ import type { Admission } from "../admission";
 import type { Actor, World } from "../world";
 import { syncDeployment } from "./deployment";
 import { syncJob } from "./job";
-import { syncLikeForLike } from "./like-for-like";
+import { renamed, syncLikeForLike } from "./like-for-like";
 import { syncReplicas } from "./replica-set";
 import { syncStatefulSet } from "./stateful-set";
 import type { Sync } from "./sync";
 import { Vacancies } from "./vacancies";
+import { replacementFor } from "@/lib/cluster/replacement";
 
 const DELAY_MS = 2;
 const WORKLOADS_AT_A_TIME = 30;
@@ -67,6 +68,16 @@ export class ControllerManager implements Actor {
   /** Has the controller of this pod look at its workload. */
   notify(pod: Pod): void {
     this.enqueue(this.workloadOf(pod));
+  }
+
+  /** Has the pod's replacement created while it still runs, and says whether that serves yet. */
+  startSuccessor(pod: Pod): boolean {
+    const { world } = this;
+    const { vacancies } = this.workloadOf(pod);
+    const next = vacancies.hasSuccessor(pod) ? undefined : replacementFor(world.state, pod);
+    if (next) vacancies.fill(renamed(world, next), pod);
+    const successor = vacancies.successorOf(pod);
+    return successor !== undefined && isServing(successor);
   }
 
   private enqueue(workload: Workload): void {

@@ -28,9 +28,13 @@ export class Vacancies {
   }
 
   hasSuccessor(pod: Pod): boolean {
+    return this.successorOf(pod) !== undefined;
+  }
+
+  successorOf(pod: Pod): Pod | undefined {
     const successor = this.successors.get(pod.uid);
     const live = successor && livePod(this.world.state, successor);
-    return live !== undefined && isActive(live);
+    return live && isActive(live) ? live : undefined;
   }
 
   /** Creates the pod if admission lets it. */
