@@ -1,7 +1,8 @@
 import { indexNames } from "./indexes";
 import type { ClusterObject, Kind, ObjectOf } from "./objects";
 import type { ServerAnswers } from "./server-answers";
-import { Table } from "./table";
+import { NONE, Table } from "./table";
+import { EVERY, type Reads } from "./reads";
 
 /** Why nothing is known of a kind: it may not be listed, or the snapshot does not hold it. */
 export type Gap = "forbidden" | "absent";
@@ -24,31 +25,45 @@ export class ClusterState {
   scratch: readonly string[];
   /** Set on the copy that a live preview works on. */
   answers?: ServerAnswers;
-  private readonly tables = new Map<Kind, Table<ClusterObject>>();
+  /** Hears of everything that is read from this state and its forks. */
+  reads?: Reads;
+  /** Until it writes to a kind, a fork uses its base's table. */
+  private tables: Map<Kind, Table<ClusterObject>>;
+  private readonly ownKinds = new Set<Kind>();
   private readonly listeners = new Set<(change: Change) => void>();
   private readonly companions = new Map<unknown, unknown>();
 
-  constructor(base?: ClusterState) {
+  /** `base` is what this is a fork of, and does not change while the fork is in use. */
+  constructor(public base?: ClusterState) {
     this.gaps = new Map(base?.gaps);
     this.schedulers = base?.schedulers ?? ["default-scheduler"];
     this.snapshot = base?.snapshot;
     this.autoscaling = base?.autoscaling ?? { pools: [] };
     this.scratch = base?.scratch ?? [];
     this.answers = base?.answers;
-    for (const [kind, table] of base?.tables ?? []) this.tables.set(kind, table.fork());
+    this.reads = base?.reads;
+    this.tables = base?.tables ?? new Map<Kind, Table<ClusterObject>>();
   }
 
   get<K extends Kind>(kind: K, key: string): ObjectOf<K> | undefined {
+    this.reads?.note(kind, key);
     return this.tables.get(kind)?.get(key) as ObjectOf<K> | undefined;
   }
 
   all<K extends Kind>(kind: K): readonly ObjectOf<K>[] {
-    return this.table(kind).all() as readonly ObjectOf<K>[];
+    this.reads?.note(kind, EVERY);
+    return (this.tables.get(kind)?.all() ?? NONE) as readonly ObjectOf<K>[];
   }
 
   /** `name` comes from `where` in `indexes.ts`. */
   find<K extends Kind>(kind: K, name: string): readonly ObjectOf<K>[] {
-    return this.table(kind).find(name) as readonly ObjectOf<K>[];
+    this.reads?.note(kind, name);
+    return (this.tables.get(kind)?.find(name) ?? NONE) as readonly ObjectOf<K>[];
+  }
+
+  /** How a fork differs from its base in one kind. */
+  differences(kind: Kind): Change[] {
+    return (this.base && this.ownKinds.has(kind) && this.tables.get(kind)?.differences()) || [];
   }
 
   put(object: ClusterObject): void {
@@ -80,7 +95,13 @@ export class ClusterState {
   /** Lends `work` a copy that stays as it is now, however long the work takes. */
   async frozen<T>(work: (copy: ClusterState) => Promise<T>): Promise<T> {
     const copy = this.fork();
-    const releases = [...copy.tables.values()].map((table) => table.hold());
+    const releases = [...this.tables.keys()].map((kind) => {
+      const table = this.ownTable(kind).fork();
+      copy.adopt(kind, table);
+      return table.hold();
+    });
+    // What is known about this state goes on changing with it.
+    copy.base = undefined;
     try {
       return await work(copy);
     } finally {
@@ -89,16 +110,22 @@ export class ClusterState {
   }
 
   private write(kind: Kind, key: string, after: ClusterObject | undefined): void {
-    const table = this.table(kind);
+    const table = this.ownTable(kind);
     const before = table.get(key);
     if (before === after) return;
     table.set(key, after);
     for (const listener of this.listeners) listener({ before, after });
   }
 
-  private table(kind: Kind): Table<ClusterObject> {
-    let table = this.tables.get(kind);
-    if (!table) this.tables.set(kind, (table = new Table(indexNames)));
+  private ownTable(kind: Kind): Table<ClusterObject> {
+    const table = this.tables.get(kind);
+    return table && this.ownKinds.has(kind) ? table : this.adopt(kind, table?.fork() ?? new Table(indexNames));
+  }
+
+  private adopt(kind: Kind, table: Table<ClusterObject>): Table<ClusterObject> {
+    if (this.ownKinds.size === 0) this.tables = new Map(this.tables);
+    this.ownKinds.add(kind);
+    this.tables.set(kind, table);
     return table;
   }
 }

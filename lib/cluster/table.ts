@@ -1,4 +1,6 @@
-const NONE: readonly never[] = [];
+export const NONE: readonly never[] = [];
+/** Up to this many, searching a list for each changed row is faster than looking up every row of the list. */
+const FEW_CHANGES = 16;
 
 interface Entry<T> {
   /** In a fork, only its own rows, and absent while nothing under the name differs from the base. */
@@ -30,7 +32,14 @@ export class Table<T extends { key: string }> {
   /** Like `find`, it returns the same array until its content changes. */
   all(): readonly T[] {
     if (this.base && this.rows.size === 0) return this.base.all();
-    return (this.everything ??= this.merge(this.base?.all(), this.rows.values()));
+    return (this.everything ??=
+      this.base && this.rows.size <= FEW_CHANGES
+        ? this.patched(this.base.all())
+        : this.merge(this.base?.all(), this.rows.values()));
+  }
+
+  differences(): { before?: T; after?: T }[] {
+    return [...this.rows].map(([key, after]) => ({ before: this.base?.get(key), after }));
   }
 
   /** A fork remembers the answer, since a simulation asks for the same few lists over and over. */
@@ -93,6 +102,15 @@ export class Table<T extends { key: string }> {
 
   private listOf(name: string, entry: Entry<T>): readonly T[] {
     return (entry.list ??= this.merge(this.base?.lookUp(name), entry.members ?? NONE));
+  }
+
+  private patched(inherited: readonly T[]): T[] {
+    const list = inherited.slice();
+    for (const { before, after } of this.differences()) {
+      if (before) list.splice(list.indexOf(before), 1);
+      if (after) list.push(after);
+    }
+    return list;
   }
 
   private merge(inherited: readonly T[] = NONE, own: Iterable<T | undefined>): T[] {

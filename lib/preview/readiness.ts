@@ -35,8 +35,17 @@ const zonesOf = (question: Question): [string, string[]][] =>
     members.length > LARGEST_ZONE ? [] : [[zone, members.map(({ name }) => name)]],
   );
 
+/** Each zone that the nodes are in, drained at once. */
+export function* checkZones(question: Question): Generator<void, CheckEntry[]> {
+  const { state, options, config } = question;
+  const zones: CheckEntry[] = [];
+  for (const [zone, members] of zonesOf(question))
+    zones.push(yield* checkNodes(state, zone, members, { ...options, parallel: members.length }, config));
+  return zones;
+}
+
 /** Each of the nodes by itself, drained or with `lose` lost; then each of their zones drained at once. */
-export function* checkDrains(
+function* checkDrains(
   question: Question,
   onNode: OnNode,
   lose = false,
@@ -50,9 +59,7 @@ export function* checkDrains(
     onNode(entry, nodes.push(entry));
     yield;
   }
-  const zones: CheckEntry[] = [];
-  for (const [zone, members] of zonesOf(question))
-    zones.push(yield* checkNodes(state, zone, members, { ...options, parallel: members.length }, config));
+  const zones = yield* checkZones(question);
   nodes.sort((a, b) => badness(a) - badness(b) || a.findings.length - b.findings.length);
   return { verdict: nodes.at(-1)?.verdict ?? "safe", nodes, zones };
 }

@@ -6,11 +6,12 @@ import { memo } from "@/lib/cluster/memo";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
 import { quotaRefusal } from "@/lib/cluster/quotas";
+import type { Need } from "@/lib/cluster/reads";
 import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { controllerOf, podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
-import { Fit } from "@/lib/scheduler/filters";
+import { Fit, SITE_FILTERS } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
 import { protectionOf } from "./findings/do-not-disrupt";
 import { groups } from "./group";
@@ -27,13 +28,20 @@ function newAnswers(state: ClusterState): Map<string, boolean> {
   return answers;
 }
 
+function remembered(state: ClusterState, key: string, compute: (state: ClusterState) => boolean): boolean {
+  if (state.reads) return state.reads.share(key, state, compute);
+  const answers = state.companion(newAnswers);
+  const answer = answers.get(key) ?? compute(state);
+  answers.set(key, answer);
+  return answer;
+}
+
 /**
  * Of the pods that leave one node, those whose move can do no harm in any order: each is the only one there of a healthy
  * Deployment, may be evicted, and has more nodes to go to than there are pods to compete with.
  */
 export function routinePods(question: Question, node: Node, leaving: readonly Pod[]): Pod[] {
   const { state, options, config } = question;
-  const answers = state.companion(newAnswers);
   // Rounded up, so that nodes of a like size share their answers.
   const choice = 8 * Math.ceil((leaving.length + 2) / 8);
   return groups(leaving, (pod) => pod.owner?.uid ?? pod.uid).flatMap(([pod, ...siblings]) => {
@@ -53,11 +61,9 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
       options.disableEviction,
       ...domains,
     ].join();
-    const routine =
-      answers.get(key) ??
-      (isSpared(state, pod) && unknownsAbout(question, pod).length === 0 && hasChoice(state, pod, choice));
-    answers.set(key, routine);
-    return routine ? [pod] : [];
+    const isRoutine = (state: ClusterState): boolean =>
+      isSpared(state, pod) && unknownsAbout({ ...question, state }, pod).length === 0 && hasChoice(state, pod, choice);
+    return remembered(state, key, isRoutine) ? [pod] : [];
   });
 }
 
@@ -101,13 +107,26 @@ function hasChoice(state: ClusterState, pod: Pod, choice: number): boolean {
   // A spread stops counting a pod as soon as it terminates.
   const view = spread.some(({ required }) => required) ? without(state, [pod]) : state;
   const fit = new Fit(view, next);
-  let found = 0;
-  for (const name of survey.layout().names.slice(0, MOST_SEARCHED)) {
-    const site = survey.site(name);
-    if (site && !fit.firstRejection(site) && ++found === choice) return true;
+  const searched = survey.layout().wantedBy(next).names.slice(0, MOST_SEARCHED);
+  const found: string[] = [];
+  for (const name of searched) {
+    const site = survey.peek(name);
+    if (!site || fit.firstRejection(site) || found.push(name) < choice) continue;
+    state.reads?.needs.push(roomFor(next, found));
+    return true;
   }
+  for (const name of searched) state.reads?.note("site", name);
   return false;
 }
+
+/** Pods may come and go on these nodes for as long as each would take this one. Other filters note their own reads. */
+const roomFor = (pod: Pod, nodes: readonly string[]): Need => ({
+  nodes,
+  isMet(state, node) {
+    const site = surveyOf(state).peek(node);
+    return site !== undefined && !new Fit(state, pod, SITE_FILTERS).firstRejection(site);
+  },
+});
 
 export function without(state: ClusterState, pods: readonly Pod[]): ClusterState {
   const fork = state.fork();

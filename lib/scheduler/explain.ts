@@ -5,19 +5,12 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { Fit } from "./filters";
 import { wantsNode } from "./filters/node-affinity";
 import { HOSTNAME, surveyOf } from "./survey";
-import { sum } from "./plugin";
-import { phrases, type Rejection } from "./rejection";
-
-export interface Reason {
-  phrase: string;
-  nodes: number;
-  /** That of the first such node. */
-  rejection: Rejection;
-}
+import { sum, type Site } from "./plugin";
+import type { Rejection } from "./rejection";
+import { Tally, type Reason } from "./tally";
 
 export interface Explanation {
   nodes: number;
-  /** Each node counts under the first filter that rejects it, as in the scheduler's message. Commonest first. */
   reasons: Reason[];
   /** The open node that comes nearest to taking the pod, and all that stands in the way there. */
   cure?: { node: string; zone?: string; rejections: Rejection[] };
@@ -25,56 +18,57 @@ export interface Explanation {
   newNode?: { like: string; zone?: string };
 }
 
-/** Why a pod finds no node. The nodes in `avoid` count as cordoned. */
-export function explain(state: ClusterState, pod: Pod, avoid?: ReadonlySet<string>): Explanation {
+/** The distance of any rejection that is about neither room nor data. */
+const A_RULE = 100;
+
+/** Why a pod finds no node. */
+export function explain(state: ClusterState, pod: Pod): Explanation {
   const fit = new Fit(state, pod);
   const survey = surveyOf(state);
-  const nodes: Node[] = [];
-  const firsts: Rejection[] = [];
+  const layout = survey.layout();
+  const tally = new Tally();
   let nearest: { node: Node; rejections: Rejection[]; far: number } | undefined;
-  for (const name of survey.layout().names) {
-    const site = survey.site(name);
-    if (!site) continue;
-    nodes.push(site.node);
-    const rejections: Rejection[] = avoid?.has(name) ? [{ reason: "cordoned" }] : fit.allRejections(site);
+  const isNearer = (far: number, name: string): boolean =>
+    !nearest || far < nearest.far || (far === nearest.far && name < nearest.node.name);
+  const examine = (site: Site): Rejection | undefined => {
+    const rejections = fit.allRejections(site);
     const [first] = rejections;
-    if (first) firsts.push(first);
-    if (!first || first.reason === "cordoned") continue;
     const far = rejections.reduce((total, one) => total + distance(one, pod), 0);
-    if (far < (nearest?.far ?? Infinity)) nearest = { node: site.node, rejections, far };
+    if (first && first.reason !== "cordoned" && isNearer(far, site.node.name))
+      nearest = { node: site.node, rejections, far };
+    return first;
+  };
+
+  const wanted = layout.wantedBy(pod).names.flatMap((name) => survey.site(name) ?? []);
+  for (const site of wanted) {
+    const first = examine(site);
+    if (first) tally.add(first);
+  }
+  const nodes = wanted.map(({ node }) => node);
+  tally.addAllBut(nodes, state, pod);
+  // Any other node is at least one rule away: the pod's node selector or affinity.
+  for (const name of wanted.length < layout.names.length ? layout.names : []) {
+    if (!isNearer(A_RULE, name)) break;
+    const site = survey.site(name);
+    if (site && !wantsNode(pod, site.node)) examine(site);
   }
   const like = newNodeFor(state, pod, nodes);
   return {
-    nodes: nodes.length,
-    reasons: tally(firsts),
+    nodes: layout.names.length,
+    reasons: tally.reasons(),
     cure: nearest && { node: nearest.node.name, zone: zoneOf(nearest.node), rejections: nearest.rejections },
     newNode: like && { like: like.name, zone: zoneOf(like) },
   };
 }
 
-/** In the form of the scheduler's own message. */
-export function schedulerMessage(rejections: readonly Rejection[]): string {
-  const reasons = tally(rejections).map(({ phrase, nodes }) => `${phrase} (${nodes})`);
-  return `0/${rejections.length} nodes are available: ${reasons.join(", ")}.`;
-}
-
-function tally(rejections: readonly Rejection[]): Reason[] {
-  const reasons = new Map<string, Reason>();
-  for (const rejection of rejections) {
-    for (const phrase of phrases(rejection)) {
-      const reason = reasons.get(phrase) ?? { phrase, nodes: 0, rejection };
-      reason.nodes += 1;
-      reasons.set(phrase, reason);
-    }
-  }
-  return [...reasons.values()].sort((a, b) => b.nodes - a.nodes || (a.phrase < b.phrase ? -1 : 1));
-}
-
 /** Finding room is the easiest cure, the more so the less of the request is lacking; moving data is the hardest. */
 function distance(rejection: Rejection, { spec: { requests } }: Pod): number {
   if (rejection.reason === "volume-elsewhere") return 1000;
-  if (rejection.reason !== "no-room") return 100;
-  return Math.min(99, sum(Object.entries(rejection.lacking).map(([name, amount]) => amount / (requests[name] ?? 1))));
+  if (rejection.reason !== "no-room") return A_RULE;
+  return Math.min(
+    A_RULE - 1,
+    sum(Object.entries(rejection.lacking).map(([name, amount]) => amount / (requests[name] ?? 1))),
+  );
 }
 
 const sortOf = memo((node: Node) => {
@@ -86,8 +80,9 @@ function newNodeFor(state: ClusterState, pod: Pod, nodes: readonly Node[]): Node
   const sorts = new Map<string, Node>();
   for (const node of nodes) {
     const sort = sortOf(node);
-    if (!sorts.has(sort) && wantsNode(pod, node)) sorts.set(sort, node);
+    if (!sorts.has(sort)) sorts.set(sort, node);
   }
+  if (sorts.size === 0) return undefined;
   const grown = state.fork();
   const copies = [...sorts.values()].map((node) => ({ node, copy: freshCopy(node) }));
   for (const { copy } of copies) grown.put(copy);

@@ -17,14 +17,15 @@ import { volumeZone } from "./filters/volume-zone";
 import type { Check, Filter, Site } from "./plugin";
 import type { Rejection } from "./rejection";
 
+/** The filters that come before the node's labels are looked at. */
+export const BARRIER_FILTERS: readonly Filter[] = [schedulingGates, nodeUnschedulable, taintToleration];
+
+/** The filters that look at nothing but the pod and the site. */
+export const SITE_FILTERS: readonly Filter[] = [...BARRIER_FILTERS, nodeAffinity, nodePorts, nodeResources];
+
 /** The default profile's filters, in its order. */
 const FILTERS: readonly Filter[] = [
-  schedulingGates,
-  nodeUnschedulable,
-  taintToleration,
-  nodeAffinity,
-  nodePorts,
-  nodeResources,
+  ...SITE_FILTERS,
   volumeRestrictions,
   nodeVolumeLimits,
   volumeBinding,
@@ -39,8 +40,8 @@ export class Fit {
   private readonly checks: readonly Check[];
   private readonly nominees: readonly Pod[];
 
-  constructor(state: ClusterState, pod: Pod) {
-    this.checks = FILTERS.map((filter) => filter(pod, state)).filter((check) => check !== undefined);
+  constructor(state: ClusterState, pod: Pod, filters = FILTERS) {
+    this.checks = filters.map((filter) => filter(pod, state)).filter((check) => check !== undefined);
     this.nominees = state
       .find("Pod", where.nominated)
       .filter((other) => other.key !== pod.key && other.spec.priority >= pod.spec.priority);

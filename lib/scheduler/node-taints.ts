@@ -1,6 +1,7 @@
 import { memo } from "@/lib/cluster/memo";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { CORDON_TAINT, tolerates, type Taint } from "@/lib/cluster/taints";
+import type { Change } from "@/lib/cluster/state";
 
 const CONDITION_TAINTS: Readonly<Record<string, string>> = {
   "Ready=False": "node.kubernetes.io/not-ready",
@@ -23,3 +24,32 @@ const barriersOf = memo((node: Node): readonly Taint[] => {
 
 export const untoleratedTaint = (pod: Pod, node: Node): Taint | undefined =>
   barriersOf(node).find((taint) => !tolerates(pod.spec.tolerations, taint));
+
+const barriersKeyOf = memo((node: Node) => JSON.stringify([node.unschedulable, barriersOf(node)]));
+
+/** How many nodes have each set of cordon and taints, with one of them to stand for all. */
+export class BarrierCounts {
+  private constructor(private readonly groups = new Map<string, { like: Node; nodes: number }>()) {}
+
+  static readonly of = memo((nodes: readonly Node[]) => new BarrierCounts().after(nodes.map((after) => ({ after }))));
+
+  after(changes: readonly Change[]): BarrierCounts {
+    if (changes.length === 0) return this;
+    const counts = new BarrierCounts(new Map(this.groups));
+    for (const { before, after } of changes) {
+      if (before?.kind === "Node") counts.add(before, -1);
+      if (after?.kind === "Node") counts.add(after, 1);
+    }
+    return counts;
+  }
+
+  all(): { like: Node; nodes: number }[] {
+    return [...this.groups.values()].filter(({ nodes }) => nodes > 0);
+  }
+
+  private add(node: Node, more: number): void {
+    const key = barriersKeyOf(node);
+    const { like = node, nodes = 0 } = this.groups.get(key) ?? {};
+    this.groups.set(key, { like, nodes: nodes + more });
+  }
+}

@@ -7,11 +7,12 @@ import { awaitsVictims, isCurable, preempt, type Preemption } from "./preemption
 import { isLasting, type Rejection } from "./rejection";
 import { bestNodes } from "./scores";
 import { surveyOf } from "./survey";
+import { Tally } from "./tally";
 
 export type Decision =
   | { outcome: "placed"; node: string; feasible: number; tied: boolean }
   /** `hopeless`: no node would take it, wherever other pods went. */
-  | { outcome: "unschedulable"; rejections: readonly Rejection[]; hopeless: boolean; preemption?: Preemption };
+  | { outcome: "unschedulable"; tally: Tally; hopeless: boolean; preemption?: Preemption };
 
 /** Beyond this many nodes the real scheduler scores a sample from a start that nobody can know, so a small one will do. */
 const FULLY_SEARCHED = 100;
@@ -25,28 +26,38 @@ export function schedule(state: ClusterState, pod: Pod, seed = 0, among?: readon
   if (nominated && !fit.firstRejection(nominated))
     return { outcome: "placed", node: nominated.node.name, feasible: 1, tied: false };
 
-  const names = among ?? survey.layout().names;
-  const sampled = names.length > FULLY_SEARCHED;
-  const start = sampled ? draw(seed, pod.key) % names.length : 0;
+  const all = among ?? survey.layout().names;
+  const sampled = all.length > FULLY_SEARCHED;
+  const first = sampled ? draw(seed, pod.key) % all.length : 0;
+  const wanted = among ? undefined : survey.layout().wantedBy(pod);
+  const names = wanted?.names ?? all;
+  const start = wanted?.positionOf(all[first] ?? "") ?? first;
   const feasible: Site[] = [];
-  const rejections: Rejection[] = [];
-  const crowded: Site[] = [];
-  const contested: Site[] = [];
+  const rejected: { site: Site; rejection: Rejection }[] = [];
   for (let step = 0; step < names.length && !(sampled && feasible.length === SAMPLE); step++) {
     const site = survey.site(names[(start + step) % names.length] ?? "");
     if (!site) continue;
     const rejection = fit.firstRejection(site);
-    if (rejection) rejections.push(rejection);
+    if (rejection) rejected.push({ site, rejection });
     else feasible.push(site);
-    if (rejection && isCurable(rejection)) crowded.push(site);
-    if (rejection && !isLasting(rejection)) contested.push(site);
   }
 
   const [best, equal] = bestNodes(state, pod, feasible).toSorted(byChance(seed, pod.key));
   if (best) return { outcome: "placed", node: best.name, feasible: feasible.length, tied: equal !== undefined };
+  const tally = new Tally();
+  for (const { rejection } of rejected) tally.add(rejection);
+  if (wanted)
+    tally.addAllBut(
+      rejected.map(({ site }) => site.node),
+      state,
+      pod,
+    );
+  const crowded = rejected.filter(({ rejection }) => isCurable(rejection)).map(({ site }) => site);
   const preemption = awaitsVictims(state, pod) ? undefined : preempt(state, pod, fit, crowded, seed);
-  const hopeless = contested.every((site) => fit.allRejections(site).some(isLasting));
-  return { outcome: "unschedulable", rejections, hopeless, preemption };
+  const hopeless = rejected.every(
+    ({ site, rejection }) => isLasting(rejection) || fit.allRejections(site).some(isLasting),
+  );
+  return { outcome: "unschedulable", tally, hopeless, preemption };
 }
 
 /** Whether some node outside `avoid` would take the pod as things stand, without preemption. */
@@ -54,8 +65,11 @@ export function fitsSomewhere(state: ClusterState, pod: Pod, avoid?: ReadonlySet
   if (pod.node !== undefined) return !avoid?.has(pod.node);
   const survey = surveyOf(state);
   const fit = new Fit(state, pod);
-  return survey.layout().names.some((name) => {
-    const site = avoid?.has(name) ? undefined : survey.site(name);
-    return site !== undefined && !fit.firstRejection(site);
-  });
+  return survey
+    .layout()
+    .wantedBy(pod)
+    .names.some((name) => {
+      const site = avoid?.has(name) ? undefined : survey.site(name);
+      return site !== undefined && !fit.firstRejection(site);
+    });
 }

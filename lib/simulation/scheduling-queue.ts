@@ -3,7 +3,6 @@ import type { Node, Pod } from "@/lib/cluster/objects";
 import { isActive, isTerminating, podWith } from "@/lib/cluster/pods";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { byChance } from "@/lib/scheduler/draw";
-import { schedulerMessage } from "@/lib/scheduler/explain";
 import { awaitsVictims, type Preemption } from "@/lib/scheduler/preemption";
 import { schedule } from "@/lib/scheduler/schedule";
 import { ParkedPods } from "./parked-pods";
@@ -129,13 +128,13 @@ export class SchedulingQueue implements Actor {
     }
     const preemption = (this.preemptions.get(pod.uid) ?? 0) < MOST_PREEMPTIONS ? decision.preemption : undefined;
     const nominatedNode = preemption?.node ?? (awaitsVictims(state, pod) ? pod.nominatedNode : undefined);
-    const waiting = podWith(pod, { nominatedNode, unschedulable: schedulerMessage(decision.rejections) });
+    const waiting = podWith(pod, { nominatedNode, unschedulable: decision.tally.message() });
     state.put(waiting);
     this.parked.add(waiting);
     if (pod.unschedulable === undefined)
       this.world.record({ type: "unschedulable", pod: waiting, hopeless: decision.hopeless });
     if (preemption) this.preempt(waiting, preemption);
-    return EFFORT_OF_A_POD + decision.rejections.length;
+    return EFFORT_OF_A_POD + decision.tally.nodes;
   }
 
   private preempt(pod: Pod, { node, victims, tied }: Preemption): void {

@@ -30,7 +30,9 @@ function skewCheck(
   const { topologyKey, maxSkew, minDomains } = constraint;
   const selector = selectorOfSpread(pod, constraint);
   const totals = countByDomain(state, peersOf(state, pod, selector), topologyKey, counts);
-  const empty = emptyDomains(state, topologyKey, totals, counts, Math.max(2, minDomains));
+  const layout = surveyOf(state).layout();
+  const domains = (constraint.honorsNodeAffinity ? layout.wantedBy(pod) : layout).domains(topologyKey);
+  const empty = emptyDomains(state, domains, totals, counts, Math.max(2, minDomains));
   const tooFewDomains = totals.size + empty.length < minDomains;
   const [lowest = 0, nextLowest = Infinity] = [...empty, ...totals.values()].sort((a, b) => a - b);
   const self = matches(selector, pod.labels) ? 1 : 0;
@@ -51,7 +53,7 @@ function skewCheck(
 /** A zero for each domain without a peer. Stopping at `enough` saves a pass over every node. */
 function emptyDomains(
   state: ClusterState,
-  topologyKey: string,
+  domains: ReadonlyMap<string, readonly string[]>,
   totals: ReadonlyMap<string, number>,
   counts: (node: Node) => boolean,
   enough: number,
@@ -61,7 +63,7 @@ function emptyDomains(
     const node = state.get("Node", name);
     return node !== undefined && counts(node);
   };
-  for (const [domain, names] of surveyOf(state).layout().domains(topologyKey)) {
+  for (const [domain, names] of domains) {
     if (!totals.has(domain) && names.some(isCounted) && zeros.push(0) === enough) break;
   }
   return zeros;
