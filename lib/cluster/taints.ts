@@ -10,6 +10,8 @@ export interface Toleration {
   operator: "Equal" | "Exists";
   value: string;
   effect: Taint["effect"] | "";
+  /** It has `tolerationSeconds`, after which a NoExecute taint evicts the pod. */
+  expires?: boolean;
 }
 
 export const CORDON_TAINT: Taint = { key: "node.kubernetes.io/unschedulable", value: "", effect: "NoSchedule" };

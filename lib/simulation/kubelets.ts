@@ -9,6 +9,9 @@ import { hasLeftNode, lastingFinalizers, type Actor, type World } from "./world"
 
 const templateOf = (pod: Pod): string => `${pod.owner?.uid ?? pod.uid} ${revisionOf(pod) ?? ""}`;
 
+/** A new pod needs the registry, the Secrets and the ConfigMaps, which one that runs already can do without. */
+const CANNOT_START = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError"];
+
 const isSilent = (node: Node | undefined): boolean => node?.ready === "Unknown";
 
 /** For such a node, as for one that is gone, the garbage collector removes terminating pods in the kubelet's stead. */
@@ -19,6 +22,8 @@ const isOutOfService = (node: Node): boolean =>
 export class Kubelets implements Actor {
   /** Whether the pods of a template that have left were Ready. One that was settles it. */
   private readonly wasReady = new Map<string, boolean>();
+  /** The templates whose newest pod cannot start. */
+  private readonly broken = new Set<string>();
   private readonly awaitingVolume = new Set<Pod>();
   private readonly awaitingAdmission = new Set<Pod>();
   private readonly admission: Admission;
@@ -28,6 +33,7 @@ export class Kubelets implements Actor {
     this.admission = admissionOf(state);
     for (const pod of state.find("Pod", where.inTransit).toSorted(byKey)) {
       const since = pod.scheduledAt ?? pod.createdAt;
+      if (CANNOT_START.includes(pod.trouble ?? "") && this.isNewest(pod)) this.broken.add(templateOf(pod));
       if (pod.deletedAt !== undefined)
         this.stop(pod, Math.min(clock.now, pod.deletedAt - pod.spec.gracePeriodSeconds * 1000));
       // A pod that has been Pending for much longer than its like need is stuck, and nothing here frees it.
@@ -104,14 +110,22 @@ export class Kubelets implements Actor {
     return !pod.ready && (pod.phase === "Running" || pod.trouble !== undefined) && this.nodeOf(pod)?.ready === "True";
   }
 
-  /** A pod becomes Ready unless others of its template run unready and none is Ready. */
+  private podsLike(pod: Pod): Pod[] {
+    const owned = pod.owner ? this.world.state.find("Pod", where.owner(pod.owner.uid)) : [];
+    return owned.filter((other) => templateOf(other) === templateOf(pod));
+  }
+
+  private isNewest(pod: Pod): boolean {
+    return this.podsLike(pod).every(({ ready, createdAt }) => !ready || createdAt < pod.createdAt);
+  }
+
+  /** A pod becomes Ready unless its template is broken, or others of it run unready and none is Ready. */
   private isSound(pod: Pod): boolean {
     const template = templateOf(pod);
     const known = this.wasReady.get(template);
+    if (this.broken.has(template)) return false;
     if (known || !pod.owner) return true;
-    const alike = this.world.state
-      .find("Pod", where.owner(pod.owner.uid))
-      .filter((other) => templateOf(other) === template);
+    const alike = this.podsLike(pod);
     return alike.some(({ ready }) => ready) || (known === undefined && !alike.some((other) => this.isSick(other)));
   }
 
