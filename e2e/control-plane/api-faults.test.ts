@@ -1,11 +1,13 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { listRuns } from "@/lib/operations/history";
 import { until } from "@/sandbox/until";
 import { budget, deployment, nodes, statefulSet } from "@/test/builders";
 import { failure, type Fault } from "../support/fault-proxy";
 import { EVICTION, evictionOf, NODE_PATCH, useFaultyCluster } from "../support/faulty-cluster";
 import type { Operator } from "../support/operator";
+import { temporaryFolder } from "../support/sluice";
 
 const world = useFaultyCluster();
 
@@ -151,4 +153,21 @@ test("no step is taken while the API server restarts, and the drain goes on afte
   const types = operator.events(operator.id).map(({ type }) => type);
   expect(types).toContain("cluster-lost");
   expect(types.slice(types.indexOf("cluster-lost"), types.indexOf("cluster-back"))).not.toContain("requested");
+});
+
+test("a run names the current cause of an outage, and is found through another port", async () => {
+  await world.load(nodes("a", "b"));
+  const dataDir = temporaryFolder();
+  const operator = await world.operator({ dataDir });
+  const id = await operator.start(["a"], { roll: true });
+  await operator.until(id, (run) => run.nodes[0].phase === "maintenance");
+  world.proxy.on(/./, { lose: "request" });
+  world.proxy.dropWatches();
+  await operator.until(id, ({ message }) => message.includes("network"));
+  world.proxy.reset();
+  world.proxy.on(/./, { answer: failure(401, "Unauthorized") });
+  await operator.until(id, ({ message }) => message.includes("log in") && !message.includes("network"));
+
+  const direct = await world.operator({ dataDir, kubeconfig: world.sandbox.kubeconfig });
+  expect(await listRuns(direct.scope)).toMatchObject([{ id }]);
 });

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from "vitest";
 import type { RunView } from "@/lib/api/runs";
 import { actOnNode, cancelRun, resumeRun } from "@/lib/operations/steer";
 import type { Reboot } from "@/sandbox/reboot";
-import { daemonSet, deployment, node } from "@/test/builders";
+import { daemonSet, deployment, node, pod } from "@/test/builders";
 import { useFaultyCluster } from "../support/faulty-cluster";
 import type { Operator } from "../support/operator";
 import { startPrometheus } from "../support/prometheus";
@@ -107,6 +107,15 @@ test("each deleted node needs a successor of its own, and one that registers aga
   await operator.until(id, ({ nodes }) => nodes[1].gates.some(({ name, passed }) => name === "ready" && !passed));
   await api.create(node("b2", POOL));
   expect((await operator.end(id)).nodes).toMatchObject([{ successor: "a2" }, { successor: "b2" }]);
+});
+
+test("a resume cannot accept a finding that needs an option", async () => {
+  const [operator, id] = await rollUntilMaintenance({ maintenanceEnds: "manual" });
+  await world.sandbox.api.create(pod("debug", "b"));
+  await actOnNode(operator.scope, id, "a", "done");
+  const accept = (await operator.until(id, isPaused)).unaccepted.map((finding) => finding.id);
+  await expect(resumeRun(operator.scope, id, accept)).rejects.toThrow("--force");
+  expect((await world.node("b")).cordoned).toBe(false);
 });
 
 test("a roll of the only control-plane node outlasts the API server's absence", async () => {

@@ -169,3 +169,15 @@ test("a run ends while its webhook has yet to answer", async () => {
   const operator = await rehearse(nodes("a", "b"), { notify, log: { warn: (message) => warnings.push(message) } });
   expect([(await operator.end(await operator.start(["a"]))).state, warnings]).toEqual(["succeeded", []]);
 });
+
+test("a roll whose next preview keeps failing pauses with the error", async () => {
+  const operator = await rehearse(nodes("a", "b"));
+  const id = await operator.start(["a", "b"], { roll: true, order: "given" });
+  await operator.until(id, (run) => run.nodes[0].phase === "maintenance");
+  operator.scope.sluice.activity.on("preview", () => {
+    throw new Error("The model broke.");
+  });
+  await actOnNode(operator.scope, id, "a", "done");
+  const { message } = await operator.until(id, ({ state }) => state === "paused");
+  expect([message, await cordoned(operator)]).toEqual(["b could not be previewed again: The model broke.", []]);
+});

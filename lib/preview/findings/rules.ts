@@ -10,7 +10,7 @@ import { evictionRefused } from "./eviction-refused";
 import { fewerReplicas } from "./fewer-replicas";
 import { gaps } from "./gaps";
 import { heldByPace } from "./held-by-pace";
-import { jobs } from "./jobs";
+import { jobs, waitedFor } from "./jobs";
 import { controlPlaneDown, controlPlaneUnhealthy, daemonOutage } from "./maintenance";
 import { claimLost, dataLeftBehind, dataLost, scratchCleared } from "./local-data";
 import { missingOption } from "./missing-option";
@@ -18,6 +18,7 @@ import { deadNode, deletionRefused, finalizers, notAwaited } from "./never-termi
 import { newRevision } from "./new-revision";
 import { notRolledOut } from "./not-rolled-out";
 import { operatorMayLift } from "./operator-may-lift";
+import { mindingOperators, operatorHarms, operatorMoves } from "./operators";
 import { outage } from "./outage";
 import { ownPod } from "./own-pod";
 import { pending } from "./pending";
@@ -65,8 +66,9 @@ export const HARMS: readonly ((simulation: Simulation) => RuleFinding[])[] = [
   doNotDisrupt,
   budgetBypassed,
   graceShortened,
+  operatorHarms,
   unknown,
-];
+].map(mindingOperators);
 
 /** Read once, from the whole drain or roll. */
 export const NOTES: readonly ((prediction: Prediction) => RuleFinding[])[] = [
@@ -78,6 +80,8 @@ export const NOTES: readonly ((prediction: Prediction) => RuleFinding[])[] = [
   serverDisagrees,
   partialSnapshot,
   templateDiffers,
+  waitedFor,
+  operatorMoves,
   operatorMayLift,
   services,
   controlPlane,
