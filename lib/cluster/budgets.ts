@@ -6,6 +6,7 @@ import { scaled } from "./quantity";
 import { hasOpaqueOwner } from "./replacement";
 import type { ClusterState } from "./state";
 import { controllerOf } from "./workloads";
+import { scaleOver } from "./owners/by-contract";
 
 export type EvictionVerdict =
   { allowed: true; spends?: Budget } | { allowed: false; refusal: Refusal; budgets: Budget[] };
@@ -51,6 +52,7 @@ function scaleOf(state: ClusterState, budget: Budget, pods: readonly Pod[]): num
       const top = parent?.kind === "Deployment" ? parent : controller;
       scales.set(top.uid, top.replicas);
     } else if (controller || kind === "Node") failures.push(`${kind} ${name} does not implement the scale subresource`);
+    else if (scaleOver(state, pod)) scales.set(uid, scaleOver(state, pod)?.replicas ?? 0);
     else if (!hasOpaqueOwner(state, pod)) failures.push(`found no controller ${kind} ${name}`);
     else {
       opaque = true;

@@ -8,6 +8,7 @@ import { unlessAborted } from "./http/abort";
 import { NoAnswer } from "./http/failures";
 import { RESOURCES } from "./objects/resources";
 import { httpStatusOf } from "./status-error";
+import { CustomObjects } from "./cache/custom-objects";
 
 export interface Health {
   stale: boolean;
@@ -29,6 +30,7 @@ const ATTEMPTS_AT_START = 4;
 export class WatchCache {
   readonly state = new ClusterState();
   private readonly reflectors: Reflector[];
+  private readonly custom: CustomObjects;
   private readonly listeners = new Set<(health: Health) => void>();
   private readonly timing: Timing;
   private readonly ticker: NodeJS.Timeout;
@@ -43,7 +45,7 @@ export class WatchCache {
     const filled = new Promise<void>((resolve, reject) => {
       cache.failStart = reject;
       cache.onHealth(({ stale }) => stale || resolve());
-    });
+    }).then(() => cache.custom.settled());
     for (const reflector of cache.reflectors) void reflector.run();
     try {
       await (options.signal ? unlessAborted(filled, options.signal) : filled);
@@ -67,6 +69,7 @@ export class WatchCache {
       onFailure: (error: unknown, failures: number) => this.handleFailure(error, failures),
     };
     this.reflectors = RESOURCES.map((resource) => new Reflector(resource, surroundings));
+    this.custom = new CustomObjects(surroundings);
     this.ticker = setInterval(() => this.checkClock(), this.timing.tickMs).unref();
   }
 
@@ -95,6 +98,7 @@ export class WatchCache {
   stop(): void {
     this.stoppedAt ??= this.health.syncedAt;
     clearInterval(this.ticker);
+    this.custom.stop();
     for (const reflector of this.reflectors) reflector.stop();
   }
 
@@ -106,6 +110,7 @@ export class WatchCache {
     if (elapsed > -clockJumpMs && elapsed < tickMs + clockJumpMs) return;
     const reason = "This machine slept or its clock was set, so the cluster is being listed again.";
     for (const reflector of this.reflectors) reflector.relist(reason, last);
+    this.custom.relist(reason);
   }
 
   private handleFailure(error: unknown, failures: number): void {

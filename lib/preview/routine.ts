@@ -17,6 +17,7 @@ import { protectionOf } from "./findings/do-not-disrupt";
 import { groups } from "./group";
 import { unknownsAbout } from "./outcomes/unknowns";
 import type { Question } from "./question";
+import { operatorOf } from "@/lib/cluster/operators/list";
 
 /** A search for room that has not found enough among this many nodes leaves the question to the simulation. */
 const MOST_SEARCHED = 300;
@@ -50,6 +51,7 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
       pod.finalizers.length === 0 &&
       pod.key !== config.ownPod &&
       !protectionOf(pod) &&
+      !operatorOf(pod) &&
       dataDeletedWith(state, pod).length + dataOnNode(state, pod).length === 0;
     if (!isPlain || !pod.owner) return [];
     const domains = pod.spec.spread.map(({ required, topologyKey }) => required && node.labels[topologyKey]);

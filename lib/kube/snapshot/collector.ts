@@ -6,6 +6,7 @@ import { resourceFor, RESOURCES } from "../objects/resources";
 import { Coverage } from "./coverage";
 import { Flaw, FORMAT_VERSION } from "./format";
 import type { KubernetesObject, List, Place, Visitor } from "./lists";
+import { OPERATOR_RESOURCES } from "../objects/custom";
 
 const isWanted = ({ only }: Resource, { metadata }: KubernetesObject): boolean =>
   (!only?.name || only.name === metadata?.name) && (!only?.namespace || only.namespace === metadata?.namespace);
@@ -46,6 +47,7 @@ export class Collector implements Visitor {
       if (transient || state.all(kind).length > 0 || this.listed.has(kind)) continue;
       state.gaps.set(kind, this.forbidden.has(kind) ? "forbidden" : "absent");
     }
+    for (const { kind } of OPERATOR_RESOURCES) if (this.forbidden.has(kind)) state.gaps.set(kind, "forbidden");
     if (state.gaps.has("Node")) throw new Flaw("holds no nodes: write one with `sluice snapshot`, or include nodes");
     state.snapshot = { onlyNamespaces: this.coverage.onlyNamespaces() };
     return state;

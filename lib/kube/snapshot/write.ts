@@ -8,11 +8,13 @@ import { pods } from "../objects/pods";
 import { RESOURCES } from "../objects/resources";
 import { httpStatusOf } from "../status-error";
 import { FORMAT_VERSION, type Contents } from "./format";
+import { SnapshotExtras } from "../snapshot-extras";
 
 async function* snapshotText(connection: Connection, chunkSize?: number): AsyncGenerator<string> {
   const contents: Contents = { version: FORMAT_VERSION, listed: [], forbidden: [] };
   let unwritten = '{"apiVersion":"v1","kind":"List","items":[';
   let separator = "\n";
+  const extras = new SnapshotExtras();
   for (const resource of RESOURCES.filter(({ transient }) => !transient)) {
     let hasBegun = false;
     try {
@@ -21,6 +23,7 @@ async function* snapshotText(connection: Connection, chunkSize?: number): AsyncG
         for (const item of items) {
           unwritten += separator + JSON.stringify(trim(resource, item));
           separator = ",\n";
+          if (resource === pods) extras.notePod(item);
         }
         yield unwritten;
         unwritten = "";
@@ -34,6 +37,8 @@ async function* snapshotText(connection: Connection, chunkSize?: number): AsyncG
       (status === 403 ? contents.forbidden : contents.listed).push(resource.kind);
     }
   }
+  for (const object of await extras.read(connection)) yield separator + JSON.stringify(object);
+  contents.forbidden.push(...extras.forbidden);
   yield `\n],"sluice":${JSON.stringify(contents)}}\n`;
 }
 

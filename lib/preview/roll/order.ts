@@ -4,6 +4,7 @@ import { withFate } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
 import type { Question } from "../question";
 import { simulate, type Simulation } from "../simulate/simulation";
+import { holdsWork } from "@/lib/drain/pods/selection";
 
 export interface Ranking {
   /** All that remain, the best to take next first. */
@@ -23,6 +24,12 @@ export function* rankNext(question: Question, rollSize: number): Generator<void,
   const simulations = new Map<string, Simulation>();
   if (options.order === "given") return { nodes: [...nodes], simulations };
   const ahead = new Set(nodes);
+  // Work that the run would wait for has the longest to finish on the last nodes.
+  const busy = new Set(nodes.filter((node) => holdsWork(question.state, node, options, question.config.now)));
+  if (busy.size > 0 && busy.size < nodes.length) {
+    const idle = yield* rankNext({ ...question, nodes: nodes.filter((node) => !busy.has(node)) }, rollSize);
+    return { ...idle, nodes: [...idle.nodes, ...busy] };
+  }
   const scored: { node: string; cost: number[]; strands: boolean }[] = [];
   let effort = 0;
   for (const node of nodes) {
