@@ -17,6 +17,9 @@ const BELOW_TEMPORARY = new RegExp(`${TEMPORARY.source}/.`, "i");
 const SIDECARS =
   /^(istio-(proxy|init|validation)|linkerd-(proxy|init)|consul-(dataplane|connect-inject-init)|kuma-(sidecar|init)|vault-agent(-init)?|daprd|cloud-?sql-proxy)$/;
 
+/** The names under which CSI drivers keep their sockets, and Argo CD what it fetches again. */
+const KNOWN_SCRATCH = /(^|-)sockets?(-dir)?$|^(helm-working-dir|gpg-keyring|plugins-home|argocd-home)$/;
+
 /** What a pod finds there belongs to the node, and the next node has its own. */
 const NODE_PATHS =
   /^\/($|(dev|proc|sys|run|etc|boot|usr|lib|lib64|bin|sbin|opt\/cni|var\/(run|lock|log|lib\/(kubelet|docker|containerd|containers|cni)))(\/|$))|\.sock(et)?$/;

@@ -98,3 +98,15 @@ test.each([
   const spec = podSpec({ ...live.spec, containers: [{ ...live.spec.containers[0], requests: { cpu } }] });
   expect(replacementFor(state, { ...live, spec, edited: true })?.spec.requests.cpu).toBe(millicores);
 });
+
+test("a toleration that admission injected outlasts an edit of the pod, and one that a person added does not", () => {
+  const state = cluster(nodes("a"), deployment("web", ["a", "a"]));
+  const [edited, sibling] = [0, 1].map((position) => {
+    const pod = podOf(state, "web", position);
+    const keys = position === 0 ? ["injected", "by-hand"] : ["injected"];
+    const tolerations = keys.map((key) => ({ key, operator: "Exists", value: "", effect: "" }) as const);
+    return { ...pod, edited: position === 0, spec: { ...pod.spec, tolerations } };
+  });
+  for (const pod of [edited, sibling]) state.put(pod);
+  expect(replacementFor(state, edited)?.spec.tolerations.map(({ key }) => key)).toEqual(["injected"]);
+});

@@ -10,6 +10,7 @@ import type { TemplateAnswer } from "./server-answers";
 import type { ClusterState } from "./state";
 import { builtInKind, controllerOf } from "./workloads";
 import { isOneOff } from "./completion";
+import { withoutOwnLabels } from "./own-labels";
 
 type Blueprint = Pick<Pod, "namespace" | "owner" | "labels" | "annotations" | "spec" | "node">;
 
@@ -41,7 +42,8 @@ export function podOf(state: ClusterState, controller: Controller, name: string,
       ? { ...model, spec: withGates(unedited(state, model, template), template) }
       : fromTemplate(source, model);
   const admitted = answerFor(state, controller, name)?.admitted;
-  const labels = admitted ? { ...inferred.labels, ...admitted.labels, ...source.labels } : inferred.labels;
+  const inherited = model ? withoutOwnLabels(state, inferred.labels, model, source) : inferred.labels;
+  const labels = admitted ? { ...inherited, ...admitted.labels, ...source.labels } : inherited;
   // Whoever adds a gate at admission lifts it too, as it did for the live pod.
   const spec = admitted
     ? withLabelKeys(withGates({ ...admitted.spec, claims: inferred.spec.claims }, template), labels)

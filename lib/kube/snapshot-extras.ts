@@ -15,7 +15,9 @@ export class SnapshotExtras {
   private readonly owners = new Map<string, { namespace: string; owner: OwnerRef }>();
 
   notePod(raw: unknown): void {
-    const pod = convert(pods, raw) as Pod;
+    // Its spec is most of the cost of converting it.
+    const { metadata, spec } = raw as { metadata?: unknown; spec?: { restartPolicy?: unknown } };
+    const pod = convert(pods, { metadata, spec: { restartPolicy: spec?.restartPolicy } }) as Pod;
     const owner = customOwnerOf(pod);
     if (owner) this.owners.set(owner.uid, { namespace: pod.namespace, owner });
     for (const resource of operatorResourcesFor(pod)) this.resources.add(resource);

@@ -55,7 +55,15 @@ export const placement = struct({
   nodeSelector: labels,
   affinity: struct({ nodeAffinity, podAffinity, podAntiAffinity: podAffinity }),
   topologySpreadConstraints: z.array(spreadConstraint),
-  tolerations: z.array(struct({ key: text, operator: text, value: text, effect: z.enum([...TAINT_EFFECTS, ""]) })),
+  tolerations: z.array(
+    struct({
+      key: text,
+      operator: text,
+      value: text,
+      effect: z.enum([...TAINT_EFFECTS, ""]),
+      tolerationSeconds: integer,
+    }),
+  ),
 });
 
 type Placement = Pick<
@@ -105,10 +113,11 @@ export const toPlacement = (spec: z.infer<typeof placement>): Placement => ({
   podAffinity: toPodAffinity(spec.affinity?.podAffinity),
   podAntiAffinity: toPodAffinity(spec.affinity?.podAntiAffinity),
   spread: (spec.topologySpreadConstraints ?? []).map(toSpread),
-  tolerations: (spec.tolerations ?? []).map(({ key, operator, value, effect }) => ({
+  tolerations: (spec.tolerations ?? []).map(({ key, operator, value, effect, tolerationSeconds }) => ({
     key: key ?? "",
     operator: operator === "Exists" ? "Exists" : "Equal",
     value: value ?? "",
     effect: effect ?? "",
+    expires: typeof tolerationSeconds === "number" || undefined,
   })),
 });

@@ -66,7 +66,7 @@ function describe(
     case "unmodelled":
       return {
         code: "unmodelled-field",
-        detail: `It uses ${missing.name}, which the scheduler honours and Sluice does not model.`,
+        detail: `It uses ${missing.name}, which Kubernetes honours and Sluice does not model.`,
         remedy: "Check by hand that another node can take it.",
       };
     case "forbidden":

@@ -9,6 +9,7 @@ import type { Question } from "../question";
 import { isOneOff } from "@/lib/cluster/completion";
 import { operatedBy, operatorOf, unreadKindOf } from "@/lib/cluster/operators/list";
 import { scaleOver } from "@/lib/cluster/owners/by-contract";
+import { unmodelledIn } from "./unmodelled";
 
 /** Why a pod's fate cannot be predicted. */
 export type Unknown =
@@ -34,10 +35,10 @@ export function unknownsAbout(question: Question, pod: Pod): Unknown[] {
   const unknowns = unknownOwner(state, pod);
   const next = replacementFor(state, pod);
   if (next && next.node === undefined) {
-    const { schedulerName, usesDeviceClaims, unmodelled } = next.spec;
+    const { schedulerName, usesDeviceClaims } = next.spec;
     if (!state.schedulers.includes(schedulerName)) unknowns.push({ reason: "custom-scheduler", name: schedulerName });
     if (usesDeviceClaims || pod.spec.usesDeviceClaims) unknowns.push({ reason: "device-claim" });
-    for (const name of unmodelled) unknowns.push({ reason: "unmodelled", name });
+    for (const name of unmodelledIn(state, next)) unknowns.push({ reason: "unmodelled", name });
   }
   for (const name of gapsThatMatter(question, pod)) {
     // An empty list of budgets or quotas is a cluster as it may well be. A claim without its volume is not.
