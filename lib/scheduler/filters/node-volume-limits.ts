@@ -4,11 +4,18 @@ import { isFinished } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { claimsOf, classForNewClaim, volumeOf } from "@/lib/cluster/volumes";
 import type { Filter } from "../plugin";
+import type { InlineDisk } from "@/lib/cluster/pod-spec";
 
 interface Disk {
   driver: string;
   handle: string;
 }
+
+/** Kubernetes counts these inline disks against the CSI drivers that have taken them over. */
+const MIGRATED: Partial<Record<InlineDisk["type"], string>> = {
+  awsElasticBlockStore: "ebs.csi.aws.com",
+  gcePersistentDisk: "pd.csi.storage.gke.io",
+};
 
 /** A claim that has no volume yet counts against the provisioner of its class. */
 function disksOf(state: ClusterState, pod: Pod): Disk[] {
@@ -24,7 +31,11 @@ function disksOf(state: ClusterState, pod: Pod): Disk[] {
     const driver = classForNewClaim(state, storageClass)?.provisioner;
     return driver && !claims.some(({ key }) => key === handle) ? { driver, handle } : [];
   });
-  return [...existing, ...toCome];
+  const inline = pod.spec.inlineDisks.flatMap(({ type, id }) => {
+    const driver = MIGRATED[type];
+    return driver ? { driver, handle: id.replace(/^aws:\/\/.*\//, "") } : [];
+  });
+  return [...existing, ...toCome, ...inline];
 }
 
 const handles = (disks: readonly Disk[], driver: string): Set<string> =>
