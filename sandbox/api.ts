@@ -38,7 +38,8 @@ const pathTo = (target: Target): string => (typeof target === "string" ? target 
 
 /** The sandbox's own client. It shares no code with Sluice's, so that it can judge it. */
 export class Api {
-  private readonly agent = new Agent({ keepAlive: true, maxSockets: 32 });
+  // The API server closes a connection that has been idle for 90 s, which could cross with a request.
+  private readonly agent = new Agent({ keepAlive: true, maxSockets: 32, timeout: 60_000 });
   private readonly watches = new Set<Watch>();
 
   constructor(private readonly credentials: Credentials) {}

@@ -40,10 +40,11 @@ const WAVES = [
 const isBuiltIn = ({ kind, metadata: { name } }: Manifest): boolean =>
   (kind === "Service" && name === "kubernetes") || (kind === "PriorityClass" && name.startsWith("system-"));
 
-/** Removes whatever bears on a drain. Namespaces, accounts, rights and events stay. */
+/** Removes whatever bears on a drain. Namespaces stay without their labels, as do accounts, rights and events. */
 export async function reset(api: Api, hasControllers: boolean): Promise<void> {
   if (hasControllers) await Promise.all((await api.list(NODES)).map((node) => revive(api, node)));
   await api.delete(AUTOSCALER_STATUS).catch(ignoring(404));
+  await Promise.all((await api.list("/api/v1/namespaces")).map((namespace) => unlabel(api, namespace)));
   const removed: Manifest[] = [];
   await until("an empty cluster", async () => {
     const before = removed.length;
@@ -56,6 +57,12 @@ export async function reset(api: Api, hasControllers: boolean): Promise<void> {
     return removed.length === before;
   });
   await catchUpAdmission(api, removed);
+}
+
+/** A label such as Pod Security's would hold for the next load's pods. The API server keeps the one for the name. */
+async function unlabel(api: Api, namespace: Manifest): Promise<void> {
+  if (Object.keys(namespace.metadata.labels ?? {}).length > 1)
+    await api.patch(namespace, { metadata: { labels: null } }).catch(ignoring(404));
 }
 
 async function remove(api: Api, object: Manifest): Promise<void> {
