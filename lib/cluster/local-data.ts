@@ -42,7 +42,8 @@ function isDeclaredScratch(state: ClusterState, { annotations }: Pod, name: stri
 
 /** One that is mounted nowhere shows no sign of being scratch space. */
 function isScratch(state: ClusterState, pod: Pod, { name, mounts }: MountedVolume): boolean {
-  if (isDeclaredScratch(state, pod, name) || KNOWN_SCRATCH.test(name) || operatorOf(pod)?.scratch?.test(name)) return true;
+  if (isDeclaredScratch(state, pod, name) || KNOWN_SCRATCH.test(name) || operatorOf(pod)?.scratch?.test(name))
+    return true;
   // The replacement runs the init containers again, so only what the others write can be lost.
   const isInit = (container: string): boolean =>
     pod.spec.containers.some((each) => each.name === container && each.role === "init");

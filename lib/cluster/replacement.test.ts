@@ -100,13 +100,13 @@ test.each([
 });
 
 test("a toleration that admission injected outlasts an edit of the pod, and one that a person added does not", () => {
-  const state = cluster(nodes("a"), deployment("web", ["a", "a"]));
-  const [edited, sibling] = [0, 1].map((position) => {
+  const state = cluster(deployment("web", ["a", "a"]));
+  const [changed, sibling] = [0, 1].map((position) => {
     const pod = podOf(state, "web", position);
     const keys = position === 0 ? ["injected", "by-hand"] : ["injected"];
     const tolerations = keys.map((key) => ({ key, operator: "Exists", value: "", effect: "" }) as const);
     return { ...pod, edited: position === 0, spec: { ...pod.spec, tolerations } };
   });
-  for (const pod of [edited, sibling]) state.put(pod);
-  expect(replacementFor(state, edited)?.spec.tolerations.map(({ key }) => key)).toEqual(["injected"]);
+  for (const pod of [changed, sibling]) state.put(pod);
+  expect(replacementFor(state, changed)?.spec.tolerations.map(({ key }) => key)).toEqual(["injected"]);
 });

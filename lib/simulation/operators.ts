@@ -1,7 +1,6 @@
 import type { Refusal } from "@/lib/api/steps";
 import type { Pod } from "@/lib/cluster/objects";
 import { operatorOf, reactionTo } from "@/lib/cluster/operators/list";
-import type { Reaction } from "@/lib/cluster/operators/operator";
 import { isActive, podWith } from "@/lib/cluster/pods";
 import type { ControllerManager } from "./controllers/manager";
 import type { World } from "./world";
@@ -21,36 +20,20 @@ export function afterOperator(
   pod: Pod,
   refusal: Refusal | undefined,
 ): Refusal | undefined {
-  const reaction: Reaction | undefined = isActive(pod) ? reactionTo(world.state, pod) : undefined;
+  const reaction = isActive(pod) ? reactionTo(world.state, pod) : undefined;
   const signal = operatorOf(pod)?.signal;
   const isTheirs = !refusal || refusal.cause === "budget" || signal?.test(refusal.message);
   if (!reaction || !isTheirs) return refusal;
-  const turnedAway: Refusal = refusal ?? { cause: "admission", message: reaction.says };
-  const note = (): void => world.record({ type: "operator-acts", pod, says: reaction.says });
-
-  switch (reaction.step) {
-    case "switch-over":
-      // Without a budget, the pod is gone before the operator has acted.
-      if (refusal) note();
-      else world.record({ type: "fails-over", pod });
-      if (refusal) swapLabel(world, reaction.label, pod, reaction.to);
-      return refusal;
-    case "release":
-      if (refusal) note();
-      return undefined;
-    case "migrate":
-      note();
-      if (controllers.startSuccessor(pod)) world.deletePod(pod, "rolled");
-      return turnedAway;
-    case "restart":
-      note();
-      world.deletePod(pod, "rolled");
-      return turnedAway;
-    case "refuse":
-      return turnedAway;
-    case "wait":
-      return signal ? turnedAway : refusal;
-    case "hold":
-      return refusal;
+  const { step, says } = reaction;
+  const isIntercepted = signal !== undefined && step !== "hold";
+  if (!refusal && !isIntercepted) {
+    // Nothing holds the pod, so it is gone before its operator has acted.
+    if (step === "switch-over") world.record({ type: "fails-over", pod });
+    return undefined;
   }
+  world.record({ type: "operator-answers", pod, reaction });
+  if (step === "release") return undefined;
+  if (step === "switch-over") swapLabel(world, reaction.label, pod, reaction.to);
+  if (step === "restart" || (step === "migrate" && controllers.startSuccessor(pod))) world.deletePod(pod, "rolled");
+  return refusal ?? { cause: "admission", message: says };
 }

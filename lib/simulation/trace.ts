@@ -2,6 +2,7 @@ import type { CreationRefusal } from "@/lib/cluster/creation";
 import type { Job, Pod, Webhook } from "@/lib/cluster/objects";
 import type { QuotaRefusal } from "@/lib/cluster/quotas";
 import type { Rejection } from "@/lib/scheduler/rejection";
+import type { Reaction } from "@/lib/cluster/operators/operator";
 
 export type DeletionCause =
   | "evicted"
@@ -45,7 +46,8 @@ export type StuckTerminating =
 export type PodEvent = { pod: Pod } & (
   | { type: "deleted"; cause: DeletionCause }
   | { type: "gone" }
-  | { type: "operator-acts"; says: string }
+  /** Its eviction was refused, or let through, by the way of its operator. */
+  | { type: "operator-answers"; reaction: Reaction }
   /** It is evicted as a leader, before its operator has moved the role. */
   | { type: "fails-over" }
   | { type: "never-terminates"; why: StuckTerminating }

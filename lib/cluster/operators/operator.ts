@@ -17,6 +17,8 @@ export type Reaction = { says: string; remedy?: string; command?: readonly strin
     | { step: "hold" | "refuse" }
   );
 
+export const movesIt = ({ step }: Reaction): boolean => step !== "wait" && step !== "hold" && step !== "refuse";
+
 /** What Sluice knows of one operator. `object` is the resource of the operator's that the pod belongs to. */
 export interface Operator<O extends OperatorObject = OperatorObject> {
   name: string;

@@ -14,6 +14,7 @@ import type { Block, Fate, Move } from "./moves";
 import { PodHistories } from "./pod-histories";
 import { gapsThatMatter, unknownsAbout } from "./unknowns";
 import { reactionTo } from "@/lib/cluster/operators/list";
+import { movesIt } from "@/lib/cluster/operators/operator";
 
 /** Reads what has become of the pods on the nodes from a simulation that has come to rest. */
 export class Fates {
@@ -49,6 +50,7 @@ export class Fates {
     const isLeft = selection.stays || waitedFor;
     const fate: Fate = selection.stays ? { outcome: "stays", why: selection.stays } : this.fateOf(pod, node, waitedFor);
     const { state } = this.simulatedRun.cluster;
+    const answer = history["operator-answers"]?.reaction;
     const held = fate.outcome === "blocked" ? livePod(state, pod) : undefined;
     return {
       pod,
@@ -63,8 +65,8 @@ export class Fates {
       lingers: this.lingering(pod),
       surged: surge !== undefined && !surge.abandoned,
       waitedFor,
-      operatorSays: history["operator-acts"]?.says,
-      reaction: held && reactionTo(state, held),
+      operatorSays: answer && movesIt(answer) ? answer.says : undefined,
+      reaction: held && (answer ?? reactionTo(state, held)),
       successor: history.successor && histories.lastOf(pod).uid,
       untilNodeReturns: false,
     };
