@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { SluiceError } from "./errors";
 
 export type RawObject = Record<string, unknown>;
 
@@ -17,13 +18,16 @@ const BEARS_ON_DRAINS = /^(helm\.sh\/hook$|karpenter\.sh\/|(cluster-autoscaler|s
 /** Their keys are the user's own words. */
 const LABEL_MAPS = ["labels", "matchLabels", "nodeSelector", "selector"];
 
-function stripped(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(stripped);
+const DEEPEST = 100;
+
+function stripped(value: unknown, depth = 0): unknown {
+  if (depth > DEEPEST) throw new SluiceError("invalid", `A manifest is nested over ${DEEPEST} levels deep.`);
+  if (Array.isArray(value)) return value.map((item) => stripped(item, depth + 1));
   const fields = objectSchema.safeParse(value).data;
   if (!fields) return value;
   const kept = Object.entries(fields).flatMap(([name, field]): [string, unknown][] => {
     if (MAY_HOLD_SECRETS.includes(name) || /Probe$|^(managedFields|openAPIV3Schema)$/.test(name)) return [];
-    if (name !== "annotations") return [[name, LABEL_MAPS.includes(name) ? field : stripped(field)]];
+    if (name !== "annotations") return [[name, LABEL_MAPS.includes(name) ? field : stripped(field, depth + 1)]];
     const annotations = Object.entries(objectSchema.safeParse(field).data ?? {});
     return [[name, Object.fromEntries(annotations.filter(([key]) => BEARS_ON_DRAINS.test(key)))]];
   });
@@ -31,4 +35,5 @@ function stripped(value: unknown): unknown {
 }
 
 /** Manifests as they may travel in a request or a link: without data, environment, commands and most annotations. */
-export const withoutSecrets = (objects: readonly object[]): RawObject[] => objects.map(stripped) as RawObject[];
+export const withoutSecrets = (objects: readonly object[]): RawObject[] =>
+  objects.map((object) => stripped(object)) as RawObject[];

@@ -15,10 +15,22 @@ function parseNote(text: string | undefined): CordonNote | null {
   }
 }
 
-/** Who cordoned or claimed the node. `kubectl uncordon` leaves the annotation behind, and then only a claim still counts. */
+/** Another program has cordoned the node since the note was written. Kubernetes dates that in whole seconds. */
+function isSuperseded({ at, wasCordoned }: CordonNote, { outsideCordon }: Node): boolean {
+  const writtenAt = Math.floor(Date.parse(at) / 1000) * 1000;
+  if (!outsideCordon) return false;
+  return outsideCordon.at === writtenAt ? !wasCordoned : outsideCordon.at > writtenAt;
+}
+
+/**
+ * Who cordoned or claimed the node. `kubectl uncordon` leaves the annotation behind, and then only a claim still counts.
+ * A cordon that follows is not the note's, and the claiming run does not lift it.
+ */
 export const noteOf = memo((node: Node): CordonNote | null => {
   const note = parseNote(node.annotations[ANNOTATIONS.cordon]);
-  return node.unschedulable || note?.run ? note : null;
+  if (!note || !node.unschedulable) return note?.run ? note : null;
+  if (!isSuperseded(note, node)) return note;
+  return note.run ? { ...note, wasCordoned: true, earlier: undefined } : null;
 });
 
 /** A node's annotations as they would be without the shields that a roll has set. */

@@ -1,6 +1,7 @@
 import { listed } from "@/lib/api/common";
+import { noteOf } from "@/lib/cluster/cordon-note";
 import type { RunEvent } from "./events";
-import { isOurs, isPatchUnseen, liveNode, noteOf, patchFailure, release } from "./nodes/claims";
+import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
 import { refusalOf, SETTLE_MS, type PolicyInput } from "./policy-input";
 import { attemptAt, isUnverified, type NodeProgress, type Run } from "./run";
 import { needsRestoring, tendSurges } from "./surge/surging";

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import type { OptionsInput } from "@/lib/api/options";
+import { noteOf } from "@/lib/cluster/cordon-note";
 import { isDaemon, podsOn } from "@/lib/cluster/pods";
 import { budget, cluster, daemonSet, deployment, node, nodes, statefulSet } from "@/test/builders";
 import { previewOf, TestRun, type Fault } from "@/test/test-run";
 import { actOn } from "./nodes/actions";
-import { noteOf } from "./nodes/claims";
 import { restartedAtOf } from "./surge/surge";
 
 const state = cluster(

@@ -3,6 +3,7 @@ import { where } from "@/lib/cluster/indexes";
 import { nodeGroups } from "@/lib/cluster/node-groups/list";
 import { nodesByName, occupiedBy } from "@/lib/cluster/nodes";
 import { byKey, type Node, type Pod } from "@/lib/cluster/objects";
+import { reactionTo, whyUnhealthy } from "@/lib/cluster/operators/list";
 import { isActive, isDaemon, isMirror, podsOn, selecting } from "@/lib/cluster/pods";
 import type { Resources } from "@/lib/cluster/pod-spec";
 import { quotaRefusal } from "@/lib/cluster/quotas";
@@ -62,6 +63,7 @@ export function* basisOf(
     add([
       workloadController(state, workload),
       state.get("Namespace", workload.namespace),
+      pods.map((pod) => [reactionTo(state, pod)?.says, whyUnhealthy(state, pod)]),
       podsOfWorkload(state, workload).toSorted(byKey).map(podFacts),
       [...new Set(budgets)].map(({ resourceVersion, status, ...budget }) => [
         budget,

@@ -22,6 +22,7 @@ import { estimatedTiming, type Timing } from "./timing";
 import type { TraceEvent } from "./trace";
 import { VolumeDetacher } from "./volume-detacher";
 import { World, type Actor } from "./world";
+import { afterOperator } from "./operators";
 
 export interface SimulationSettings {
   now: number;
@@ -166,7 +167,9 @@ export class SimulatedCluster {
     const pod = livePod(this.state, ref);
     if (!pod) return GONE;
     const refusal =
-      action === "evict" ? (this.admissionRefusal(pod) ?? this.evictionRefusal(pod)) : this.refusals?.get(pod.uid);
+      action === "evict"
+        ? afterOperator(this.world, this.controllers, pod, this.admissionRefusal(pod) ?? this.evictionRefusal(pod))
+        : this.refusals?.get(pod.uid);
     if (refusal?.cause === "namespace-terminating") this.cleanUp(pod);
     if (refusal) return refused(refusal);
     this.world.deletePod(pod, action === "evict" ? "evicted" : "deleted", gracePeriodSeconds);

@@ -1,9 +1,7 @@
-import { mergedInto, metadataOf, type Marks } from "@/lib/api/marks";
-import { cordonNoteSchema, type CordonNote } from "@/lib/api/nodes";
-import { ANNOTATIONS } from "@/lib/cluster/annotations";
-import { memo } from "@/lib/cluster/memo";
+import type { Marks } from "@/lib/api/marks";
+import type { CordonNote } from "@/lib/api/nodes";
+import { noteOf } from "@/lib/cluster/cordon-note";
 import type { Node } from "@/lib/cluster/objects";
-import type { Labels } from "@/lib/cluster/selector";
 import type { RunEvent } from "../events";
 import { isFinal, maySend, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, type NodeProgress } from "../run";
@@ -11,34 +9,6 @@ import { dueOf, lastingPart, marksFor } from "./marks";
 
 /** Passing errors in a row after which a node's patch is given up: about a minute's worth. */
 const MOST_REFUSALS = 12;
-
-function parseNote(text: string | undefined): CordonNote | null {
-  if (text === undefined) return null;
-  try {
-    return cordonNoteSchema.parse(JSON.parse(text));
-  } catch {
-    // Anyone may edit an annotation. One that cannot be read claims nothing.
-    return null;
-  }
-}
-
-/** Another program has cordoned the node since the note was written. Kubernetes dates that in whole seconds. */
-function isSuperseded({ at, wasCordoned }: CordonNote, { outsideCordon }: Node): boolean {
-  const writtenAt = Math.floor(Date.parse(at) / 1000) * 1000;
-  if (!outsideCordon) return false;
-  return outsideCordon.at === writtenAt ? !wasCordoned : outsideCordon.at > writtenAt;
-}
-
-/**
- * Who cordoned or claimed the node. `kubectl uncordon` leaves the annotation behind, and then only a claim still counts.
- * A cordon that follows is not the note's, and the claiming run does not lift it.
- */
-export const noteOf = memo((node: Node): CordonNote | null => {
-  const note = parseNote(node.annotations[ANNOTATIONS.cordon]);
-  if (!note || !node.unschedulable) return note?.run ? note : null;
-  if (!isSuperseded(note, node)) return note;
-  return note.run ? { ...note, wasCordoned: true, earlier: undefined } : null;
-});
 
 /** The node with this very identity, never one that has replaced it under the same name. */
 export function liveNode({ state }: PolicyInput, node: NodeProgress): Node | undefined {
@@ -135,10 +105,4 @@ export function rivalOf({ run }: PolicyInput, live: Node, held: boolean): Cordon
   const note = noteOf(live);
   if (!note?.run || note.run === run.plan.id) return undefined;
   return !held && run.plan.takesOver.includes(note.run) ? undefined : note;
-}
-
-/** A node's annotations as they would be without the shields that a roll has set. */
-export function ownAnnotations(node: Node): Labels {
-  const restore = noteOf(node)?.restore;
-  return restore ? mergedInto(node.annotations, metadataOf(restore).annotations) : node.annotations;
 }

@@ -1,8 +1,9 @@
 import type { NodePhase } from "@/lib/api/runs";
+import { noteOf } from "@/lib/cluster/cordon-note";
 import type { RunEvent } from "../events";
 import type { PolicyInput } from "../policy-input";
 import { currentBatch, type NodeProgress } from "../run";
-import { claim, isOurs, liveNode, noteOf, patchFailure, rivalOf } from "./claims";
+import { claim, isOurs, liveNode, patchFailure, rivalOf } from "./claims";
 
 /** A drain's nodes stay cordoned to its end, a roll's until their maintenance is over. */
 const shouldBeHeld = ({ run }: PolicyInput, { phase }: NodeProgress): boolean =>

@@ -1,12 +1,12 @@
 import { expect, test } from "vitest";
 import { hasEnded } from "@/lib/api/runs";
+import { noteOf } from "@/lib/cluster/cordon-note";
 import { podsOn, podWith } from "@/lib/cluster/pods";
 import { cluster, daemonSet } from "@/test/builders";
 import { Dice } from "@/test/random-clusters/dice";
 import { randomCluster } from "@/test/random-clusters/random-cluster";
 import { TestRun, type Fault } from "@/test/test-run";
 import { actOn } from "../nodes/actions";
-import { noteOf } from "../nodes/claims";
 import { currentBatch, isOver, nodesIn } from "../run";
 import { waitOf } from "./table";
 

@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { listed } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
-import { objectsIn } from "@/lib/api/manifests";
+import { objectsIn, withoutSecrets } from "@/lib/api/manifests";
 import { keyOf, type Claim } from "@/lib/cluster/objects";
 import type { Manifest } from "@/lib/preview/what-if/apply";
 import type { ManifestReader } from "@/lib/preview/what-if/suppose";
 import { convert } from "./convert";
 import { integer, struct, text } from "./fields";
-import { groupOf, resourceFor } from "./resources";
+import { groupOf, resourceFor, RESOURCES } from "./resources";
 import { claims } from "./storage";
 
 const manifestSchema = z.looseObject({
@@ -79,7 +79,9 @@ const claimTemplatesOf = ({ spec }: RawManifest): Claim[] =>
 
 function manifestOf(raw: RawManifest): Manifest | undefined {
   const resource = resourceFor(raw);
-  if (resource?.apiVersion !== raw.apiVersion || NOT_APPLIED.includes(raw.kind)) return undefined;
+  // What an operator would make of its own resource is not known.
+  if (resource?.apiVersion !== raw.apiVersion || !RESOURCES.includes(resource) || NOT_APPLIED.includes(raw.kind))
+    return undefined;
   // What `kubectl get` adds to an object is the server's to write.
   const { uid, generation, deletionTimestamp, ownerReferences, ...metadata } = raw.metadata;
   return {
@@ -92,7 +94,7 @@ function manifestOf(raw: RawManifest): Manifest | undefined {
 
 /** Refuses by name whatever could bear on a drain and is not modelled. */
 export const readAssumed: ManifestReader = (objects) => {
-  const raws = objectsIn(objects).map((object, index) => {
+  const raws = objectsIn(withoutSecrets(objects)).map((object, index) => {
     const raw = manifestSchema.safeParse(object).data;
     if (raw) return raw;
     throw new SluiceError(

@@ -62,9 +62,8 @@ describe("a budget", () => {
   });
 
   test("does not bind --disable-eviction", () => {
-    expect(preview(cluster(ab, web, budget("web", { maxUnavailable: 0 })), { disableEviction: true }).verdict).toBe(
-      "safe",
-    );
+    const result = preview(cluster(ab, web, budget("web", { maxUnavailable: 0 })), { disableEviction: true });
+    expect([result.verdict, result.findings[0]?.code]).toEqual(["risky", "budget-bypassed"]);
   });
 
   test("that an operator owns may be lifted by it", () => {

@@ -1,6 +1,6 @@
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
+import { ownAnnotations } from "@/lib/cluster/cordon-note";
 import type { Node, Pod } from "@/lib/cluster/objects";
-import { ownAnnotations } from "@/lib/drain/nodes/claims";
 import { interrupted } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
 import { podsNamed } from "./phrases";

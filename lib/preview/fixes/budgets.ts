@@ -6,6 +6,7 @@ import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
 import { ruleOf } from "../findings/budget-blocks";
 import type { Fixer } from "./fixer";
 import { changing } from "./object-change";
+import { operatorOf } from "@/lib/cluster/operators/list";
 
 function patching(budget: Budget, title: string, cost: string, patch: Record<string, unknown>): FixStep[] {
   const { selector, minAvailable, maxUnavailable, alwaysAllowsUnhealthy } = budget;
@@ -22,9 +23,10 @@ function patching(budget: Budget, title: string, cost: string, patch: Record<str
   return changing(budget, { title, cost, apiVersion: "policy/v1", patch, spec });
 }
 
-export const budgetFixes: Fixer = ({ code, about }, { prediction: { state } }) => {
+export const budgetFixes: Fixer = ({ code, cause, about }, { prediction: { state } }) => {
   const [budget] = code === "budget-blocks" && about[0] ? selecting(state, "PodDisruptionBudget", about[0].pod) : [];
-  if (!budget) return [];
+  // An operator would undo a patch, and a budget that guards a role is not met by relaxing it.
+  if (!budget || cause === "role" || about.some(({ pod }) => operatorOf(pod))) return [];
   const { expectedPods, currentHealthy, syncFailure } = budgetStatus(state, budget);
   if (syncFailure || expectedPods === 0) {
     const minAvailable = Math.max(

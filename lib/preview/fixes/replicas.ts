@@ -8,10 +8,12 @@ import { changing } from "./object-change";
 const CODES: readonly Code[] = ["outage", "budget-blocks", "webhook-down", "new-node", "pending-until-return"];
 
 /** Only for a Deployment that shows no sign of having to run alone. What another member means to a StatefulSet is its own affair. */
-export const replicaFixes: Fixer = ({ code, about: [first] }, { prediction: { state } }) => {
+export const replicaFixes: Fixer = ({ code, cause, about: [first] }, { prediction: { state } }) => {
   const deployment = first && CODES.includes(code) ? workloadController(state, first.workload) : undefined;
   // A pod that is sick says nothing good of another like it.
   if (!first?.pod.ready || deployment?.kind !== "Deployment") return [];
+  // Another replica would not have the role that its budget guards.
+  if (cause === "role") return [];
   if (deployment.strategy.type === "Recreate" || volumeObstacle(state, first.pod)) return [];
   const { cpu = 0, memory = 0 } = first.pod.spec.requests;
   const replicas = deployment.replicas + 1;

@@ -81,8 +81,10 @@ function noteOn(move: Move): string | undefined {
   const { pod, fate, lacks, unknowns, surged, untilNodeReturns } = move;
   if (lacks.length > 0) return `needs ${lacks.map((need) => FLAGS[need]).join(" and ")}`;
   if (unknowns[0] && outcomeOf(move) === "unknown") return NOTES[unknowns[0].reason];
+  if (move.waitedFor) return "waited for until it finishes";
   if (untilNodeReturns) return `until ${move.node} returns`;
   if (fate.outcome === "gone" && !fate.why) return isFinished(pod) ? "finished" : "terminating already";
+  if (move.operatorSays && fate.outcome === "moves") return "when its operator lets it";
   return surged ? "its replacement starts first" : reasonFor(fate);
 }
 

@@ -1,11 +1,11 @@
 import type { Options } from "@/lib/api/options";
 import type { Refusal } from "@/lib/api/steps";
+import { noteOf } from "@/lib/cluster/cordon-note";
 import type { ClusterObject, Pod, Webhook } from "@/lib/cluster/objects";
 import { isActive, livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { Plan } from "@/lib/drain/events";
-import { noteOf } from "@/lib/drain/nodes/claims";
 import { admissionOf } from "@/lib/simulation/admission";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming } from "@/lib/simulation/timing";

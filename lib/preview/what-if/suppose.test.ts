@@ -96,7 +96,9 @@ describe("applied manifests", () => {
     expect(applying(secret).whatIf?.ignored).toEqual(["Secret key"]);
     expect(() => applying(object(["argoproj.io/v1alpha1", "Rollout"], "shop", {}))).toThrow("Rollout shop");
     expect(() => applying({ ...budget("web", {}), apiVersion: "policy/v1beta1" })).toThrow("policy/v1beta1");
+    expect(() => applying(object(["postgresql.cnpg.io/v1", "Cluster"], "db", {}))).toThrow("Cluster db");
     expect(() => applying(node("c"))).toThrow("--add-node");
+    expect(() => applying({ ...secret, spec: JSON.parse(`${"[".repeat(200)}${"]".repeat(200)}`) })).toThrow("nested");
     expect(() => applying({ kind: "Deployment" })).toThrow("Manifest 1");
   });
 
