@@ -36,6 +36,8 @@ const WAYS_OUT: Record<WayOut, { verb: string; right: "drain" | "delete"; effect
 
 const UNPLANNED = "It arrived after the drain began, so no preview covered it. ";
 
+const UNFINISHED = "Its unfinished work is lost. ";
+
 const isActing = ({ state, attended }: RunView): boolean => state === "running" && attended;
 
 export function Blockers({ run }: { run: RunView }): ReactNode {
@@ -83,7 +85,7 @@ export function Blockers({ run }: { run: RunView }): ReactNode {
   );
 }
 
-function WayOutButton({ run, pod, way }: { run: RunView; pod: RunPod; way: WayOut }): ReactNode {
+export function WayOutButton({ run, pod, way }: { run: RunView; pod: RunPod; way: WayOut }): ReactNode {
   const { verb, right, effect } = WAYS_OUT[way];
   const steer = useSteer(run.id);
   return (
@@ -94,7 +96,7 @@ function WayOutButton({ run, pod, way }: { run: RunView; pod: RunPod; way: WayOu
         denied: useDenial(right, { nodes: [pod.node], namespaces: [pod.namespace] }),
       }}
       title={`${verb} ${qualifiedName(pod)}?`}
-      description={`${pod.status === "unplanned" ? UNPLANNED : ""}${effect} This is done in ${run.context}${isActing(run) || way === "skip" ? "" : " once the run goes on,"} and recorded under your name.`}
+      description={`${pod.status === "unplanned" ? UNPLANNED : ""}${pod.work && way !== "skip" ? UNFINISHED : ""}${effect} This is done in ${run.context}${isActing(run) || way === "skip" ? "" : " once the run goes on,"} and recorded under your name.`}
       submit={{ children: `${verb} the pod`, variant: way === "skip" ? "primary" : "danger" }}
       action={() => steer(["pods", pod.uid, way])}
     />

@@ -1,5 +1,6 @@
 import { Check, Diff } from "lucide-react";
 import type { ReactNode } from "react";
+import { untracked } from "@/components/preview/finding-changes";
 import { Findings } from "@/components/preview/findings";
 import { formatDuration } from "@/components/ui/format";
 import { OUTCOMES } from "@/components/ui/look";
@@ -107,7 +108,7 @@ export function Comparison({ run }: { run: RunView }): ReactNode {
       </Section>
       {run.accepted.length > 0 && (
         <Section title="Accepted findings">
-          <Findings findings={run.accepted} />
+          <Findings findings={untracked(run.accepted)} />
         </Section>
       )}
     </div>

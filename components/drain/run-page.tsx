@@ -5,6 +5,7 @@ import { useParams } from "next/navigation";
 import { parseAsStringLiteral, useQueryState } from "nuqs";
 import type { ReactNode } from "react";
 import { useStaleness } from "@/components/nodes/queries";
+import { untracked } from "@/components/preview/finding-changes";
 import { Findings } from "@/components/preview/findings";
 import { Page } from "@/components/shell/page";
 import { RehearsalBadge } from "@/components/shell/rehearsal-badge";
@@ -17,6 +18,7 @@ import { Section } from "@/components/ui/section";
 import { Segmented } from "@/components/ui/segmented";
 import { whoRan } from "@/lib/api/record";
 import { hasEnded, type RunView } from "@/lib/api/runs";
+import { AwaitedWork } from "./awaited-work";
 import { Blockers } from "./blockers";
 import { Comparison } from "./comparison";
 import { Decisions, Gaps } from "./decisions";
@@ -74,10 +76,11 @@ export function RunPage(): ReactNode {
       {!isActive && <StillCordoned run={run} />}
       {isActive && run.unaccepted.length > 0 && (
         <Section title="New findings" note="Nobody has accepted these. Resuming asks you to.">
-          <Findings findings={run.unaccepted} />
+          <Findings findings={untracked(run.unaccepted)} />
         </Section>
       )}
       {isActive && <Blockers run={run} />}
+      {isActive && <AwaitedWork run={run} />}
       {(run.options.roll || run.nodes.length > 1) && <NodeSteps run={run} />}
       <NodeHealth run={run} />
       {run.pods.length > 0 && (

@@ -3,6 +3,7 @@
 import { RefreshCw, SearchX, Server } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
 import { previewPath } from "@/components/api/paths";
+import { OpenPlanButton } from "@/components/preview/plan-file";
 import { Page } from "@/components/shell/page";
 import { Button, ButtonLink } from "@/components/ui/button";
 import { EmptyState } from "@/components/ui/empty-state";
@@ -53,7 +54,7 @@ function Nodes({ reply }: { reply: NodesReply }): ReactNode {
     </ButtonLink>
   );
   return (
-    <Page title="Nodes" actions={roll}>
+    <Page title="Nodes" actions={<><OpenPlanButton />{roll}</>}>
       <Overview reply={reply} phases={phases} />
       <div className="grid grid-cols-1 gap-3">
         <Toolbar nodes={reply.nodes} selectorError={error} />

@@ -109,7 +109,7 @@ function Zones({ reply: { zones, nodes } }: { reply: NodesReply }): ReactNode {
   const names = [...members.keys()].filter((zone) => zone !== null).sort(compareNames);
   if (names.length === 0) return null;
   return (
-    <Question title="Could I lose a whole zone?">
+    <Question title="Could I drain a whole zone?">
       <div className="-mx-2 max-h-36 overflow-y-auto">
         {names.map((zone) => (
           <Link

@@ -1,10 +1,12 @@
-import { Sparkle } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { CheckField } from "@/components/ui/checkbox";
 import { Badge, StatusIcon } from "@/components/ui/status";
 import { count } from "@/lib/api/common";
+import { causeOf } from "@/lib/api/finding-groups";
 import type { Finding } from "@/lib/api/preview";
-import { causeOf, SEVERITIES } from "./finding-labels";
+import { useTracked } from "./finding-changes";
+import { CHANGES, needsAcceptance, SEVERITIES } from "./finding-labels";
+import { inPageWords } from "./option-words";
 
 /** Beyond this many, ticking each one is no longer reading each one. */
 const TOO_MANY_TO_TICK = 8;
@@ -16,38 +18,45 @@ interface Acceptance {
   list: ReactNode;
 }
 
-/** Findings to tick. Those that turn up while the form is open come first, marked as new. */
-export function useAcceptance(findings: Finding[]): Acceptance {
-  const [known] = useState(() => new Set(findings.map(({ id }) => id)));
-  const [ticked, setTicked] = useState<ReadonlySet<string>>(new Set());
-  const ids = findings.map(({ id }) => id);
+/** Risks and blockers to tick. A tick goes with its finding, and does not come back with it. `planned` begin ticked. */
+export function useAcceptance(findings: Finding[], planned?: readonly string[]): Acceptance {
+  const tracked = useTracked(findings).filter(({ finding }) => needsAcceptance(finding));
+  const [ticked, setTicked] = useState<ReadonlySet<string>>(() => new Set(planned));
+  const ids = findings.filter(needsAcceptance).map(({ id }) => id);
   const accept = ids.filter((id) => ticked.has(id));
+  if (accept.length < ticked.size) setTicked(new Set(accept));
   const left = ids.length - accept.length;
   const tick = (changed: string[], checked: boolean): void =>
     setTicked(new Set(checked ? [...ticked, ...changed] : accept.filter((id) => !changed.includes(id))));
-  const newFirst = findings.toSorted((a, b) => Number(known.has(a.id)) - Number(known.has(b.id)));
 
-  const list = findings.length > 0 && (
+  const list = tracked.length > 0 && (
     <fieldset className="min-w-0">
       <legend className="mb-1 font-medium">Tick what you accept</legend>
       <div className="card divide-y *:p-3">
-        {newFirst.map((finding) => (
+        {tracked.map(({ finding, change = planned?.includes(finding.id) === false ? "new" : undefined }) => (
           <CheckField
             key={finding.id}
             checked={ticked.has(finding.id)}
+            disabled={change === "resolved"}
             onChange={(checked) => tick([finding.id], checked)}
-            hint={causeOf(finding)}
+            hint={inPageWords(causeOf(finding))}
             label={
-              <span className="flex gap-1.5">
+              <span className="flex items-start gap-1.5">
                 <StatusIcon look={SEVERITIES[finding.severity]} className="mt-0.75" />
-                <span className="min-w-0 flex-1">{finding.title}</span>{" "}
-                {!known.has(finding.id) && <Badge look={{ label: "New", tone: "accent", icon: Sparkle }} />}
+                <span className={change === "resolved" ? "text-muted min-w-0 line-through" : "min-w-0"}>
+                  {inPageWords(finding.title)}
+                </span>{" "}
+                {change && (
+                  <span className="-my-px flex shrink-0">
+                    <Badge look={CHANGES[change]} />
+                  </span>
+                )}
               </span>
             }
           />
         ))}
-        {findings.length > TOO_MANY_TO_TICK && (
-          <CheckField label={`All ${findings.length} above`} checked={left === 0} onChange={(all) => tick(ids, all)} />
+        {ids.length > TOO_MANY_TO_TICK && (
+          <CheckField label={`All ${ids.length} above`} checked={left === 0} onChange={(all) => tick(ids, all)} />
         )}
       </div>
     </fieldset>

@@ -1,7 +1,8 @@
-import { Info } from "lucide-react";
+import { Info, Sparkle } from "lucide-react";
 import { type Look, VERDICTS } from "@/components/ui/look";
 import { count } from "@/lib/api/common";
 import type { Finding, PlanProgress } from "@/lib/api/preview";
+import { CONTROLS, inPageWords } from "./option-words";
 
 export const SEVERITIES: Record<Finding["severity"], Look> = {
   blocker: { ...VERDICTS.blocked, label: "Blocker" },
@@ -9,15 +10,10 @@ export const SEVERITIES: Record<Finding["severity"], Look> = {
   info: { label: "Note", tone: "neutral", icon: Info },
 };
 
-export const REMEDY_OPTIONS: Record<NonNullable<Finding["option"]>, string> = {
-  surge: "Start a replacement first",
-  deleteEmptyDirData: "Delete scratch data",
-  force: "Delete unmanaged pods",
-};
-
-/** A message repeats its title before the cause. */
-export const causeOf = ({ title, message }: Finding): string =>
-  message.startsWith(title) ? message.slice(title.length).replace(/^[.:]?\s*/, "") : message;
+export const CHANGES = {
+  new: { label: "New", tone: "accent", icon: Sparkle },
+  resolved: { ...VERDICTS.safe, label: "Resolved" },
+} satisfies Record<string, Look>;
 
 export const needsAcceptance = ({ severity }: Finding): boolean => severity !== "info";
 
@@ -25,7 +21,7 @@ export const needsAcceptance = ({ severity }: Finding): boolean => severity !== 
 export function missingOption(findings: Finding[]): string | undefined {
   const finding = findings.find(({ acceptable }) => !acceptable);
   if (!finding) return undefined;
-  return finding.option ? `This needs the option "${REMEDY_OPTIONS[finding.option]}".` : finding.remedy;
+  return finding.option ? `Turn on “${CONTROLS[finding.option].label}” first.` : inPageWords(finding.remedy);
 }
 
 export const planningWords = ({ done, total }: PlanProgress): string =>

@@ -1,85 +1,179 @@
-import { Wand } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
 import { CommandLine } from "@/components/ui/command-line";
 import { Fold } from "@/components/ui/section";
 import { Badge } from "@/components/ui/status";
 import { count, listed } from "@/lib/api/common";
-import type { Finding } from "@/lib/api/preview";
-import { causeOf, needsAcceptance, REMEDY_OPTIONS, SEVERITIES } from "./finding-labels";
+import { causeOf, type FindingGroup, findingGroups } from "@/lib/api/finding-groups";
+import type { Finding, WorkloadImpact } from "@/lib/api/preview";
+import type { Tracked } from "./finding-changes";
+import { CHANGES, needsAcceptance, SEVERITIES } from "./finding-labels";
+import { Fixes, offerKey, offersFor } from "./fixes";
+import { OptionControl } from "./option-control";
+import { inPageWords, optionsNamedIn } from "./option-words";
 
-const AT_A_TIME = 20;
+const GROUPS_AT_A_TIME = 20;
+const MEMBERS_AT_A_TIME = 6;
+const ROW = "grid grid-cols-1 gap-x-3 gap-y-1.5 p-4 sm:grid-cols-[5.5rem_minmax(0,1fr)]";
 
 interface Props {
-  findings: Finding[];
-  /** Absent where options can no longer change. */
-  onApply?: (option: NonNullable<Finding["option"]>) => void;
+  findings: Tracked[];
+  impacts?: WorkloadImpact[];
+  /** Whether the page's request can be changed from here. */
+  amendable?: boolean;
 }
 
 /** Notes fold away behind what needs a decision. */
-export function Findings({ findings, onApply }: Props): ReactNode {
-  const isUrgent = (finding: Finding): boolean => needsAcceptance(finding) || !finding.acceptable;
+export function Findings({ findings, ...rest }: Props): ReactNode {
+  const isUrgent = ({ finding }: Tracked): boolean => needsAcceptance(finding) || !finding.acceptable;
   const urgent = findings.filter(isUrgent);
-  const notes = findings.filter((finding) => !isUrgent(finding));
-  if (urgent.length === 0 || notes.length === 0) return <FindingList findings={findings} onApply={onApply} />;
+  const notes = findings.filter((each) => !isUrgent(each) && each.change !== "resolved");
+  if (urgent.length === 0) return notes.length > 0 && <FindingList findings={notes} {...rest} />;
   return (
     <>
-      <FindingList findings={urgent} onApply={onApply} />
-      <Fold label={count(notes.length, "note")}>
-        <FindingList findings={notes} onApply={onApply} />
-      </Fold>
+      <FindingList findings={urgent} {...rest} />
+      {notes.length > 0 && (
+        <Fold label={count(notes.length, "note")}>
+          <FindingList findings={notes} {...rest} />
+        </Fold>
+      )}
     </>
   );
 }
 
-function FindingList({ findings, onApply }: Props): ReactNode {
-  const [shown, setShown] = useState(AT_A_TIME);
+function Some<Item>(props: { of: Item[]; atATime: number; children: (item: Item) => ReactNode }): ReactNode {
+  const [shown, setShown] = useState(props.atATime);
   return (
-    <div className="card divide-y">
-      {findings.slice(0, shown).map((finding) => (
-        <FindingItem key={finding.id} finding={finding} onApply={onApply} />
-      ))}
-      {findings.length > shown && (
-        <Button variant="ghost" className="w-full" onClick={() => setShown(shown + AT_A_TIME)}>
-          Show more ({findings.length - shown} left)
+    <>
+      {props.of.slice(0, shown).map(props.children)}
+      {props.of.length > shown && (
+        <Button variant="ghost" className="w-full" onClick={() => setShown(shown + 4 * props.atATime)}>
+          Show more ({props.of.length - shown} left)
         </Button>
       )}
+    </>
+  );
+}
+
+function FindingList({ findings, impacts, amendable }: Props): ReactNode {
+  const changes = new Map(findings.map(({ finding, change }) => [finding.id, change]));
+  // Grouped with the resolved ones, so that an entry keeps its place when they go.
+  const entries = useMemo(
+    () => [...findingGroups(findings.map(({ finding }) => finding)).entries()],
+    [findings],
+  );
+  const isResolved = ({ id }: Finding): boolean => changes.get(id) === "resolved";
+  const isNew = ({ id }: Finding): boolean => changes.get(id) === "new";
+  return (
+    <div className="card divide-y">
+      <Some of={entries} atATime={GROUPS_AT_A_TIME}>
+        {([place, { findings: members }]) => {
+          const [group] = findingGroups(members.filter((finding) => !isResolved(finding)), impacts);
+          const [resolved] = findingGroups(members.filter(isResolved));
+          return (
+            <div key={place} className="divide-y">
+              {group && <Entry group={group} isNew={isNew} amendable={amendable} />}
+              {resolved && (
+                <article className={ROW}>
+                  <div className="flex items-start">
+                    <Badge look={CHANGES.resolved} />
+                  </div>
+                  <h3 className="text-muted text-base line-through">{inPageWords(resolved.title)}</h3>
+                </article>
+              )}
+            </div>
+          );
+        }}
+      </Some>
     </div>
   );
 }
 
-/** Sets a flag apart, and keeps it from breaking at its hyphens. */
+/** Sets a flag that is left apart, and keeps it from breaking at its hyphens. */
 function Remedy({ text }: { text: string }): ReactNode {
   const code = (flag: string, index: number): ReactNode => (
     <code key={index} className="bg-raised rounded px-1 font-mono text-xs whitespace-nowrap">
       {flag}
     </code>
   );
-  return <p>{text.split(/(?<= )(--[a-z-]{2,32})/).map((part, index) => (index % 2 ? code(part, index) : part))}</p>;
+  const parts = inPageWords(text).split(/(?<= )(--[a-z-]{2,32})/);
+  return <p>{parts.map((part, index) => (index % 2 ? code(part, index) : part))}</p>;
 }
 
-function FindingItem({ finding, onApply }: { finding: Finding } & Pick<Props, "onApply">): ReactNode {
-  const { title, remedy, command, option, contacts, severity, acceptable } = finding;
+interface EntryProps {
+  group: FindingGroup;
+  isNew: (finding: Finding) => boolean;
+  amendable?: boolean;
+}
+
+/** One cause. What its findings share is said once, and the rest under each. */
+function Entry({ group: { severity, title, cause, remedy, findings }, isNew, amendable }: EntryProps): ReactNode {
+  const [first] = findings;
+  const offersOf = (finding: Finding): ReturnType<typeof offersFor> => (amendable ? offersFor(finding) : []);
+  const shared = offersOf(first).filter((offer) =>
+    findings.every((finding) => offersOf(finding).some((other) => offerKey(other) === offerKey(offer))),
+  );
+  const controls = optionsNamedIn(amendable ? first.remedy : "").filter(
+    (option) => !shared.some(({ options = {} }) => option in options),
+  );
+  const pods = new Set(findings.flatMap((finding) => finding.pods)).size;
+  const contacts = [...new Set(findings.flatMap((finding) => finding.contacts))];
+  const badge = (finding: Finding): ReactNode => isNew(finding) && <Badge look={CHANGES.new} />;
+  const member = (finding: Finding): ReactNode => (
+    <div key={finding.id}>
+      <Fold
+        label={
+          <span className="text-ink min-w-0 font-normal">
+            {inPageWords(finding.title)} {badge(finding)}
+          </span>
+        }
+      >
+        <div className="mb-2 grid grid-cols-1 gap-1.5 pl-4.5">
+          {cause === undefined && <p className="text-muted">{inPageWords(causeOf(finding))}</p>}
+          {remedy === undefined && <Remedy text={finding.remedy} />}
+          {finding.command && <CommandLine command={finding.command} />}
+          <Fixes
+            offers={offersOf(finding).filter((offer) => !shared.map(offerKey).includes(offerKey(offer)))}
+            pods={finding.pods.length}
+          />
+          <p className="text-muted text-xs">
+            {listed(finding.pods, 8)}
+            {finding.contacts.length > 0 && ` · Who to tell: ${listed(finding.contacts)}`}
+          </p>
+        </div>
+      </Fold>
+    </div>
+  );
+  const isLone = findings.length === 1;
   return (
-    <article className="grid grid-cols-1 gap-x-3 gap-y-1.5 p-4 sm:grid-cols-[4.75rem_minmax(0,1fr)]">
-      <div className="flex items-start">
+    <article className={ROW}>
+      <div className="flex items-start gap-1.5 sm:flex-col">
         <Badge look={SEVERITIES[severity]} />
+        {badge(findings.find(isNew) ?? first)}
       </div>
       <div className="grid grid-cols-1 gap-1.5">
         <div>
-          <h3 className="text-base font-semibold">{title}</h3>
-          <p className="text-muted">{causeOf(finding)}</p>
+          <h3 className="text-base font-semibold">{inPageWords(title)}</h3>
+          {cause && <p className="text-muted">{inPageWords(cause)}</p>}
         </div>
-        <Remedy text={remedy} />
-        {command && <CommandLine command={command} />}
+        {!isLone && (
+          <div>
+            <Some of={findings} atATime={MEMBERS_AT_A_TIME}>
+              {member}
+            </Some>
+          </div>
+        )}
+        {remedy && <Remedy text={remedy} />}
+        {controls.map((option) => (
+          <div key={option} className="max-w-72">
+            <OptionControl option={option} />
+          </div>
+        ))}
+        {isLone && first.command && <CommandLine command={first.command} />}
+        <Fixes offers={shared} pods={pods} />
         <div className="text-muted flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs empty:hidden">
-          {option && onApply && (
-            <Button icon={Wand} size="small" className="text-ink mt-0.5" onClick={() => onApply(option)}>
-              {REMEDY_OPTIONS[option]}
-            </Button>
-          )}
-          {option && !acceptable && <span className="text-warn font-medium">Needed before this can start</span>}
-          {contacts.length > 0 && needsAcceptance(finding) && <span>Who to tell: {listed(contacts)}</span>}
+          {!first.acceptable && amendable && <span className="text-warn font-medium">Needed before this can start</span>}
+          {contacts.length > 0 && severity !== "info" && <span>Who to tell: {listed(contacts)}</span>}
         </div>
       </div>
     </article>

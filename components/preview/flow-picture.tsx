@@ -2,10 +2,10 @@ import clsx from "clsx";
 import { scaleSqrt } from "d3-scale";
 import { linkHorizontal } from "d3-shape";
 import { type ReactNode, useMemo, useState } from "react";
-import { OUTCOMES } from "@/components/ui/look";
+import { NEW_NODES, OUTCOMES } from "@/components/ui/look";
 import { Meter } from "@/components/ui/meter";
 import { Line, Tail } from "@/components/ui/name";
-import { Status } from "@/components/ui/status";
+import { Badge, Status } from "@/components/ui/status";
 import { count, listed } from "@/lib/api/common";
 import type { NodeLoad, Preview } from "@/lib/api/preview";
 import { type FlowBox, flowOf } from "./flow";
@@ -16,7 +16,7 @@ const GAP = 8;
 const curve = linkHorizontal();
 
 export function FlowPicture({ preview }: { preview: Preview }): ReactNode {
-  const { sources, targets, links } = useMemo(() => flowOf(preview.pods), [preview.pods]);
+  const { sources, targets, links } = useMemo(() => flowOf(preview.pods, preview.loads), [preview.pods, preview.loads]);
   const [pointedAt, setPointedAt] = useState<FlowBox>();
   const height = Math.max(sources.length, targets.length) * PITCH;
   const middleOf = (box: FlowBox, side: FlowBox[]): number =>
@@ -37,7 +37,7 @@ export function FlowPicture({ preview }: { preview: Preview }): ReactNode {
           <div
             className={clsx(
               "flex min-w-0 flex-1 items-center gap-4 rounded-md border px-3",
-              box.nodes.length > 0 ? "bg-page border-edge" : "border-fill/60 bg-fill/6 border-dashed",
+              box.nodes.length > 0 && !box.added ? "bg-page border-edge" : "border-fill/60 bg-fill/6 border-dashed",
             )}
           >
             {contentOf(box)}
@@ -72,12 +72,13 @@ export function FlowPicture({ preview }: { preview: Preview }): ReactNode {
   );
 }
 
-function Words({ box: { nodes, outcome }, detail }: { box: FlowBox; detail: string }): ReactNode {
+function Words({ box: { nodes, outcome, added }, detail }: { box: FlowBox; detail: string }): ReactNode {
   return (
     <div className="min-w-0 flex-1">
-      <div className="font-medium">
+      <div className="flex items-center gap-2 font-medium">
         {nodes.length === 0 && <Status look={OUTCOMES[outcome]} />}
         {nodes.length > 0 && <Tail>{nodes.length === 1 ? nodes[0] : `${nodes.length} other nodes`}</Tail>}
+        {added && <Badge look={NEW_NODES[added]} />}
       </div>
       <Line muted>{detail}</Line>
     </div>

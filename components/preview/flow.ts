@@ -1,7 +1,7 @@
 import { groupBy } from "@/components/ui/group-by";
 import { OUTCOMES } from "@/components/ui/look";
 import type { Outcome } from "@/lib/api/common";
-import type { PreviewPod } from "@/lib/api/preview";
+import type { NodeLoad, PreviewPod } from "@/lib/api/preview";
 
 /** More nodes than this on one side share its last box. */
 const MOST_NODES = 7;
@@ -11,6 +11,8 @@ export interface FlowBox {
   /** None for the pods that have no place. */
   nodes: string[];
   outcome: Outcome;
+  /** Set for nodes that do not exist yet. */
+  added?: NodeLoad["added"];
   pods: PreviewPod[];
 }
 
@@ -21,22 +23,30 @@ export interface Flow {
   links: { source: FlowBox; target: FlowBox; pods: number }[];
 }
 
-function nodeBoxes(pods: PreviewPod[], nodeOf: (pod: PreviewPod) => string): FlowBox[] {
+/** Nodes that do not exist yet are never hidden in one box with those that do. */
+function nodeBoxes(pods: PreviewPod[], nodeOf: (pod: PreviewPod) => string, added?: FlowBox["added"]): FlowBox[] {
   const boxes = [...groupBy(pods, nodeOf)]
-    .map(([node, members]): FlowBox => ({ key: `node/${node}`, nodes: [node], outcome: "moves", pods: members }))
+    .map(([node, members]): FlowBox => ({ key: `node/${node}`, nodes: [node], outcome: "moves", added, pods: members }))
     .sort((a, b) => b.pods.length - a.pods.length);
   if (boxes.length <= MOST_NODES) return boxes;
   const rest = boxes.splice(MOST_NODES - 1);
   const nodes = rest.flatMap((box) => box.nodes);
-  return [...boxes, { key: "others", nodes, outcome: "moves", pods: rest.flatMap((box) => box.pods) }];
+  return [...boxes, { key: `others/${added}`, nodes, outcome: "moves", added, pods: rest.flatMap((box) => box.pods) }];
 }
 
-export function flowOf(pods: PreviewPod[]): Flow {
+export function flowOf(pods: PreviewPod[], loads: NodeLoad[] = []): Flow {
   const leaving = pods.filter(({ outcome }) => outcome !== "stays");
   const byOutcome = groupBy(leaving, ({ outcome }) => outcome);
   const sources = nodeBoxes(leaving, ({ node }) => node);
+  const addedNodes = new Map(loads.map(({ node, added }) => [node, added]));
+  const moving = groupBy(
+    byOutcome.get("moves") ?? [],
+    ({ target, newNode }) => addedNodes.get(target ?? "") ?? (newNode ? "autoscaled" : undefined),
+  );
   const targets = [
-    ...nodeBoxes(byOutcome.get("moves") ?? [], ({ target }) => target ?? "Another node"),
+    ...([undefined, "supposed", "autoscaled"] as const).flatMap((added) =>
+      nodeBoxes(moving.get(added) ?? [], ({ target }) => target ?? "Another node", added),
+    ),
     ...(Object.keys(OUTCOMES) as Outcome[]).flatMap((outcome) => {
       const members = byOutcome.get(outcome);
       return members && outcome !== "moves" ? [{ key: outcome, nodes: [], outcome, pods: members }] : [];

@@ -2,27 +2,35 @@ import type { ReactNode } from "react";
 import { Fold, Section } from "@/components/ui/section";
 import { count } from "@/lib/api/common";
 import type { Preview } from "@/lib/api/preview";
+import type { Tracked } from "./finding-changes";
 import { Findings } from "./findings";
 import { FlowPicture } from "./flow-picture";
 import { LoadTable } from "./load-table";
 import { PodTables } from "./pod-table";
+import type { PreviewState } from "./queries";
 import { RollPlanSection } from "./roll-plan";
-import { useRequest } from "./use-request";
+import { WayToSafe } from "./way-to-safe";
 import { WorkloadTable } from "./workload-table";
 
-export function PreviewDetails({ preview, isOutdated }: { preview: Preview; isOutdated: boolean }): ReactNode {
-  const [, change] = useRequest();
-  const { findings, roll, workloads } = preview;
+interface Props extends Pick<PreviewState, "fixes"> {
+  preview: Preview;
+  findings: Tracked[];
+  isOutdated: boolean;
+}
+
+export function PreviewDetails({ preview, findings, fixes, isOutdated }: Props): ReactNode {
+  const { roll, workloads } = preview;
   const loads = roll ? preview.loads : preview.loads.filter(({ drained }) => !drained);
   return (
     <div
       aria-busy={isOutdated}
       className="grid grid-cols-1 content-start gap-7 transition-opacity aria-busy:opacity-60"
     >
+      <WayToSafe preview={preview} fixes={fixes} />
       {roll && <RollPlanSection plan={roll} isOutdated={isOutdated} />}
       {findings.length > 0 && (
         <Section title="Findings">
-          <Findings findings={findings} onApply={(option) => change({ [option]: true })} />
+          <Findings findings={findings} impacts={workloads} amendable />
         </Section>
       )}
       {preview.pods.some(({ outcome }) => outcome !== "stays") && (

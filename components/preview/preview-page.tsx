@@ -1,30 +1,36 @@
 "use client";
 
-import { ClipboardList, Link2, Server } from "lucide-react";
+import { ClipboardList, Download, Link2, Server } from "lucide-react";
 import type { ReactNode } from "react";
+import { useApi } from "@/components/api/use-api";
 import { nodesWords } from "@/components/drain/run-phrases";
 import { Page } from "@/components/shell/page";
-import { useClusterName, useSession } from "@/components/shell/use-session";
-import { ButtonLink } from "@/components/ui/button";
+import { useClusterName } from "@/components/shell/use-session";
+import { Button, ButtonLink } from "@/components/ui/button";
 import { CommandLine } from "@/components/ui/command-line";
 import { CopyButton } from "@/components/ui/copy-button";
+import { download } from "@/components/ui/download";
 import { EmptyState } from "@/components/ui/empty-state";
 import { ErrorState } from "@/components/ui/error-state";
 import { Loading } from "@/components/ui/loading";
 import { Section } from "@/components/ui/section";
 import { Segmented } from "@/components/ui/segmented";
-import { commandFor } from "@/lib/api/command";
 import { listed } from "@/lib/api/common";
-import { previewMarkdown } from "@/lib/api/markdown";
-import { OptionsPanel } from "./options-panel";
-import { PreviewDetails } from "./preview-details";
-import { usePreview } from "./queries";
-import { StartButton } from "./start-dialog";
-import { useRequest } from "./use-request";
-import { VerdictCard } from "./verdict";
+import { approvedCommand, previewMarkdown } from "@/lib/api/markdown";
+import type { Finding } from "@/lib/api/preview";
+import { useTracked } from "./finding-changes";
 import { planningWords } from "./finding-labels";
+import { OptionsPanel } from "./options-panel";
 import { ClaimNotices } from "./other-runs";
-import { useRequestLink } from "./use-request-link";
+import { PlanNotice, usePlan } from "./plan-file";
+import { PreviewDetails } from "./preview-details";
+import { type PreviewState, usePreview } from "./queries";
+import { StartButton } from "./start-dialog";
+import { requestPath, useRequest } from "./use-request";
+import { VerdictCard } from "./verdict";
+import { WhatIfNotice, WhatIfPanel } from "./what-if-panel";
+
+const NO_FINDINGS: Finding[] = [];
 
 export function PreviewPage(): ReactNode {
   const [{ nodes }] = useRequest();
@@ -40,45 +46,34 @@ export function PreviewPage(): ReactNode {
 }
 
 function NodesPreview(): ReactNode {
-  const [request, change] = useRequest();
+  const [request] = useRequest();
+  const { context } = useApi();
   const state = usePreview(request);
-  const link = useRequestLink();
-  const cluster = useClusterName();
-  const session = useSession();
-  const context = session?.rehearsal ? undefined : session?.context;
-  const { preview, stage, progress, error, refresh } = state;
-  const { nodes, options } = request;
-  const actions = (
-    <>
-      <Segmented
-        label="Kind of run"
-        value={options.roll ? "roll" : "drain"}
-        choices={{ drain: "Drain", roll: "Roll" }}
-        onChange={(kind) => change({ roll: kind === "roll" })}
-      />
-      <CopyButton icon={Link2} text={link}>
-        <span className="max-sm:sr-only">Copy link</span>
-      </CopyButton>
-      <CopyButton
-        icon={ClipboardList}
-        text={() => (preview ? previewMarkdown(preview, cluster) : "")}
-        denied={stage === "final" ? null : "The preview is not complete yet."}
-      >
-        Copy as Markdown
-      </CopyButton>
-    </>
-  );
+  const { preview, stage, fixes, series, progress, error, refresh, replace } = state;
+  const findings = useTracked(preview?.findings ?? NO_FINDINGS, series);
+  const plan = usePlan(preview);
+  const { nodes, options, assume } = request;
+  const verb = assume?.lose ? "Lose" : options.roll ? "Roll" : "Drain";
   return (
     <Page
-      title={`${options.roll ? "Roll" : "Drain"} ${nodesWords(nodes)}`}
+      title={`${assume ? "What if: " : ""}${verb} ${nodesWords(nodes)}`}
       subtitle={`Preview${nodes.length > 1 ? ` of ${listed(nodes)}` : ""}. Nothing has been changed.`}
-      actions={actions}
+      actions={<Actions {...state} />}
     >
+      <WhatIfNotice whatIf={stage === "outdated" ? undefined : preview?.whatIf} />
+      {plan && <PlanNotice plan={plan} preview={stage === "final" ? preview : undefined} />}
       <ClaimNotices nodes={nodes} />
-      {preview && <VerdictCard {...state} preview={preview} action={<StartButton preview={preview} stage={stage} />} />}
+      {preview && (
+        <VerdictCard
+          {...state}
+          preview={preview}
+          findings={findings}
+          action={<StartButton preview={preview} stage={stage} plan={plan} replace={replace} />}
+        />
+      )}
       <div className="grid grid-cols-1 gap-x-6 gap-y-7 lg:grid-cols-[minmax(0,1fr)_19rem]">
         {preview ? (
-          <PreviewDetails preview={preview} isOutdated={stage === "outdated"} />
+          <PreviewDetails preview={preview} findings={findings} fixes={fixes} isOutdated={stage === "outdated"} />
         ) : error ? (
           <ErrorState error={error} onRetry={refresh} />
         ) : (
@@ -86,13 +81,53 @@ function NodesPreview(): ReactNode {
         )}
         <div className="grid grid-cols-1 content-start gap-7">
           <OptionsPanel bearable={preview?.roll?.bearableParallel} />
-          {preview && (
+          <WhatIfPanel nodes={nodes} />
+          {preview && !assume && !preview.whatIf && (
             <Section title="In a terminal">
-              <CommandLine command={commandFor(preview, context)} />
+              <CommandLine command={approvedCommand(preview, context ?? undefined)} denied={incomplete(stage)} />
             </Section>
           )}
         </div>
       </div>
     </Page>
+  );
+}
+
+const incomplete = (stage: PreviewState["stage"]): string | undefined =>
+  stage === "final" ? undefined : "The preview is not complete yet.";
+
+function Actions({ exact, stage }: PreviewState): ReactNode {
+  const [request, change] = useRequest();
+  const { context } = useApi();
+  const cluster = useClusterName();
+  return (
+    <>
+      <Segmented
+        label="Kind of run"
+        value={request.options.roll ? "roll" : "drain"}
+        choices={{ drain: "Drain", roll: "Roll" }}
+        onChange={(kind) => change({ roll: kind === "roll" })}
+      />
+      {/* From the request, since the address bar shows an edit only a moment later. */}
+      <CopyButton icon={Link2} text={() => location.origin + requestPath(request, context)}>
+        <span className="max-sm:sr-only">Copy link</span>
+      </CopyButton>
+      <CopyButton
+        icon={ClipboardList}
+        text={() => (exact ? previewMarkdown(exact, cluster) : "")}
+        denied={incomplete(stage)}
+      >
+        <span>
+          <span className="max-sm:sr-only">Copy as</span> Markdown
+        </span>
+      </CopyButton>
+      <Button
+        icon={Download}
+        denied={request.assume ? "A what-if is no plan: no run can start from it." : incomplete(stage)}
+        onClick={() => download("sluice-plan.json", `${JSON.stringify(exact, null, 2)}\n`, "application/json")}
+      >
+        <span className="max-sm:sr-only">Download plan</span>
+      </Button>
+    </>
   );
 }

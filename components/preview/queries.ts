@@ -1,31 +1,37 @@
-import { keepPreviousData, useMutation, type UseMutationResult, useQuery, useQueryClient } from "@tanstack/react-query";
-import { useRouter } from "next/navigation";
-import { useState } from "react";
-import { hasCode, withParams } from "@/components/api/http";
-import { runPath } from "@/components/api/paths";
+import { keepPreviousData, skipToken, useQuery, useQueryClient, type UseQueryResult } from "@tanstack/react-query";
+import { useEffect, useMemo, useRef, useState } from "react";
+import { isPassing, type Params, randomKey, withParams } from "@/components/api/http";
 import { useApi } from "@/components/api/use-api";
+import { useLiveQuery } from "@/components/api/use-live-query";
 import type { PlanProgress, Preview } from "@/lib/api/preview";
-import type { DrainRequest } from "@/lib/api/runs";
 import type { Request } from "./use-request";
 
-/** A preview costs the API server a dry run for each pod, so it is made only on request, and never reused. */
+/** A preview costs the API server a dry run for each pod, so neither time nor a window's focus calls for another. */
 const ON_REQUEST = { staleTime: Infinity, gcTime: 0 };
+const PROGRESS_MS = 500;
+const RETRY_MS = 3000;
 
 export interface PreviewState {
+  /** With the latest fixes, which may be those of an earlier answer. */
   preview?: Preview;
+  /** With its own fixes or with none. */
+  exact?: Preview;
   /** `outdated`: it answers the request before this one. `checking` and `unchecked` lack the server's dry run. */
   stage: "outdated" | "checking" | "unchecked" | "final";
+  /** `behind`: the cluster has changed, and the next answer is on its way. */
+  following?: "live" | "behind" | "lost";
+  /** Set until the fixes for this very answer are there. */
+  fixes?: "trying" | Error;
+  /** Answers of one series differ only because the cluster did. */
+  series: string;
   /** Of a roll that is being planned. */
   progress?: PlanProgress;
   error: Error | null;
   madeAt: number;
   refresh: () => void;
+  /** Takes a newer answer that came another way. */
+  replace: (preview: Preview) => void;
 }
-
-const PROGRESS_MS = 500;
-
-/** Not `randomUUID`, which a page lacks when it is served without TLS. */
-const newTrack = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 function usePlanProgress(track: string | undefined): PlanProgress | undefined {
   const api = useApi();
@@ -39,60 +45,106 @@ function usePlanProgress(track: string | undefined): PlanProgress | undefined {
   return data?.progress ?? undefined;
 }
 
-/** The simulated answer at once, then the one that includes the API server's check. */
+/**
+ * Asks again whenever `version` changes, and not at all without one. A request under way is let finish first, or a busy
+ * cluster would never get an answer.
+ */
+function useFollowing(
+  queryKey: unknown[],
+  version: string | number | undefined,
+  ask: (signal: AbortSignal) => Promise<Preview>,
+): UseQueryResult<Preview> {
+  const asked = useRef(version);
+  const query = useQuery({
+    queryKey,
+    queryFn: ({ signal }) => {
+      asked.current = version;
+      return ask(signal);
+    },
+    enabled: version !== undefined,
+    refetchInterval: ({ state }) => isPassing(state.error) && RETRY_MS,
+    ...ON_REQUEST,
+  });
+  const { isFetching, refetch } = query;
+  useEffect(() => {
+    if (version !== undefined && !isFetching && asked.current !== version) void refetch({ cancelRefetch: false });
+  }, [version, isFetching, refetch]);
+  return query;
+}
+
+/** A finding's command waits for its fixes, since a tried one may take its place. */
+function withFixes(preview: Preview, advised: Preview | undefined): Preview {
+  if (preview.verdict === "safe") return preview;
+  const known = new Map(advised?.findings.map((finding) => [finding.id, finding]));
+  const findings = preview.findings.map((finding) => {
+    const { command, fixes } = known.get(finding.id) ?? {};
+    return { ...finding, command, fixes };
+  });
+  return { ...preview, findings, needs: advised?.needs, wayToSafe: advised?.wayToSafe };
+}
+
+/**
+ * The simulated answer at once, then the one with the API server's check, then its fixes. The last two are asked for
+ * again whenever the server says that what the preview rests on has changed.
+ */
 export function usePreview(request: Request): PreviewState {
   const api = useApi();
   const client = useQueryClient();
   const [track, setTrack] = useState<string>();
-  function ask(serverCheck: boolean, signal: AbortSignal): Promise<Preview> {
-    const name = request.options.roll ? newTrack() : undefined;
+  function ask(params: Params, signal: AbortSignal): Promise<Preview> {
+    const name = request.options.roll ? randomKey() : undefined;
     setTrack(name);
-    return api.post(
-      withParams("/api/previews", { serverCheck: serverCheck ? undefined : "false", track: name }),
-      request,
-      signal,
-    );
+    return api.post(withParams("/api/previews", { ...params, fixes: false, track: name }), request, signal);
   }
+  const changes = useLiveQuery({
+    path: withParams("/api/previews/changes", { nodes: request.nodes.toSorted().join() }),
+    apply: (_: string | undefined, { basis }: { basis: string }) => basis,
+  });
   const simulated = useQuery({
     queryKey: ["preview", "simulated", api.context, request],
-    queryFn: ({ signal }) => ask(false, signal),
+    queryFn: ({ signal }) => ask({ serverCheck: false }, signal),
     placeholderData: keepPreviousData,
+    refetchInterval: ({ state }) => isPassing(state.error) && RETRY_MS,
     ...ON_REQUEST,
   });
   const isCurrent = simulated.isSuccess && !simulated.isFetching;
-  const needsCheck = simulated.data?.serverCheck === "not-asked";
-  const checked = useQuery({
-    queryKey: ["preview", "checked", api.context, request, simulated.dataUpdatedAt],
-    queryFn: ({ signal }) => ask(true, signal),
-    enabled: isCurrent && needsCheck,
-    ...ON_REQUEST,
-  });
-  const isFinal = !needsCheck || checked.isSuccess;
-  const progress = usePlanProgress(simulated.isFetching || checked.isFetching ? track : undefined);
+  const keyOf = (step: string): unknown[] => ["preview", step, api.context, request, simulated.dataUpdatedAt];
+  // It waits for the first digest, so that no change can fall between the two.
+  const basis = changes.value ?? changes.error?.name;
+  const checked = useFollowing(keyOf("checked"), isCurrent ? basis : undefined, (signal) => ask({}, signal));
+  const answer = simulated.isError ? undefined : (checked.data ?? simulated.data);
+  const wantsFixes = isCurrent && checked.isSuccess && checked.data.verdict !== "safe";
+  const advised = useFollowing(keyOf("fixes"), wantsFixes ? checked.dataUpdatedAt : undefined, (signal) =>
+    api.post("/api/previews/fixes", request, signal),
+  );
+  const hasFixes = !advised.isFetching && advised.dataUpdatedAt >= checked.dataUpdatedAt && advised.isSuccess;
+  const preview = useMemo(() => answer && withFixes(answer, advised.data), [answer, advised.data]);
+
+  const isChecked = answer?.serverCheck !== "not-asked";
+  const stage = !isCurrent ? "outdated" : checked.isError ? "unchecked" : isChecked ? "final" : "checking";
   return {
-    progress,
-    preview: simulated.isError ? undefined : (checked.data ?? simulated.data),
-    stage: !isCurrent ? "outdated" : isFinal ? "final" : checked.isError ? "unchecked" : "checking",
+    preview,
+    exact: hasFixes ? preview : answer,
+    stage,
+    following: checked.data && (changes.error ? "lost" : checked.isFetching ? "behind" : "live"),
+    fixes: hasFixes || answer?.verdict === "safe" ? undefined : (advised.error ?? checked.error ?? "trying"),
+    series: `${simulated.dataUpdatedAt} ${checked.data !== undefined}`,
+    progress: usePlanProgress(stage !== "final" && (simulated.isFetching || checked.isFetching) ? track : undefined),
     error: simulated.error ?? checked.error,
-    madeAt: simulated.dataUpdatedAt,
+    madeAt: Math.max(simulated.dataUpdatedAt, checked.dataUpdatedAt),
     refresh: () => void client.invalidateQueries({ queryKey: ["preview", "simulated"] }),
+    replace: (newer) => void client.setQueryData(keyOf("checked"), newer),
   };
 }
 
-/** Starts the run and opens its page. If the server found something new, its preview replaces the one on screen. */
-export function useStartRun(request: Request): UseMutationResult<{ id: string }, Error, DrainRequest> {
-  const api = useApi();
+const SHOWN = ["preview", "shown"];
+
+/** Hands the page's answer to its dialog, which is held apart from the page. */
+export function useShare(preview: Preview): void {
   const client = useQueryClient();
-  const router = useRouter();
-  return useMutation({
-    mutationFn: (body) => api.post<{ id: string }>("/api/drains", body),
-    onSuccess: ({ id }) => {
-      void client.invalidateQueries({ queryKey: ["polled"] });
-      router.push(api.url(runPath(id)));
-    },
-    onError: (error) => {
-      if (!hasCode(error, "unaccepted")) return;
-      client.setQueryData(["preview", "simulated", api.context, request], error.details.preview);
-    },
-  });
+  useEffect(() => void client.setQueryData(SHOWN, preview), [client, preview]);
+  useShared();
 }
+
+export const useShared = (): Preview | undefined =>
+  useQuery<Preview>({ queryKey: SHOWN, queryFn: skipToken, structuralSharing: false, gcTime: 0 }).data;

@@ -1,4 +1,3 @@
-import { useQueryClient } from "@tanstack/react-query";
 import { useState, type ReactNode } from "react";
 import { hasCode } from "@/components/api/http";
 import { nodesWords } from "@/components/drain/run-phrases";
@@ -14,9 +13,10 @@ import { count } from "@/lib/api/common";
 import type { Session } from "@/lib/api/nodes";
 import type { Preview } from "@/lib/api/preview";
 import { useAcceptance } from "./acceptance";
-import { missingOption, needsAcceptance } from "./finding-labels";
+import { missingOption } from "./finding-labels";
 import { ClaimNotices, givesWay, QueueNotice, useClaims, useRunAhead, type Claim } from "./other-runs";
-import type { PreviewState } from "./queries";
+import type { OpenPlan } from "./plan-file";
+import { type PreviewState, useShare, useShared } from "./queries";
 import { defaultWhen, timingOf } from "./schedule";
 import { ScheduleFields } from "./schedule-fields";
 import { consequence, StartSummary } from "./start-summary";
@@ -36,7 +36,7 @@ const heldBy = (claims: Claim[]): string | undefined =>
     .map(({ id }) => `Run ${id} has claimed it: wait for that run, or cancel it.`)[0];
 
 /** Why this preview cannot be started, whatever is ticked. */
-function useObstacle({ nodes, options, pods, findings }: Preview): string | undefined {
+function useObstacle({ nodes, options, pods, findings, whatIf }: Preview): string | undefined {
   const taken = pods.filter(({ outcome }) => outcome !== "stays");
   const denied = useDenial(
     [
@@ -49,10 +49,18 @@ function useObstacle({ nodes, options, pods, findings }: Preview): string | unde
   const staleness = useStaleness();
   const unread = useNodes().value ? undefined : "The cluster is still being read.";
   const claims = useClaims(nodes);
+  if (whatIf) return "No run starts from a what-if: make the change, and go back to the real cluster.";
   return denied ?? staleness?.title ?? unread ?? heldBy(claims) ?? missingOption(findings);
 }
 
-export function StartButton({ preview, stage }: { preview: Preview; stage: PreviewState["stage"] }): ReactNode {
+interface Props extends Pick<PreviewState, "replace"> {
+  preview: Preview;
+  plan?: OpenPlan;
+}
+
+export function StartButton({ stage, ...props }: Props & Pick<PreviewState, "stage">): ReactNode {
+  const { preview, plan } = props;
+  useShare(preview);
   const session = useSession();
   const [{ nodes }] = useRequest();
   const isBlocked = preview.verdict === "blocked";
@@ -60,9 +68,9 @@ export function StartButton({ preview, stage }: { preview: Preview; stage: Previ
     <DialogButton
       variant={isBlocked ? "secondary" : "primary"}
       size="large"
-      denied={useObstacle(preview) ?? NOT_FINAL[stage]}
+      denied={useObstacle(preview) ?? plan?.refusal ?? NOT_FINAL[stage]}
       className="max-sm:w-full"
-      dialog={session && <StartDialog nodes={nodes} shown={preview} session={session} />}
+      dialog={session && <StartDialog {...props} nodes={nodes} session={session} />}
     >
       {preview.options.roll ? "Start roll" : "Drain"}
       {isBlocked && " anyway"}…
@@ -70,12 +78,15 @@ export function StartButton({ preview, stage }: { preview: Preview; stage: Previ
   );
 }
 
-function StartDialog({ nodes, shown, session }: { nodes: string[]; shown: Preview; session: Session }): ReactNode {
-  const client = useQueryClient();
+/** Its cluster, nodes and options are those that it opened with. What follows from them is kept as current as the page. */
+function StartDialog(props: Props & { nodes: string[]; session: Session }): ReactNode {
+  const { nodes, preview: opened, plan, session, replace } = props;
   const start = useStart();
-  // Only the server's refusal replaces the preview, and the person then confirms anew.
-  const [{ preview, earlier }, setPreviews] = useState<{ preview: Preview; earlier?: Preview }>({ preview: shown });
-  const acceptance = useAcceptance(preview.findings.filter(needsAcceptance));
+  const preview = useShared() ?? opened;
+  const acceptance = useAcceptance(preview.findings, plan?.accept);
+  const stepsOf = (each: Preview): string => JSON.stringify(batchesOf(each));
+  const [agreedSteps, setAgreedSteps] = useState(stepsOf(opened));
+  const hasAgreed = agreedSteps === stepsOf(preview);
   const [when, setWhen] = useState(defaultWhen);
   const timing = timingOf(when, useClock());
   const claims = useClaims(nodes);
@@ -93,6 +104,7 @@ function StartDialog({ nodes, shown, session }: { nodes: string[]; shown: Previe
       reason: textOf(form, "reason") || undefined,
       accept: acceptance.accept,
       acceptListedOnly: true,
+      cluster: opened.cluster?.uid,
       schedule: timing.schedule,
       takeOver: takesOver.length > 0,
       confirmed: { batches: batchesOf(preview), takesOver },
@@ -100,10 +112,7 @@ function StartDialog({ nodes, shown, session }: { nodes: string[]; shown: Previe
     try {
       await start(request, stop);
     } catch (error) {
-      if (hasCode(error, "unaccepted")) {
-        setPreviews({ preview: error.details.preview as Preview, earlier: preview });
-        void client.invalidateQueries({ queryKey: ["preview", "simulated"] });
-      }
+      if (hasCode(error, "unaccepted")) replace(error.details.preview as Preview);
       throw error;
     }
   }
@@ -118,12 +127,20 @@ function StartDialog({ nodes, shown, session }: { nodes: string[]; shown: Previe
       submit={{
         children: waits ? `${waits} ${verb.toLowerCase()}` : `${verb} ${count(preview.nodes.length, "node")}`,
         variant: preview.verdict === "safe" ? "primary" : "danger",
-        denied: obstacle ?? acceptance.denied ?? timing.problem ?? (isTaking ? null : "Tick the take-over first."),
+        denied: obstacle ?? (hasAgreed ? null : "Tick the changed steps first.") ?? acceptance.denied ?? timing.problem ?? (isTaking ? null : "Tick the take-over first."),
       }}
     >
-      <StartSummary session={session} preview={preview} earlier={earlier} />
+      <StartSummary session={session} preview={preview} earlier={opened} />
       <ReasonField hint={`Optional. Kept in the history and on the node, under the name ${session.user}.`} />
       {acceptance.list}
+      {(!hasAgreed || agreedSteps !== stepsOf(opened)) && (
+        <CheckField
+          label="Go by the changed steps"
+          hint="The cluster has changed since this dialog opened, and the roll's steps with it."
+          checked={hasAgreed}
+          onChange={(on) => setAgreedSteps(on ? stepsOf(preview) : "")}
+        />
+      )}
       <ScheduleFields when={when} timing={timing} onChange={setWhen} />
       {ahead && <QueueNotice run={ahead} />}
       <ClaimNotices nodes={nodes} />

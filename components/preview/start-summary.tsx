@@ -46,14 +46,14 @@ const warningsOf = ({
 interface Props {
   session: Session;
   preview: Preview;
-  /** The preview that this one replaced, when the server found that it no longer held. */
-  earlier?: Preview;
+  /** The one that the dialog opened with. */
+  earlier: Preview;
 }
 
 /** Where the run will act, on which nodes in which order, and with which liberties. */
 export function StartSummary({ session, preview, earlier }: Props): ReactNode {
   const { options, nodes } = preview;
-  const before = earlier && batchesOf(earlier);
+  const before = batchesOf(earlier);
   const warnings = warningsOf(options);
   return (
     <>
@@ -68,13 +68,13 @@ export function StartSummary({ session, preview, earlier }: Props): ReactNode {
       {nodes.length > (options.roll ? 1 : FEW) && (
         <ScrollList label={options.roll ? "Steps" : "Nodes"}>
           {batchesOf(preview).map((batch, index) => {
-            const was = before && (before[index]?.join(", ") ?? "no such step");
+            const was = before[index]?.join(", ") ?? "no such step";
             return (
               <li key={index} className="flex gap-3">
                 {options.roll && <span className="text-muted w-12 shrink-0 tabular-nums">Step {index + 1}</span>}
                 <div className="min-w-0">
                   <Name of={batch.join(", ")} />
-                  {was && was !== batch.join(", ") && (
+                  {was !== batch.join(", ") && (
                     <p className="text-warn text-xs font-medium">Changed from {was}</p>
                   )}
                 </div>

@@ -1,7 +1,7 @@
 "use client";
 
 import { usePathname } from "next/navigation";
-import type { ReactNode } from "react";
+import type { MouseEvent, ReactNode } from "react";
 import { useNodes } from "@/components/nodes/queries";
 import { Link } from "@/components/ui/link";
 import { LastHeard } from "@/components/ui/time";
@@ -17,12 +17,20 @@ import { useUnknownContext } from "./use-session";
 
 const WIDTH = "mx-auto w-full max-w-340 px-4 md:px-6";
 
+/** Leaves the address alone, whose fragment may hold a what-if. */
+function skipToContent(event: MouseEvent): void {
+  event.preventDefault();
+  document.querySelector("main")?.focus();
+}
+
 export function Shell({ isRehearsal, children }: { isRehearsal: boolean; children: ReactNode }): ReactNode {
-  const inHistory = /^\/(history|drains)/.test(usePathname());
+  const pathname = usePathname();
+  const inHistory = /^\/(history|drains)/.test(pathname);
+  const inReadiness = pathname === "/readiness";
   return (
     <>
       <header className="bg-surface sticky top-0 z-30 border-b">
-        <a href="#main" className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only">
+        <a href="#main" onClick={skipToContent} className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only">
           Skip to content
         </a>
         <div className={`${WIDTH} flex items-center gap-x-3 max-md:flex-wrap`}>
@@ -40,7 +48,8 @@ export function Shell({ isRehearsal, children }: { isRehearsal: boolean; childre
             {isRehearsal && <RehearsalBadge />}
           </div>
           <nav aria-label="Main" className="flex h-10 shrink-0 max-md:-ml-2 md:ml-2 md:h-12">
-            <Tab href="/" label="Nodes" isCurrent={!inHistory} />
+            <Tab href="/" label="Nodes" isCurrent={!inHistory && !inReadiness} />
+<Tab href="/readiness" label="Readiness" isCurrent={inReadiness} />
             <Tab href="/history" label="History" isCurrent={inHistory} />
           </nav>
           <div className="flex min-w-0 flex-1 items-center justify-end gap-1.5 md:min-w-64">

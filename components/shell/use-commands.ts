@@ -1,4 +1,4 @@
-import { Activity, Boxes, Eye, History, LayoutGrid, type LucideIcon, Server, SunMoon } from "lucide-react";
+import { Activity, Boxes, Eye, History, LayoutGrid, ListChecks, type LucideIcon, Server, SunMoon } from "lucide-react";
 import { useRouter } from "next/navigation";
 import { useTheme } from "next-themes";
 import { nodePath, previewPath, runPath } from "@/components/api/paths";
@@ -36,7 +36,7 @@ export function useCommands(search: string): [string, Command[]][] {
   });
   const groups: Record<string, Command[]> = {
     Running: useActiveRuns().map((run) => go(`Watch: ${runTitle(run)}`, Activity, runPath(run.id))),
-    Pages: [go("Nodes", Server, "/"), go("Node map", LayoutGrid, "/?view=map"), go("History", History, "/history")],
+    Pages: [go("Nodes", Server, "/"), go("Node map", LayoutGrid, "/?view=map"), go("Readiness", ListChecks, "/readiness"), go("History", History, "/history")],
     Preview: nodes.map(({ name }) => go(`Preview draining ${name}`, Eye, previewPath([name]))),
     Nodes: nodes.map(({ name }) => go(`Open ${name}`, Server, nodePath(name))),
     Clusters: (session?.contexts ?? [])

@@ -5,6 +5,7 @@ import type { ReactNode } from "react";
 interface Props {
   checked: boolean | "indeterminate";
   onChange: (checked: boolean) => void;
+  disabled?: boolean;
   "aria-label"?: string;
 }
 
@@ -12,7 +13,7 @@ export function Checkbox({ onChange, ...props }: Props): ReactNode {
   return (
     <Primitive.Root
       onCheckedChange={(checked) => onChange(checked === true)}
-      className="group relative z-1 -m-1 flex size-6 shrink-0 items-center justify-center rounded-md -outline-offset-2"
+      className="group relative z-1 -m-1 flex size-6 shrink-0 items-center justify-center rounded-md -outline-offset-2 disabled:opacity-40"
       {...props}
     >
       <span className="border-control bg-surface text-page group-not-data-[state=unchecked]:border-accent group-not-data-[state=unchecked]:bg-accent flex size-4 items-center justify-center rounded border">

@@ -6,14 +6,20 @@ import { CopyButton } from "./copy-button";
 /** Beyond this, only the copy is whole: a roll's command can name thousands of nodes. */
 const SHOWN_CHARACTERS = 600;
 
-export function CommandLine({ denied, ...props }: { command: string; denied?: string | false }): ReactNode {
+interface Props {
+ command: string;
+ what?: string;
+ denied?: string | false;
+}
+
+export function CommandLine({ denied, what = "command", ...props }: Props): ReactNode {
   const command = inContext(props.command, useApi().context);
   return (
     <div className="bg-raised relative flex items-start gap-2 rounded-md pl-3">
       <code className="min-w-0 flex-1 py-1.5 font-mono text-xs leading-5 whitespace-pre-wrap">
         {command.length > SHOWN_CHARACTERS ? `${command.slice(0, SHOWN_CHARACTERS)}…` : command}
       </code>
-      <CopyButton text={() => command} denied={denied || null} variant="ghost" size="icon" aria-label="Copy command" />
+      <CopyButton text={() => command} denied={denied || null} variant="ghost" size="icon" aria-label={`Copy ${what}`} />
     </div>
   );
 }

@@ -7,6 +7,7 @@ import {
   type LucideIcon,
   Minus,
   OctagonX,
+  Plus,
   TriangleAlert,
   Undo2,
 } from "lucide-react";
@@ -38,3 +39,9 @@ export const OUTCOMES: Record<Outcome, Look> = {
   moves: { label: "Moves", tone: "accent", icon: ArrowRight },
   stays: { label: "Stays", tone: "neutral", icon: Minus },
 };
+
+/** Nodes that do not exist yet. */
+export const NEW_NODES = {
+  supposed: { label: "Supposed", tone: "accent", icon: Plus },
+  autoscaled: { label: "New node", tone: "accent", icon: Plus },
+} satisfies Record<string, Look>;

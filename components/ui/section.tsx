@@ -1,6 +1,6 @@
 import { ChevronRight } from "lucide-react";
 import { Collapsible } from "radix-ui";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 
 interface Props {
   title: string;
@@ -25,14 +25,17 @@ export function Section({ title, note, action, children }: Props): ReactNode {
 }
 
 interface FoldProps {
-  label: string;
+  label: ReactNode;
+  /** It also opens when this comes true later. Only a person closes it. */
   defaultOpen?: boolean;
   children: ReactNode;
 }
 
-export function Fold({ label, defaultOpen, children }: FoldProps): ReactNode {
+export function Fold({ label, defaultOpen = false, children }: FoldProps): ReactNode {
+  const [{ open, asked }, setState] = useState({ open: defaultOpen, asked: defaultOpen });
+  if (asked !== defaultOpen) setState({ open: open || defaultOpen, asked: defaultOpen });
   return (
-    <Collapsible.Root defaultOpen={defaultOpen} className="grid grid-cols-1">
+    <Collapsible.Root open={open} onOpenChange={(open) => setState({ open, asked })} className="grid grid-cols-1">
       <Collapsible.Trigger className="group text-muted hover:text-ink flex min-h-6 items-center gap-1 justify-self-start rounded text-left font-medium">
         <ChevronRight className="transition-transform group-aria-expanded:rotate-90" />
         {label}

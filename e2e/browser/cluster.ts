@@ -60,3 +60,9 @@ export async function holdRequest(page: Page, url: RegExp) {
   });
   return { arrived, release };
 }
+
+/** Keeps word of changes from the preview, so that only the server's refusal can tell of them. */
+export const freezePreview = (page: Page) =>
+  page.route(/\/api\/previews\/changes/, (route) =>
+    route.fulfill({ contentType: "text/event-stream", body: `data: {"basis":"frozen"}\n\n` }),
+  );

@@ -7,7 +7,7 @@ import { temporaryFolder } from "@/e2e/support/sluice";
 import { type Sandbox, startSandbox } from "@/sandbox/sandbox";
 import { deployment, HOSTNAME, node, nodes } from "@/test/builders";
 import { audit } from "./audit";
-import { appsOn, HELD_WEB, holdRequest, isCordoned, noteOn, on, post, restart, startRun } from "./cluster";
+import { appsOn, freezePreview, HELD_WEB, holdRequest, isCordoned, noteOn, on, post, restart, startRun } from "./cluster";
 import { test } from "./fixtures";
 
 /** The first context is the current one. */
@@ -105,6 +105,7 @@ test("a roll starts with the steps that were shown, and not at all once it is st
     [deployment("web", ["a", "c"], { cpu: "1500m" }), deployment("api", ["b", "c"], { cpu: "1500m" })],
   );
   const sluice = await serve(on(sandbox));
+  await freezePreview(ui.page);
   await ui.open(sluice, "/preview?nodes=a,b&roll=true&parallel=2&disableEviction=true");
   await ui.preview.start.click();
   await ui.dialog.tickAll();
@@ -126,6 +127,7 @@ test("a roll starts with the steps that were shown, and not at all once it is st
   await ui.dialog.submit.click();
   await expect(steps).toHaveText([/Step 1[ab]Changed from (a, b|b, a)/, /Step 2[ab]Changed from no such step/]);
   expect((await (await sluice.fetch("/api/drains")).json()).drains).toEqual([]);
+  await expect(ui.dialog.submit).toHaveAccessibleDescription("Tick the changed steps first.");
 
   const order = (await steps.allTextContents()).map((text) => text.replace(/Step (\d)(\w).*/, "$1$2"));
   await ui.dialog.tickAll();

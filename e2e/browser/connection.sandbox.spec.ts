@@ -44,7 +44,7 @@ test("nothing is called safe or can start before the API server's check, or on s
   const sluice = await serve(["--kubeconfig", proxy.kubeconfig]);
   let answer = (): void => {};
   const held = new Promise<void>((resolve) => (answer = resolve));
-  await ui.page.route(/\/api\/previews(?!.*serverCheck)/, (route) => held.then(() => route.continue()));
+  await ui.page.route(/\/api\/previews\?(?!.*serverCheck)/, (route) => held.then(() => route.continue()));
 
   await ui.open(sluice, "/preview?nodes=a");
   await expect(ui.row("Pods", "web-")).toContainText("Moves to b");

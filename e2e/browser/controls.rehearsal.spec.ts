@@ -112,7 +112,7 @@ test("on a phone names are whole, the table sorts, and Tab stays in sight", asyn
   await ui.open(sluice, "/");
   await expect(ui.main).toContainText(/Headroom75%\s*6 CPU/);
   await expect(ui.nodes.names.first()).toHaveCSS("font-variant-ligatures", "none");
-  expect(await isCut(ui.page.getByRole("link", { name: idle, exact: true }))).toBe(false);
+  expect(await isCut(ui.nodes.names.first())).toBe(false);
   expect(await isCut(ui.page.getByRole("link", { name: zone }))).toBe(false);
 
   await ui.button("Sort: Node").click();
@@ -122,5 +122,5 @@ test("on a phone names are whole, the table sorts, and Tab stays in sight", asyn
   await expect(ui.nodes.table.getByRole("columnheader").getByRole("button")).toHaveText(["Node", "Status"]);
 
   await ui.nodes.show("Map");
-  expect(await isCut(ui.page.getByRole("link", { name: idle, exact: true }))).toBe(false);
+  expect(await isCut(ui.nodes.tiles.getByRole("link", { name: idle, exact: true }))).toBe(false);
 });

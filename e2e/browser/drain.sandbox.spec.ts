@@ -1,10 +1,9 @@
-import { readFile } from "node:fs/promises";
 import { expect } from "@playwright/test";
 import { Observer } from "@/e2e/support/observer";
 import { NODES } from "@/sandbox/paths";
 import { budget, daemonSet, deployment, HOSTNAME, nodes } from "@/test/builders";
 import { audit } from "./audit";
-import { appsOn, HELD_WEB, isCordoned, untilReadyOn, liftBudget, on } from "./cluster";
+import { appsOn, freezePreview, HELD_WEB, isCordoned, untilReadyOn, liftBudget, on } from "./cluster";
 import { test, watchForProblems } from "./fixtures";
 import { Dashboard } from "./pages/dashboard";
 
@@ -52,9 +51,7 @@ test("three clicks drain a node, and its budget of one is never exceeded", async
     await ui.run.compare();
     await expect(ui.main).toContainText("3 of 3 outcomes as predicted");
     await ui.button("Export").click();
-    const download = ui.page.waitForEvent("download");
-    await ui.page.getByRole("menuitem", { name: "Markdown" }).click();
-    expect(await readFile(await (await download).path(), "utf8")).toContain("Kernel patch");
+    expect(await ui.downloaded(ui.page.getByRole("menuitem", { name: "Markdown" }))).toContain("Kernel patch");
   });
 });
 
@@ -67,6 +64,7 @@ test("a risk has to be ticked, also one that appears late, and its outage is tim
   expectedErrors.push(/status of 409/);
   await sandbox.load(nodes("a", "b"), deployment("cart", ["a"]));
   const sluice = await serve(on(sandbox));
+  await freezePreview(ui.page);
   await ui.open(sluice, "/preview?nodes=a");
   await expect(ui.preview.verdict).toHaveText("Risky");
   await ui.preview.start.click();

@@ -83,7 +83,7 @@ test("a roll that takes long to plan shows how far the planning is", async ({ ui
   const sluice = await serveSnapshot(node("a"), node("b"), node("c"));
   const trackOf = (route: Route) => new URL(route.request().url()).searchParams.get("track");
   let held: Route | undefined;
-  await ui.page.route("**/api/previews?*", (route) => void (held = route));
+  await ui.page.route("**/api/previews?*", (route) => (held ? route.continue() : void (held = route)));
   await ui.page.route("**/api/previews/progress?*", (route) =>
     held && trackOf(held) === trackOf(route)
       ? route.fulfill({ json: { progress: { done: 2, total: 3 } } })

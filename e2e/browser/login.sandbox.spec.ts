@@ -140,15 +140,20 @@ test("a login without rights shows nothing of the cluster", async ({ browser }) 
   const open = /^\/api\/(healthz|readyz|openapi\.json|session(\/sign-out)?)$/;
   const bodies: Record<string, object> = {
     "/api/previews": { nodes: ["b"] },
+    "/api/previews/fixes": { nodes: ["b"] },
     "/api/drains": { nodes: ["b"] },
     "/api/drains/call-off": { key: "any-key-1" },
     "/api/drains/b/nodes/b/exec": { exitStatus: 0 },
     "/api/drains/b/attendant": { holder: "any" },
   };
+  const queries: Record<string, Record<string, string>> = {
+    "/api/previews/progress": { track: "any" },
+    "/api/previews/changes": { nodes: "b" },
+  };
   for (const [template, methods] of Object.entries<object>(paths).filter(([path]) => !open.test(path))) {
     const path = template.replace(/{(action|wayOut)}/, "skip").replace(/{\w+}/g, "b");
     for (const method of Object.keys(methods)) {
-      const params = path === "/api/previews/progress" ? { track: "any" } : undefined;
+      const params = queries[path];
       const reply = await api.fetch(path, { method, params, data: method === "post" ? bodies[path] : undefined });
       expect([method, path, reply.status()]).toEqual([method, path, 403]);
     }

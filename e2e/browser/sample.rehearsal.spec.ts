@@ -14,7 +14,7 @@ test("nodes can be searched, filtered, sorted and selected, and the URL keeps it
   await expect(ui.nodes.row("general-a1")).toContainText("Safe");
   await expect(ui.nodes.row("general-b1")).toContainText(/Risky.*checkout/);
   await expect(ui.nodes.row("data-c1")).toContainText("Blocked");
-  await expect(ui.page.getByRole("region", { name: "Could I lose a whole zone?" }).getByRole("link")).toHaveCount(3);
+  await expect(ui.page.getByRole("region", { name: "Could I drain a whole zone?" }).getByRole("link")).toHaveCount(3);
 
   await ui.nodes.selector.fill("pool in (");
   await expect(ui.page.getByRole("search").getByRole("alert")).toContainText("not a label selector");
@@ -62,10 +62,13 @@ test("one click applies a remedy, and the link, the command and the Markdown fol
   await audit(ui.page);
   expect(await ui.copied(ui.button("Copy as Markdown"))).toMatch(/^#[^]*checkout/);
 
-  await ui.preview.finding("checkout").getByRole("button", { name: "Start a replacement first" }).click();
+  const command = ui.page.getByRole("region", { name: "In a terminal" }).getByRole("button");
+  expect(await ui.copied(command)).toMatch(/^sluice drain general-b1 --accept outage-\w+$/);
+  await expect(ui.preview.way).toContainText("Then it is safe.");
+  await expect(ui.preview.finding("checkout")).not.toContainText("--");
+  await ui.preview.finding("checkout").getByRole("button", { name: "Turn on Surge" }).click();
   await expect(ui.preview.verdict).toHaveText("Safe");
   await expect(checkout).toContainText(["checkout", "1", "1", "1", "by surge"]);
-  const command = ui.page.getByRole("region", { name: "In a terminal" }).getByRole("button");
   expect(await ui.copied(command)).toBe("sluice drain general-b1 --surge");
 
   await expect(ui.page).toHaveURL(/surge=true/);

@@ -1,3 +1,4 @@
+import { readFile } from "node:fs/promises";
 import { expect, type Locator, type Page } from "@playwright/test";
 import type { ServedSluice } from "@/e2e/support/sluice";
 import { DialogBox } from "./dialog";
@@ -49,7 +50,7 @@ export class Dashboard {
     return this.page.getByRole("table", { name: table, exact: true }).getByRole("row").filter({ hasText: text });
   }
 
-  async goTo(tab: "Nodes" | "History"): Promise<void> {
+  async goTo(tab: "Nodes" | "Readiness" | "History"): Promise<void> {
     await this.header.getByRole("navigation").getByRole("link", { name: tab }).click();
     await expect(this.page.getByRole("heading", { level: 1 })).toHaveText(tab);
   }
@@ -60,6 +61,19 @@ export class Dashboard {
     const read = (): Promise<string> => this.page.evaluate(() => navigator.clipboard.readText());
     await expect.poll(read).not.toBe("");
     return read();
+  }
+
+  /** The text of the file that a button saves. */
+  async downloaded(button: Locator): Promise<string> {
+    const download = this.page.waitForEvent("download");
+    await button.click();
+    return readFile(await (await download).path(), "utf8");
+  }
+
+  async openPlan(name: string, text: string): Promise<void> {
+    const chooser = this.page.waitForEvent("filechooser");
+    await this.button("Open a plan").click();
+    await (await chooser).setFiles({ name, mimeType: "application/json", buffer: Buffer.from(text) });
   }
 
   /** Presses Tab until the focus is on `target`. */

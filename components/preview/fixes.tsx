@@ -1,0 +1,108 @@
+import { ArrowRight, FlaskConical, Wand } from "lucide-react";
+import type { ReactNode } from "react";
+import { Button } from "@/components/ui/button";
+import { CommandLine } from "@/components/ui/command-line";
+import { VERDICTS } from "@/components/ui/look";
+import { Fold } from "@/components/ui/section";
+import { Badge } from "@/components/ui/status";
+import { count } from "@/lib/api/common";
+import type { Finding } from "@/lib/api/preview";
+import type { Amendment, Fix, FixStep } from "@/lib/api/what-if";
+import { CONTROLS, inPageWords } from "./option-words";
+import { useAmend } from "./use-request";
+
+/** A fix, or the option that a finding names before that has been tried. */
+export type Offer = FixStep & Partial<Fix>;
+
+/** What to offer for a finding. An option that a drain cannot start without is offered whether or not it was tried. */
+export function offersFor({ fixes, option, acceptable }: Finding): Offer[] {
+  const tried = fixes ?? [];
+  if (!option || (fixes && acceptable) || tried.some(({ options }) => options?.[option])) return tried;
+  const { label, hint = "" } = CONTROLS[option];
+  return [{ title: `Turn on ${label}`, cost: hint, options: { [option]: true } }, ...tried];
+}
+
+/** Tells offers apart by what they do, whatever their words. */
+export const offerKey = ({ options, assume }: Offer): string => JSON.stringify([options, assume]);
+
+function buttonWords({ title, options = {} }: Offer, pods: number): string {
+  if (Object.keys(options).length > 1) return title;
+  if (options.deleteEmptyDirData) return `Clear the emptyDir data of ${count(pods, "pod")}`;
+  return options.surge ? `Turn on ${CONTROLS.surge.label}` : options.force ? `Delete ${count(pods, "unmanaged pod")}` : title;
+}
+
+export function TryButton({ amendment, what }: { amendment: Amendment; what: string }): ReactNode {
+  const amend = useAmend();
+  const tryIt = (): void => {
+    amend(amendment);
+    // The what-if is announced at the top, and the button itself is about to go.
+    document.querySelector("main")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  };
+  return (
+    <Button icon={FlaskConical} size="small" aria-label={`Try it: ${what}`} onClick={tryIt}>
+      Try it
+    </Button>
+  );
+}
+
+/** How to make a step's change for real. Sluice changes no object itself. */
+export function StepCommands({ step: { command, managedBy, yaml } }: { step: FixStep }): ReactNode {
+  return (
+    <>
+      {command && <CommandLine command={command} />}
+      {yaml && (
+        <>
+          <p className="text-muted text-xs">{managedBy} manages it, and may undo that. Change its source too:</p>
+          <CommandLine command={yaml.trim()} what="YAML" />
+        </>
+      )}
+    </>
+  );
+}
+
+/** The least harmful stays in view. `pods` is how many the offers are about. */
+export function Fixes({ offers, pods }: { offers: Offer[]; pods: number }): ReactNode {
+  const [first, ...others] = offers.map((offer) => <OfferItem key={offerKey(offer)} offer={offer} pods={pods} />);
+  return (
+    <>
+      {first}
+      {others.length > 0 && (
+        <Fold label={count(others.length, "other fix", "other fixes")}>
+          <div className="grid grid-cols-1 gap-2">{others}</div>
+        </Fold>
+      )}
+    </>
+  );
+}
+
+function OfferItem({ offer, pods }: { offer: Offer; pods: number }): ReactNode {
+  const amend = useAmend();
+  const { title, cost, assume, verdict, leaves = [] } = offer;
+  return (
+    <div role="group" aria-label={`Fix: ${title}`} className="grid grid-cols-1 gap-1.5 rounded-md border p-3">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1.5">
+        {assume ? (
+          <>
+            <p className="min-w-0 font-medium">{title}</p>
+            <TryButton amendment={offer} what={title} />
+          </>
+        ) : (
+          <Button icon={Wand} size="wrapping" onClick={() => amend(offer)}>
+            {buttonWords(offer, pods)}
+          </Button>
+        )}
+        {verdict && (
+          <p className="text-muted ml-auto flex shrink-0 items-center gap-1.5">
+            <ArrowRight className="size-3" />
+            <span className="sr-only">With it the preview is </span>
+            <Badge look={VERDICTS[verdict]} />
+          </p>
+        )}
+      </div>
+      <p className="text-muted text-xs leading-4.5">{cost}</p>
+      {leaves.length > 0 && <p className="text-warn text-xs leading-4.5">But then: {inPageWords(leaves.join(" "))}</p>}
+      <StepCommands step={offer} />
+    </div>
+  );
+}

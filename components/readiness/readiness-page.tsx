@@ -1,0 +1,93 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { ClipboardList, Download, RotateCw } from "lucide-react";
+import type { ReactNode } from "react";
+import { useApi } from "@/components/api/use-api";
+import { Page } from "@/components/shell/page";
+import { useClusterName } from "@/components/shell/use-session";
+import { Button } from "@/components/ui/button";
+import { CopyButton } from "@/components/ui/copy-button";
+import { download } from "@/components/ui/download";
+import { ErrorState } from "@/components/ui/error-state";
+import { Loading } from "@/components/ui/loading";
+import { VERDICTS } from "@/components/ui/look";
+import { StatusIcon } from "@/components/ui/status";
+import { Ago } from "@/components/ui/time";
+import type { Verdict } from "@/lib/api/common";
+import type { Check } from "@/lib/api/preview";
+import { checkMarkdown, tally } from "@/lib/api/readiness";
+import { ReadinessTables } from "./readiness-tables";
+
+const ANSWERS: Record<Verdict, string> = {
+  safe: "Yes, one node at a time",
+  risky: "Yes, with risks",
+  blocked: "Not as it stands",
+};
+
+export function ReadinessPage(): ReactNode {
+  const api = useApi();
+  const cluster = useClusterName();
+  // It simulates every node and zone, so it is made when the page opens and on request.
+  const { data, error, isFetching, dataUpdatedAt, refetch } = useQuery({
+    queryKey: ["check", api.context],
+    queryFn: ({ signal }) => api.post<Check>("/api/checks", {}, signal),
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+  const check = error ? undefined : data;
+  const markdown = (): string => (check ? `${checkMarkdown(check, cluster)}\n` : "");
+  const denied = check && !isFetching ? null : "The check is not complete yet.";
+  const actions = (
+    <>
+      <CopyButton icon={ClipboardList} text={markdown} denied={denied}>
+        Copy as Markdown
+      </CopyButton>
+      <Button icon={Download} denied={denied} onClick={() => download("readiness.md", markdown(), "text/markdown")}>
+        Download
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Readiness" subtitle="Can I upgrade this cluster tonight?" actions={actions}>
+      {check ? (
+        <>
+          <section
+            aria-label="Verdict"
+            data-tone={VERDICTS[check.verdict].tone}
+            className="card border-fill/35 overflow-clip"
+          >
+            <div role="status" className="bg-fill/7 flex items-start gap-3.5 p-4 md:p-5">
+              <StatusIcon look={VERDICTS[check.verdict]} className="mt-0.5 size-7" />
+              <div className="min-w-0">
+                <h2 className="text-tone text-2xl font-semibold tracking-tight">{ANSWERS[check.verdict]}</h2>
+                <p className="text-base">{tally(check, cluster)}</p>
+              </div>
+            </div>
+            <div className="text-muted flex flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-1.5 text-xs md:pl-5">
+              <p className="mr-auto">Simulated: only a preview asks the API server about webhooks and rights</p>
+              <p>
+                Made <Ago time={dataUpdatedAt} />
+              </p>
+              <Button
+                variant="ghost"
+                size="small"
+                className="-mx-2"
+                icon={RotateCw}
+                busy={isFetching}
+                onClick={() => void refetch()}
+              >
+                Check again
+              </Button>
+            </div>
+          </section>
+          <ReadinessTables check={check} />
+        </>
+      ) : error ? (
+        <ErrorState error={error} onRetry={() => void refetch()} />
+      ) : (
+        <Loading label="Simulating each node and zone" />
+      )}
+    </Page>
+  );
+}
