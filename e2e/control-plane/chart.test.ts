@@ -14,6 +14,7 @@ import { CHART, helm, NAMESPACE, Release, secret } from "@/e2e/support/release";
 import { TokenIssuer } from "@/e2e/support/token-issuer";
 import type { Preview } from "@/lib/api/preview";
 import { hasEnded, type RunView } from "@/lib/api/runs";
+import { OPERATOR_RESOURCES } from "@/lib/kube/objects/custom";
 import { groupOf, RESOURCES } from "@/lib/kube/objects/resources";
 import { subjectOf } from "@/lib/server/identity/claims";
 import { ignoring } from "@/sandbox/api";
@@ -37,9 +38,11 @@ describe("the templates", () => {
   };
 
   test("the rights are those that a preview takes, and each option adds only its own", async () => {
-    const reading = RESOURCES.flatMap(({ apiVersion, plural }) =>
-      ["list", "watch"].map((verb) => `${verb} ${groupOf(apiVersion)}/${plural}`),
-    );
+    const toRead = (resources: typeof RESOURCES): string[] =>
+      resources.flatMap(({ apiVersion, plural }) =>
+        ["list", "watch"].map((verb) => `${verb} ${groupOf(apiVersion)}/${plural}`),
+      );
+    const reading = toRead(RESOURCES);
     const least = await rights({ readOnly: true });
     const reviews = ["create authorization.k8s.io/subjectaccessreviews", "create authentication.k8s.io/tokenreviews"];
     const dryRun = ["patch /nodes", "create /pods/eviction"];
@@ -51,6 +54,8 @@ describe("the templates", () => {
     expect(beyond(usual, least)).toEqual(["get /pods", "list /events", "get /serviceaccounts", "create /events"]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
+    const operators = ["cloudnativepg", "elastic", "kubevirt", "longhorn", "rook", "strimzi", "zalando"];
+    expect(beyond(await rights({ rbac: { operators } }), usual).sort()).toEqual(toRead(OPERATOR_RESOURCES).sort());
   });
 
   test("the alerts fire when they should", async () => {

@@ -277,7 +277,7 @@ describe("the cache and snapshots", () => {
       // A budget's or node's version may move on between two reads.
       RESOURCES.flatMap(({ kind }) => state.all(kind).toSorted(byKey)).map((one) => ({ ...one, resourceVersion: "" }));
     const own = await snapshotAs(sandbox.kubeconfig);
-    const kinds = RESOURCES.map(({ plural }) => plural).join();
+    const kinds = RESOURCES.flatMap(({ kind, plural }) => (kind === "NodePool" ? [] : plural)).join();
     const yaml = `${(await sandbox.kubectl("get", kinds, "-A", "-o", "yaml")).stdout}`;
     expect(yaml).toContain(SECRET);
     expect(readFileSync(own, "utf8") + JSON.stringify(contents(live.state))).not.toContain(SECRET);

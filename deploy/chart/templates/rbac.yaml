@@ -4,6 +4,26 @@ subjects:
   - { kind: ServiceAccount, name: {{ include "sluice.name" .root }}, namespace: {{ .root.Release.Namespace | quote }} }
 {{- end }}
 
+{{- define "sluice.role" -}}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ include "sluice.clusterName" .root }}
+  namespace: {{ .namespace }}
+  labels: {{- include "sluice.labels" .root | nindent 4 }}
+rules:
+  - {{ merge (dict "apiGroups" (list "")) .rule | toJson }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ include "sluice.clusterName" .root }}
+  namespace: {{ .namespace }}
+  labels: {{- include "sluice.labels" .root | nindent 4 }}
+{{ include "sluice.binding" (dict "root" .root "kind" "Role") }}
+{{- end }}
+
 {{- define "sluice.operators" -}}
 cloudnativepg: { apiGroups: [postgresql.cnpg.io], resources: [clusters] }
 elastic: { apiGroups: [elasticsearch.k8s.elastic.co], resources: [elasticsearches] }
@@ -45,6 +65,7 @@ rules:
     resources: [mutatingwebhookconfigurations, validatingwebhookconfigurations]
     verbs: [list, watch]
   - { apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicies], verbs: [list] }
+  - { apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list, watch] }
   # Who a caller is, and what they may do. Sluice impersonates nobody.
   - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
   {{- if .Values.kubernetesTokens }}
@@ -83,24 +104,10 @@ metadata:
   name: {{ include "sluice.clusterName" . }}
   labels: {{- include "sluice.labels" . | nindent 4 }}
 {{ include "sluice.binding" (dict "root" . "kind" "ClusterRole") }}
+{{- $status := dict "resources" (list "configmaps") "resourceNames" (list "cluster-autoscaler-status") "verbs" (list "list" "watch") }}
+{{ include "sluice.role" (dict "root" . "namespace" "kube-system" "rule" $status) }}
 {{- if not .Values.readOnly }}
----
-# Events about nodes live in the namespace "default".
-apiVersion: rbac.authorization.k8s.io/v1
-kind: Role
-metadata:
-  name: {{ include "sluice.clusterName" . }}
-  namespace: default
-  labels: {{- include "sluice.labels" . | nindent 4 }}
-rules:
-  - { apiGroups: [""], resources: [events], verbs: [create] }
----
-apiVersion: rbac.authorization.k8s.io/v1
-kind: RoleBinding
-metadata:
-  name: {{ include "sluice.clusterName" . }}
-  namespace: default
-  labels: {{- include "sluice.labels" . | nindent 4 }}
-{{ include "sluice.binding" (dict "root" . "kind" "Role") }}
+{{- /* Events about nodes live in the namespace "default". */}}
+{{ include "sluice.role" (dict "root" . "namespace" "default" "rule" (dict "resources" (list "events") "verbs" (list "create"))) }}
 {{- end }}
 {{- end }}
