@@ -1,4 +1,6 @@
 import type { WorkloadRef } from "@/lib/api/common";
+import { memo } from "@/lib/cluster/memo";
+import type { Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -11,14 +13,16 @@ import { wantedByContract } from "@/lib/cluster/owners/by-contract";
 
 const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
 
+const servingAmong = memo((pods: readonly Pod[]) => pods.filter(isServing).length);
+
 /** Ready replicas, less those that are leaving though the cache may not show it yet. */
 export function readyCount({ state, run }: PolicyInput, workload: WorkloadRef, isLeaving = wasEvicted): number {
-  let ready = 0;
-  for (const pod of podsOfWorkload(state, workload)) {
-    const progress = run.pods.get(pod.uid);
-    if (isServing(pod) && !(progress && isLeaving(progress))) ready += 1;
-  }
-  return ready;
+  const replicas = podsOfWorkload(state, workload);
+  const leaving = run.workloads.get(workload.uid)?.pods.filter((pod) => {
+    const live = pod.goneAt === undefined && isLeaving(pod) && livePod(state, pod);
+    return live && isServing(live) && replicas.includes(live);
+  });
+  return servingAmong(replicas) - (leaving?.length ?? 0);
 }
 
 /** How many replicas its owner wants now. A workload that was scaled down or deleted is not waited for. */

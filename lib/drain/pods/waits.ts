@@ -78,27 +78,25 @@ function unplanned({ run }: PolicyInput, pod: PodProgress): Wait {
 function isStuck(input: PolicyInput, live: Pod, { cause }: Refusal, refusals: number): boolean {
   if (cause === "namespace-terminating") return false;
   if (cause === "throttled" || cause === "conflict" || cause === "uncertain") return refusals >= MANY_REFUSALS;
-  return (
-    cause !== "budget" ||
-    !selecting(input.state, "PodDisruptionBudget", live).some((budget) => mayFreeUp(input, budget))
-  );
+  if (cause !== "budget") return true;
+  const budgets = selecting(input.state, "PodDisruptionBudget", live);
+  // Its own workload mostly settles it, without a pass over all that the budget counts.
+  const isOwnReturning = budgets.length > 0 && isReturning(input, workloadOf(input.state, live).uid);
+  return !isOwnReturning && !budgets.some((budget) => mayFreeUp(input, budget));
 }
 
 /** A budget frees up by itself while a replacement that it counts is on its way, or has only just arrived. */
-const mayFreeUp = perDecision((input, budget: Budget): boolean => {
-  const { state, run } = input;
-  const workloads = new Set(
-    podsMatching(state, budget.namespace, budget.selector).map((pod) => workloadOf(state, pod).uid),
-  );
+const mayFreeUp = perDecision((input, { namespace, selector }: Budget): boolean =>
+  podsMatching(input.state, namespace, selector).some((pod) => isReturning(input, workloadOf(input.state, pod).uid)),
+);
+
+const isReturning = perDecision((input, workload: string): boolean => {
+  const progress = input.run.workloads.get(workload);
+  if (!progress) return false;
   const justArrived = ({ replacement }: PodProgress): boolean =>
     replacement?.readyAt !== undefined && !input.reached(replacement.readyAt + OVERDUE_MS);
-  return [...workloads]
-    .flatMap((uid) => run.workloads.get(uid) ?? [])
-    .some(
-      (progress) =>
-        shortfallOf(input, progress)?.underway.some((pod) => pod.evictedAt !== undefined) ||
-        progress.pods.some(justArrived),
-    );
+  const isUnderway = shortfallOf(input, progress)?.underway.some((pod) => pod.evictedAt !== undefined);
+  return isUnderway || progress.pods.some(justArrived);
 });
 
 function terminating(input: PolicyInput, live: Pod): Wait | undefined {
