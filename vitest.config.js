@@ -9,7 +9,6 @@ export default defineConfig({
     env: { KUBECONFIG: "/dev/null", KUBERNETES_SERVICE_HOST: "" },
     // A control plane is four busy processes, but its tests mostly wait.
     maxWorkers: 2,
-    experimental: { fsModuleCache: true, fsModuleCachePath: ".vitest" },
     projects: [
       {
         extends: true,

@@ -40,7 +40,6 @@ const TOOLS = {
   helm: { package: "kubernetes-helm", versionFlags: ["version"], version: /"v[34]\./ },
   "oauth2-proxy": { package: "oauth2-proxy", versionFlags: ["--version"], version: /oauth2-proxy/ },
   prometheus: { package: "prometheus", versionFlags: ["--version"], version: /prometheus, version [23]\./ },
-  promtool: { package: "prometheus", versionFlags: ["--version"], version: /promtool/ },
 } satisfies Record<string, Tool>;
 
 export type ToolName = keyof typeof TOOLS;

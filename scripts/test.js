@@ -6,17 +6,20 @@ const CONTROL_PLANE = ["etcd", "kube-apiserver", "kube-controller-manager", "kub
 
 const SUITES = {
   unit: { command: "vitest run --project unit" },
+  alerts: { command: "promtool test rules deploy/alerts.test.yaml", onPath: "promtool" },
   built: { command: "vitest run --project built", build: true },
   "control-plane": {
     command: "vitest run --project control-plane",
     build: true,
-    tools: [...CONTROL_PLANE, "helm", "prometheus", "promtool"],
+    tools: [...CONTROL_PLANE, "helm", "prometheus"],
   },
   browser: { command: "playwright test", build: true, tools: [...CONTROL_PLANE, "oauth2-proxy"], browser: true },
 };
 
 /** What the suite lacks on this machine, and how to get it. */
-async function lackOf({ tools = [], browser }) {
+async function lackOf({ tools = [], browser, onPath }) {
+  const { default: which } = await import("which");
+  if (onPath && !which.sync(onPath, { nothrow: true })) return `It needs ${onPath}: put it on PATH.`;
   const { tsImport } = await import("tsx/esm/api");
   const { findBrowser, findTool } = await tsImport("../sandbox/tools.ts", import.meta.url);
   if (browser && !findBrowser()) return "It needs Chromium: put it on PATH, or name it in $SLUICE_BROWSER.";

@@ -1,5 +1,5 @@
 import { qualifiedName } from "@/components/ui/format";
-import { groupBy } from "@/components/ui/group-by";
+import { groupBy } from "@/lib/api/group";
 import type { RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 
 export type Stage = "stopping" | "unplaced" | "starting" | "outage";

@@ -1,5 +1,5 @@
 import { compareNames, share } from "@/components/ui/format";
-import { groupBy } from "@/components/ui/group-by";
+import { groupBy } from "@/lib/api/group";
 import { VERDICTS } from "@/components/ui/look";
 import type { Choice } from "@/components/ui/menu";
 import { verdictSchema } from "@/lib/api/common";

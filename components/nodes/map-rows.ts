@@ -1,5 +1,5 @@
 import { compareNames } from "@/components/ui/format";
-import { groupBy } from "@/components/ui/group-by";
+import { groupBy } from "@/lib/api/group";
 import type { NodeRow } from "@/lib/api/nodes";
 
 /** A group's heading, with all its nodes, or one line of its tiles. */

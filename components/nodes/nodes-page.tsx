@@ -54,7 +54,15 @@ function Nodes({ reply }: { reply: NodesReply }): ReactNode {
     </ButtonLink>
   );
   return (
-    <Page title="Nodes" actions={<><OpenPlanButton />{roll}</>}>
+    <Page
+      title="Nodes"
+      actions={
+        <>
+          <OpenPlanButton />
+          {roll}
+        </>
+      }
+    >
       <Overview reply={reply} phases={phases} />
       <div className="grid grid-cols-1 gap-3">
         <Toolbar nodes={reply.nodes} selectorError={error} />

@@ -3,7 +3,7 @@ import { useMemo, type ReactNode } from "react";
 import { previewPath } from "@/components/api/paths";
 import { ButtonLink } from "@/components/ui/button";
 import { compareNames, formatMemory, formatNumber, formatPercent } from "@/components/ui/format";
-import { groupBy } from "@/components/ui/group-by";
+import { groupBy } from "@/lib/api/group";
 import { Link } from "@/components/ui/link";
 import { VERDICTS } from "@/components/ui/look";
 import { Name, Tail } from "@/components/ui/name";

@@ -58,17 +58,17 @@ function Some<Item>(props: { of: Item[]; atATime: number; children: (item: Item)
 function FindingList({ findings, impacts, amendable }: Props): ReactNode {
   const changes = new Map(findings.map(({ finding, change }) => [finding.id, change]));
   // Grouped with the resolved ones, so that an entry keeps its place when they go.
-  const entries = useMemo(
-    () => [...findingGroups(findings.map(({ finding }) => finding)).entries()],
-    [findings],
-  );
+  const entries = useMemo(() => [...findingGroups(findings.map(({ finding }) => finding)).entries()], [findings]);
   const isResolved = ({ id }: Finding): boolean => changes.get(id) === "resolved";
   const isNew = ({ id }: Finding): boolean => changes.get(id) === "new";
   return (
     <div className="card divide-y">
       <Some of={entries} atATime={GROUPS_AT_A_TIME}>
         {([place, { findings: members }]) => {
-          const [group] = findingGroups(members.filter((finding) => !isResolved(finding)), impacts);
+          const [group] = findingGroups(
+            members.filter((finding) => !isResolved(finding)),
+            impacts,
+          );
           const [resolved] = findingGroups(members.filter(isResolved));
           return (
             <div key={place} className="divide-y">
@@ -172,7 +172,9 @@ function Entry({ group: { severity, title, cause, remedy, findings }, isNew, ame
         {isLone && first.command && <CommandLine command={first.command} />}
         <Fixes offers={shared} pods={pods} />
         <div className="text-muted flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs empty:hidden">
-          {!first.acceptable && amendable && <span className="text-warn font-medium">Needed before this can start</span>}
+          {!first.acceptable && amendable && (
+            <span className="text-warn font-medium">Needed before this can start</span>
+          )}
           {contacts.length > 0 && severity !== "info" && <span>Who to tell: {listed(contacts)}</span>}
         </div>
       </div>

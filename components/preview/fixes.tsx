@@ -28,7 +28,11 @@ export const offerKey = ({ options, assume }: Offer): string => JSON.stringify([
 function buttonWords({ title, options = {} }: Offer, pods: number): string {
   if (Object.keys(options).length > 1) return title;
   if (options.deleteEmptyDirData) return `Clear the emptyDir data of ${count(pods, "pod")}`;
-  return options.surge ? `Turn on ${CONTROLS.surge.label}` : options.force ? `Delete ${count(pods, "unmanaged pod")}` : title;
+  return options.surge
+    ? `Turn on ${CONTROLS.surge.label}`
+    : options.force
+      ? `Delete ${count(pods, "unmanaged pod")}`
+      : title;
 }
 
 export function TryButton({ amendment, what }: { amendment: Amendment; what: string }): ReactNode {

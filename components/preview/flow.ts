@@ -1,4 +1,4 @@
-import { groupBy } from "@/components/ui/group-by";
+import { groupBy } from "@/lib/api/group";
 import { OUTCOMES } from "@/components/ui/look";
 import type { Outcome } from "@/lib/api/common";
 import type { NodeLoad, PreviewPod } from "@/lib/api/preview";

@@ -8,7 +8,15 @@ import { type Column, Table } from "@/components/ui/table";
 import type { NodeLoad } from "@/lib/api/preview";
 
 const COLUMNS: Column<NodeLoad>[] = [
-  { name: "Node", className: "flex flex-1 flex-wrap items-center gap-x-2 font-medium", cell: ({ node, added }) => <><Name of={node} /> {added && <Badge look={NEW_NODES[added]} />}</> },
+  {
+    name: "Node",
+    className: "flex flex-1 flex-wrap items-center gap-x-2 font-medium",
+    cell: ({ node, added }) => (
+      <>
+        <Name of={node} /> {added && <Badge look={NEW_NODES[added]} />}
+      </>
+    ),
+  },
   { name: "Zone", className: "text-muted w-28", cell: ({ zone }) => <Name of={zone} /> },
   ...(["cpu", "memory"] as const).map((resource): Column<NodeLoad> => ({
     name: RESOURCES[resource].label,

@@ -13,7 +13,12 @@ export function OptionControl({ option, hint }: { option: Controlled | "pace"; h
   if (option === "pace") {
     const choices = { careful: "Careful", fast: "Fast" };
     return (
-      <Segmented label="Pace" value={options.pace ?? "careful"} choices={choices} onChange={(pace) => change({ pace })} />
+      <Segmented
+        label="Pace"
+        value={options.pace ?? "careful"}
+        choices={choices}
+        onChange={(pace) => change({ pace })}
+      />
     );
   }
   const control: Control = { hint, ...CONTROLS[option] };

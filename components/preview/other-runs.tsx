@@ -6,7 +6,7 @@ import { runLook } from "@/components/drain/run-looks";
 import { runTitle } from "@/components/drain/run-phrases";
 import { useNodes } from "@/components/nodes/queries";
 import { ButtonLink } from "@/components/ui/button";
-import { groupBy } from "@/components/ui/group-by";
+import { groupBy } from "@/lib/api/group";
 import { Notice } from "@/components/ui/notice";
 import { listed } from "@/lib/api/common";
 import { mayBeTakenOver, type RunSummary } from "@/lib/api/runs";

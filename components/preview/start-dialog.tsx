@@ -127,7 +127,12 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
       submit={{
         children: waits ? `${waits} ${verb.toLowerCase()}` : `${verb} ${count(preview.nodes.length, "node")}`,
         variant: preview.verdict === "safe" ? "primary" : "danger",
-        denied: obstacle ?? (hasAgreed ? null : "Tick the changed steps first.") ?? acceptance.denied ?? timing.problem ?? (isTaking ? null : "Tick the take-over first."),
+        denied:
+          obstacle ??
+          (hasAgreed ? null : "Tick the changed steps first.") ??
+          acceptance.denied ??
+          timing.problem ??
+          (isTaking ? null : "Tick the take-over first."),
       }}
     >
       <StartSummary session={session} preview={preview} earlier={opened} />

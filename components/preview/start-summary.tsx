@@ -74,9 +74,7 @@ export function StartSummary({ session, preview, earlier }: Props): ReactNode {
                 {options.roll && <span className="text-muted w-12 shrink-0 tabular-nums">Step {index + 1}</span>}
                 <div className="min-w-0">
                   <Name of={batch.join(", ")} />
-                  {was !== batch.join(", ") && (
-                    <p className="text-warn text-xs font-medium">Changed from {was}</p>
-                  )}
+                  {was !== batch.join(", ") && <p className="text-warn text-xs font-medium">Changed from {was}</p>}
                 </div>
               </li>
             );

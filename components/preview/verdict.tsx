@@ -55,7 +55,11 @@ export function VerdictCard({ action, ...state }: Props): ReactNode {
   const changed = useChangeWords(state);
   const [look, sentence] = answerOf(preview, stage);
   return (
-    <section aria-label="Verdict" data-tone={look.tone} className={clsx("card overflow-clip", preview.whatIf ? "border-fill border-dashed" : "border-fill/35")}>
+    <section
+      aria-label="Verdict"
+      data-tone={look.tone}
+      className={clsx("card overflow-clip", preview.whatIf ? "border-fill border-dashed" : "border-fill/35")}
+    >
       <div className="bg-fill/7 flex flex-wrap items-center gap-x-6 gap-y-3 p-4 md:p-5">
         <div role="status" className="flex min-w-0 flex-1 basis-72 items-start gap-3.5">
           <StatusIcon look={look} className="mt-0.5 size-7" />
@@ -70,9 +74,11 @@ export function VerdictCard({ action, ...state }: Props): ReactNode {
         {action}
       </div>
       <div className="text-muted flex flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-1.5 text-xs md:pl-5">
-        {!preview.whatIf?.lose && <p>
-          Estimated time: <span className="text-ink font-medium">{timeOf(preview)}</span>
-        </p>}
+        {!preview.whatIf?.lose && (
+          <p>
+            Estimated time: <span className="text-ink font-medium">{timeOf(preview)}</span>
+          </p>
+        )}
         <p className="mr-auto flex items-center gap-1.5">
           <ServerCheck {...state} />
         </p>

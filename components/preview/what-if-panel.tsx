@@ -137,7 +137,15 @@ export function WhatIfNotice({ whatIf }: { whatIf?: WhatIf }): ReactNode {
       }
     >
       {summary} None of that has been done, and no run can start from it.
-      {changes.length > 0 && <span className="block">{listed(changes.map((change) => change.replace(/\.$/, "")), 8)}.</span>}
+      {changes.length > 0 && (
+        <span className="block">
+          {listed(
+            changes.map((change) => change.replace(/\.$/, "")),
+            8,
+          )}
+          .
+        </span>
+      )}
       {ignored.length > 0 && <span className="text-muted block">No bearing on a drain: {listed(ignored)}.</span>}
     </Notice>
   );

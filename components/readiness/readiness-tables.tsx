@@ -78,7 +78,10 @@ export function ReadinessTables({ check: { workloads, pools, zones } }: { check:
       return (
         <Labelled name={name}>
           {entry ? (
-            <Link href={previewPath(members, { lose })} className="block w-fit max-w-full rounded py-0.5 hover:underline">
+            <Link
+              href={previewPath(members, { lose })}
+              className="block w-fit max-w-full rounded py-0.5 hover:underline"
+            >
               <VerdictLine drain={entry} />
             </Link>
           ) : (
@@ -97,7 +100,11 @@ export function ReadinessTables({ check: { workloads, pools, zones } }: { check:
     <div className="grid grid-cols-1 gap-7">
       <Section
         title="Workloads"
-        note={workloads.length > 0 ? "Those that block a drain or are harmed by one" : "None blocks a drain or is harmed by one"}
+        note={
+          workloads.length > 0
+            ? "Those that block a drain or are harmed by one"
+            : "None blocks a drain or is harmed by one"
+        }
       >
         {workloads.length > 0 && (
           <Table label="Workloads" columns={WORKLOADS} rows={workloads} keyOf={({ workload }) => workload.uid} />

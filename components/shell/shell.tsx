@@ -30,7 +30,11 @@ export function Shell({ isRehearsal, children }: { isRehearsal: boolean; childre
   return (
     <>
       <header className="bg-surface sticky top-0 z-30 border-b">
-        <a href="#main" onClick={skipToContent} className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only">
+        <a
+          href="#main"
+          onClick={skipToContent}
+          className="floating absolute top-2 left-2 px-3 py-1.5 not-focus:sr-only"
+        >
           Skip to content
         </a>
         <div className={`${WIDTH} flex items-center gap-x-3 max-md:flex-wrap`}>
@@ -49,7 +53,7 @@ export function Shell({ isRehearsal, children }: { isRehearsal: boolean; childre
           </div>
           <nav aria-label="Main" className="flex h-10 shrink-0 max-md:-ml-2 md:ml-2 md:h-12">
             <Tab href="/" label="Nodes" isCurrent={!inHistory && !inReadiness} />
-<Tab href="/readiness" label="Readiness" isCurrent={inReadiness} />
+            <Tab href="/readiness" label="Readiness" isCurrent={inReadiness} />
             <Tab href="/history" label="History" isCurrent={inHistory} />
           </nav>
           <div className="flex min-w-0 flex-1 items-center justify-end gap-1.5 md:min-w-64">

@@ -36,7 +36,12 @@ export function useCommands(search: string): [string, Command[]][] {
   });
   const groups: Record<string, Command[]> = {
     Running: useActiveRuns().map((run) => go(`Watch: ${runTitle(run)}`, Activity, runPath(run.id))),
-    Pages: [go("Nodes", Server, "/"), go("Node map", LayoutGrid, "/?view=map"), go("Readiness", ListChecks, "/readiness"), go("History", History, "/history")],
+    Pages: [
+      go("Nodes", Server, "/"),
+      go("Node map", LayoutGrid, "/?view=map"),
+      go("Readiness", ListChecks, "/readiness"),
+      go("History", History, "/history"),
+    ],
     Preview: nodes.map(({ name }) => go(`Preview draining ${name}`, Eye, previewPath([name]))),
     Nodes: nodes.map(({ name }) => go(`Open ${name}`, Server, nodePath(name))),
     Clusters: (session?.contexts ?? [])

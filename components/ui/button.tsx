@@ -13,10 +13,13 @@ const VARIANTS = {
   ghost: "text-muted not-aria-disabled:hover:bg-raised not-aria-disabled:hover:text-ink",
 };
 const SIZES = {
- small: "h-7 px-2 text-xs",
- /** For a label that may need several lines. */
- wrapping: "min-h-7 max-w-full px-2 py-1 text-left text-xs whitespace-normal!",
- medium: "h-8 px-3", large: "h-9 px-4 text-base", icon: "size-8" };
+  small: "h-7 px-2 text-xs",
+  /** For a label that may need several lines. */
+  wrapping: "min-h-7 max-w-full px-2 py-1 text-left text-xs whitespace-normal!",
+  medium: "h-8 px-3",
+  large: "h-9 px-4 text-base",
+  icon: "size-8",
+};
 
 interface Style {
   variant?: keyof typeof VARIANTS;

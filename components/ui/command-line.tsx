@@ -7,9 +7,9 @@ import { CopyButton } from "./copy-button";
 const SHOWN_CHARACTERS = 600;
 
 interface Props {
- command: string;
- what?: string;
- denied?: string | false;
+  command: string;
+  what?: string;
+  denied?: string | false;
 }
 
 export function CommandLine({ denied, what = "command", ...props }: Props): ReactNode {
@@ -19,7 +19,13 @@ export function CommandLine({ denied, what = "command", ...props }: Props): Reac
       <code className="min-w-0 flex-1 py-1.5 font-mono text-xs leading-5 whitespace-pre-wrap">
         {command.length > SHOWN_CHARACTERS ? `${command.slice(0, SHOWN_CHARACTERS)}…` : command}
       </code>
-      <CopyButton text={() => command} denied={denied || null} variant="ghost" size="icon" aria-label={`Copy ${what}`} />
+      <CopyButton
+        text={() => command}
+        denied={denied || null}
+        variant="ghost"
+        size="icon"
+        aria-label={`Copy ${what}`}
+      />
     </div>
   );
 }

@@ -7,7 +7,18 @@ import { temporaryFolder } from "@/e2e/support/sluice";
 import { type Sandbox, startSandbox } from "@/sandbox/sandbox";
 import { deployment, HOSTNAME, node, nodes } from "@/test/builders";
 import { audit } from "./audit";
-import { appsOn, freezePreview, HELD_WEB, holdRequest, isCordoned, noteOn, on, post, restart, startRun } from "./cluster";
+import {
+  appsOn,
+  freezePreview,
+  HELD_WEB,
+  holdRequest,
+  isCordoned,
+  noteOn,
+  on,
+  post,
+  restart,
+  startRun,
+} from "./cluster";
 import { test } from "./fixtures";
 
 /** The first context is the current one. */

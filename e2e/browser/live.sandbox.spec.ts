@@ -40,7 +40,10 @@ test("the preview and its dialog follow the cluster, and nothing that is being r
   await test.step("a fix's command does what it said", async () => {
     await ui.preview.settled();
     const fix = ui.preview.finding("cart").getByRole("group", { name: /Run 2 replicas/ });
-    await ui.preview.finding("cart").getByRole("button", { name: /other fix/ }).click();
+    await ui.preview
+      .finding("cart")
+      .getByRole("button", { name: /other fix/ })
+      .click();
     const command = await ui.copied(fix.getByRole("button", { name: "Copy command" }));
     const [program, ...args] = command.split(" ").map((word) => word.replace(/^'|'$/g, ""));
     expect([program, ...args.slice(0, 2)]).toEqual(["kubectl", "--context", "sandbox"]);

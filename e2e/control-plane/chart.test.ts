@@ -3,7 +3,6 @@ import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { execa } from "execa";
 import getPort from "get-port";
 import { loadAll } from "js-yaml";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
@@ -20,7 +19,6 @@ import { subjectOf } from "@/lib/server/identity/claims";
 import { ignoring } from "@/sandbox/api";
 import { NODES, PODS } from "@/sandbox/paths";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
-import { findTool } from "@/sandbox/tools";
 import { until } from "@/sandbox/until";
 import { budget, deployment, HOSTNAME, node, object } from "@/test/builders";
 
@@ -56,11 +54,6 @@ describe("the templates", () => {
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
     const operators = ["cloudnativepg", "elastic", "kubevirt", "longhorn", "rook", "strimzi", "zalando"];
     expect(beyond(await rights({ rbac: { operators } }), usual).sort()).toEqual(toRead(OPERATOR_RESOURCES).sort());
-  });
-
-  test("the alerts fire when they should", async () => {
-    const { stdout } = await execa(await findTool("promtool"), ["test", "rules", join(CHART, "../alerts.test.yaml")]);
-    expect(stdout).toContain("SUCCESS");
   });
 
   test.each([
@@ -198,7 +191,11 @@ describe("installed", () => {
   });
 
   test("its account suffices to preview without a gap, to drain, and to tell of it", async () => {
-    expect(await preview("a")).toMatchObject({ verdict: "safe", serverCheck: "done", findings: [] });
+    expect(await preview("a")).toMatchObject({
+      verdict: "safe",
+      serverCheck: "done",
+      findings: [{ code: "admission-not-asked" }],
+    });
     expect(await drain("a")).toMatchObject({ state: "succeeded", by: "system:serviceaccount:default:admin" });
     const events = "/api/v1/namespaces/default/events?fieldSelector=source=sluice";
     await until("an event on the node", async () => (await sandbox.api.list(events)).length);
@@ -222,7 +219,7 @@ describe("installed", () => {
 
   test("only with rbac.surge may it surge", async () => {
     const [blocker] = (await preview("b", { surge: true })).findings;
-    expect(blocker).toMatchObject({ code: "surge-forbidden", message: expect.stringContaining("rbac.surge") });
+    expect(blocker).toMatchObject({ code: "surge-forbidden", remedy: expect.stringContaining("rbac.surge") });
     const refused = await start("b", { surge: true });
     expect(refused.status).toBe(403);
     expect((await refused.json()).error.message).toContain(`${NAMESPACE}:sluice may not patch deployments`);

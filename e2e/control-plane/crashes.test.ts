@@ -39,7 +39,7 @@ test.each<[NodeJS.Signals, string, Match, "before" | "after"]>([
   ["SIGKILL", "once it has surged", SURGE, "after"],
   ["SIGKILL", "once it has evicted", EVICTION, "after"],
   ["SIGTERM", "once it has evicted", EVICTION, "after"],
-  ["SIGKILL", "as it confirms that the node is empty", /^GET .*fieldSelector/, "before"],
+  ["SIGKILL", "as it confirms that the node is empty", /^GET .*fieldSelector=spec/, "before"],
   ["SIGKILL", "once it has released the node", isRelease, "after"],
 ])("a drain that gets %s %s is finished after a restart", async (signal, _, step, moment) => {
   await world.load(SHOP);

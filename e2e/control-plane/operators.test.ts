@@ -2,6 +2,7 @@ import { afterEach, expect, test } from "vitest";
 import { optionsSchema, type OptionsInput } from "@/lib/api/options";
 import type { RunView } from "@/lib/api/runs";
 import { previewDrain } from "@/lib/operations/previews";
+import { actOnNode } from "@/lib/operations/steer";
 import type { Manifest } from "@/lib/sample/manifest";
 import { pathOf } from "@/sandbox/paths";
 import { until } from "@/sandbox/until";
@@ -53,7 +54,10 @@ test("CloudNativePG switches over and its primary goes; a snapshot says so too, 
   await untilAllowed(sandbox, user, "evict");
   const kubeconfig = sandbox.kubeconfigFor({ token: await tokenOf(sandbox, "default", "plain") });
   const { preview } = await predict({ kubeconfig }, request());
-  expect([outcomes(preview), finding(preview, "cannot-list").message]).toEqual([["unknown"], expect.stringContaining("CloudNativePG")]);
+  expect([outcomes(preview), finding(preview, "cannot-list").message]).toEqual([
+    ["unknown"],
+    expect.stringContaining("CloudNativePG"),
+  ]);
 
   run(standIn.cloudNativePg(cluster, ["pg-1", "pg-2", "pg-3"]));
   expect((await drain(expected)).workloads).toMatchObject([{ readyLowest: 2, ready: 3 }]);
@@ -126,7 +130,11 @@ test("Longhorn's instance manager goes after the user of its volume, and is not 
 test("KubeVirt migrates a machine on a refused eviction, and not on the preview's dry run", async () => {
   const machine = await install(made.machine("LiveMigrate"));
   await world.load(abc, made.launcher(machine, "source", "a"));
-  const asked = await standIn.evictionWebhook(world.sandbox, "virt", 'Eviction triggered evacuation of VMI "default/vm"');
+  const asked = await standIn.evictionWebhook(
+    world.sandbox,
+    "virt",
+    'Eviction triggered evacuation of VMI "default/vm"',
+  );
   run(standIn.kubeVirt(machine, asked));
   const operator = await world.operator();
   await previewDrain(operator.scope, request());
@@ -143,7 +151,10 @@ test("an owner's scale is found by discovery, and a scale-down ends the wait for
   run(standIn.cloneSet(set));
   world.sandbox.setTiming({ startMs: 3_600_000 });
   const operator = await world.operator();
-  expect(await previewDrain(operator.scope, request())).toMatchObject({ verdict: "safe", pods: [{ outcome: "moves" }] });
+  expect(await previewDrain(operator.scope, request())).toMatchObject({
+    verdict: "safe",
+    pods: [{ outcome: "moves" }],
+  });
   const id = await operator.start(["a"]);
   await operator.until(id, ({ pods }) => pods[0]?.replacement?.node);
   await world.sandbox.api.patch(set, { spec: { replicas: 1 } });

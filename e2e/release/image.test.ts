@@ -47,6 +47,8 @@ test("the image, run as the chart runs it, serves its pages and drains a node", 
     "podman",
     [
       ...[RUNTIME, "run", "--rm", "--pull=never", "--network=host", `--user=${runAsUser}:${runAsGroup}`],
+      // By default podman asks for more than a machine may allow.
+      ...["--ulimit=nofile=4096:4096", "--ulimit=nproc=4096:4096"],
       ...[`--read-only=${confined!.readOnlyRootFilesystem}`, "--read-only-tmpfs=false"],
       ...[`--cap-drop=${confined!.capabilities!.drop}`, "--security-opt=no-new-privileges"],
       ...[`--volume=${release.volume}:/data`, `--volume=${account}:/var/run/secrets/kubernetes.io/serviceaccount:ro`],

@@ -23,7 +23,10 @@ export async function install({ api }: Sandbox, manifest: Manifest, subresources
   const spec = { group, scope: "Namespaced", names: { kind: manifest.kind, plural }, versions };
   const definition = object(["apiextensions.k8s.io/v1", "CustomResourceDefinition"], `${plural}.${group}`, { spec });
   await api.apply(definition);
-  await until(`${plural} to be served`, async () => conditionOf(await api.get(definition), "Established")?.status === "True");
+  await until(
+    `${plural} to be served`,
+    async () => conditionOf(await api.get(definition), "Established")?.status === "True",
+  );
   await api.delete(`${path}/${manifest.metadata.name}`).catch(ignoring(404));
   return until(plural, () => api.create(manifest, path).catch(ignoring(404)));
 }
@@ -57,7 +60,8 @@ export function runController({ api }: Sandbox, reconcile: Reconcile): () => Pro
 const labelOf = (pod: Manifest, key: string): string | undefined => pod.metadata.labels?.[key];
 
 async function recreate({ api, pods }: Seen, wanted: readonly Manifest[]): Promise<void> {
-  for (const pod of wanted) if (!pods.some(({ metadata }) => metadata.name === pod.metadata.name)) await api.create(pod);
+  for (const pod of wanted)
+    if (!pods.some(({ metadata }) => metadata.name === pod.metadata.name)) await api.create(pod);
 }
 
 /** Moves a role off a cordoned node. */
@@ -74,7 +78,10 @@ export const switchOver =
 export const cloudNativePg =
   (cluster: Manifest, names: readonly string[]): Reconcile =>
   async (seen) => {
-    await recreate(seen, names.map((name) => pgInstance(cluster, name, "", "replica")));
+    await recreate(
+      seen,
+      names.map((name) => pgInstance(cluster, name, "", "replica")),
+    );
     await switchOver("cnpg.io/instanceRole", "primary")(seen);
   };
 
@@ -104,7 +111,9 @@ export async function evictionWebhook(sandbox: Sandbox, name: string, message: s
   await sandbox.api.create(webhook(name, ["pods/eviction"], { clientConfig, sideEffects: "NoneOnDryRun" }));
   const probe = object(["policy/v1", "Eviction"], "none", {}, { namespace: "default" });
   await until("the webhook to be called", async () => {
-    await sandbox.api.create(probe, "/api/v1/namespaces/default/pods/none/eviction?dryRun=All").catch(ignoring(404, 429));
+    await sandbox.api
+      .create(probe, "/api/v1/namespaces/default/pods/none/eviction?dryRun=All")
+      .catch(ignoring(404, 429));
     return received.length > 0;
   });
   return asked;
@@ -115,7 +124,10 @@ export const strimzi =
   (set: Manifest, names: readonly string[], asked: Set<string>): Reconcile =>
   async (seen) => {
     const { api, pods, isCordoned } = seen;
-    await recreate(seen, names.map((name) => broker(set, name, "")));
+    await recreate(
+      seen,
+      names.map((name) => broker(set, name, "")),
+    );
     const marked = pods.find((pod) => asked.has(pod.metadata.name) && isCordoned(pod));
     if (marked && pods.filter(isServing).length === names.length) await api.delete(marked);
   };

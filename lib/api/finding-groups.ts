@@ -1,4 +1,5 @@
 import { count } from "./common";
+import { groups } from "./group";
 import type { Finding, WorkloadImpact } from "./preview";
 
 /** Findings with one cause. Each keeps its id, and is accepted by itself. */
@@ -53,12 +54,7 @@ export function findingGroups(findings: readonly Finding[], impacts: readonly Wo
   );
   const outageOf = ({ workloads }: Finding): number =>
     Math.max(0, ...workloads.map(({ uid }) => outages.get(uid) ?? 0));
-  const alike = new Map<string, FindingGroup["findings"]>();
-  for (const finding of findings) {
-    const kind = kindOf(finding);
-    if (!alike.get(kind)?.push(finding)) alike.set(kind, [finding]);
-  }
-  return [...alike.values()].map((group) =>
+  return groups(findings, kindOf).map((group) =>
     groupOf(group.sort((a, b) => outageOf(b) - outageOf(a) || b.pods.length - a.pods.length)),
   );
 }

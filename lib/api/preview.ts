@@ -120,7 +120,9 @@ export const checkSchema = z.object({
   whatIf: whatIfSchema.optional(),
   nodes: z.array(checkEntrySchema).describe("Safest first."),
   zones: z.array(
-    checkEntrySchema.extend({ lost: checkEntrySchema.optional().describe("If its nodes all failed at once.") }),
+    checkEntrySchema.extend({
+      lost: checkEntrySchema.optional().describe("If its nodes, 200 at most, all failed at once."),
+    }),
   ),
   workloads: z
     .array(

@@ -43,7 +43,12 @@ export function readinessTables(check: Check): { title: string; head: string[]; 
     {
       title: "Zones",
       head: ["Whole zone", "Verdict", "If drained", "If lost at once"],
-      rows: zones.map(({ name, verdict, headline, lost }) => [name, verdict, headline, lost ? outcome(lost) : ""]),
+      rows: zones.map(({ name, verdict, headline, lost }) => [
+        name,
+        verdict,
+        headline,
+        lost ? outcome(lost) : "not checked",
+      ]),
     },
     {
       title: "Pools",

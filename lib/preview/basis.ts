@@ -13,7 +13,7 @@ import { claimsOf, volumeOf } from "@/lib/cluster/volumes";
 import { podsOfWorkload, workloadController, workloadOf } from "@/lib/cluster/workloads";
 import { Fit } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
-import { groups } from "./group";
+import { groups } from "@/lib/api/group";
 
 /** In a larger cluster nodes come and go all the time, and count only by the room that they have. */
 const SMALL_CLUSTER = 100;

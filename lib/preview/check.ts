@@ -2,6 +2,7 @@ import { notRolledOut } from "./findings/not-rolled-out";
 import { predictLoss } from "./what-if/lose";
 import type { Options } from "@/lib/api/options";
 import type { CheckEntry } from "@/lib/api/preview";
+import { podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
 import { selectPods } from "@/lib/drain/pods/selection";
@@ -12,11 +13,15 @@ import { predict, summarise } from "./report/predict";
 import { alarms, findingOf, headlines, verdictOf } from "./report/report";
 import { routinePods, without } from "./routine";
 import { simulateBatch } from "./simulate/batch";
+import { drainInTurn } from "./simulate/in-turn";
 import { simulate, type Simulation } from "./simulate/simulation";
 import { placementMayVary } from "./simulate/variants";
 
 /** All nodes are cordoned at once, but the careful pace does the same harm with fewer in progress, in shorter decisions. */
 const MOST_IN_PROGRESS = 8;
+
+/** Nodes with more pods than this are simulated in turn. */
+const MOST_PODS_TOGETHER = 150;
 
 /**
  * The verdict on draining one node, or several at once. Nearly every real node has a pod that needs --force or
@@ -32,7 +37,16 @@ export function* checkNodes(
   const parallel = options.pace === "fast" ? nodes.length : Math.min(nodes.length, MOST_IN_PROGRESS);
   const atOnce = { ...options, force: true, deleteEmptyDirData: true, roll: false, parallel };
   const question: Question = { state, nodes, options: atOnce, config };
+  if (nodes.length > 1 && nodes.flatMap((node) => podsOn(state, node)).length > MOST_PODS_TOGETHER)
+    return yield* checkInTurn(name, question);
   return entryOf(name, question, (yield* withoutRoutine(question)) ?? (yield* findingsOf(question)));
+}
+
+export function* checkInTurn(name: string, question: Question): Generator<void, CheckEntry> {
+  const batches = yield* drainInTurn(question);
+  const entry = entryOf(name, question, (yield* predict(question, batches)).findings);
+  const last = batches.length < question.nodes.length && batches.at(-1)?.nodes.join();
+  return last ? { ...entry, headline: `${entry.headline}, first on ${last}` } : entry;
 }
 
 /** The verdict on these nodes' failing at once. */

@@ -6,7 +6,7 @@ import { count, listed } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
 import type { Preview, PreviewPod, PreviewRequest } from "@/lib/api/preview";
 import type { ClusterState } from "@/lib/cluster/state";
-import { distinct, type Group } from "./group";
+import { distinct, type Group } from "@/lib/api/group";
 import { secondsOf } from "./outcomes/readiness";
 import type { Prediction } from "./prediction";
 import type { PreviewConfig, Question } from "./question";

@@ -24,6 +24,8 @@ export interface PreviewConfig {
 export interface Question {
   state: ClusterState;
   nodes: readonly string[];
+  /** All that the run has cordoned, where `nodes` are only a part of it. */
+  cordoned?: ReadonlySet<string>;
   options: Options;
   config: PreviewConfig;
 }

@@ -6,7 +6,7 @@ import { nodesByName, poolOf, requestedOn, zoneOf } from "@/lib/cluster/nodes";
 import type { Node } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { checkLoss, checkNodes } from "./check";
-import { distinct, groupBy, groups } from "./group";
+import { distinct, groupBy, groups } from "@/lib/api/group";
 import { withFate } from "./outcomes/moves";
 import type { Question } from "./question";
 import { contactOf } from "./report/report";
@@ -14,8 +14,8 @@ import { simulate } from "./simulate/simulation";
 import { asLoss } from "./what-if/lose";
 import { suppose, type ManifestReader } from "./what-if/suppose";
 
-/** Simulating a larger zone would take longer than all of its nodes one by one. */
-const LARGEST_ZONE = 200;
+/** A loss cannot be simulated in turn, and that of a larger zone would take many minutes. */
+const LARGEST_LOSS = 200;
 /** Nobody needs to know how many more nodes than this a pool can spare. */
 const MOST_SPARE = 16;
 
@@ -31,9 +31,7 @@ function wholeOf({ state, nodes }: Question, nameOf: (node: Node) => string | un
 }
 
 const zonesOf = (question: Question): [string, string[]][] =>
-  wholeOf(question, zoneOf).flatMap(([zone, members]): [string, string[]][] =>
-    members.length > LARGEST_ZONE ? [] : [[zone, members.map(({ name }) => name)]],
-  );
+  wholeOf(question, zoneOf).map(([zone, members]) => [zone, members.map(({ name }) => name)]);
 
 /** Each zone that the nodes are in, drained at once. */
 export function* checkZones(question: Question): Generator<void, CheckEntry[]> {
@@ -80,8 +78,11 @@ export function* readinessWork(
   const drains = yield* checkDrains(question, onNode, assume?.lose);
   const members = new Map(zonesOf(question));
   const zones: Check["zones"] = [];
-  for (const zone of drains.zones)
-    zones.push({ ...zone, lost: yield* checkLoss(zone.name, { ...question, nodes: members.get(zone.name) ?? [] }) });
+  for (const zone of drains.zones) {
+    const nodes = members.get(zone.name) ?? [];
+    const lost = nodes.length > LARGEST_LOSS ? undefined : yield* checkLoss(zone.name, { ...question, nodes });
+    zones.push({ ...zone, lost });
+  }
   const pools: Check["pools"] = [];
   for (const [name, pool] of wholeOf(question, (node) => poolOf(node) ?? ""))
     pools.push(yield* poolEntry(question, name, pool));

@@ -14,7 +14,7 @@ import { controllerOf, podsOfWorkload, workloadOf } from "@/lib/cluster/workload
 import { Fit, SITE_FILTERS } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
 import { protectionOf } from "./findings/do-not-disrupt";
-import { groups } from "./group";
+import { groups } from "@/lib/api/group";
 import { unknownsAbout } from "./outcomes/unknowns";
 import type { Question } from "./question";
 import { operatorOf } from "@/lib/cluster/operators/list";

@@ -1,5 +1,5 @@
 import { listed } from "@/lib/api/common";
-import { groups } from "../group";
+import { groups } from "@/lib/api/group";
 import { blockedBy } from "../outcomes/moves";
 import type { Prediction } from "../prediction";
 import { cordonRefusal } from "../question";

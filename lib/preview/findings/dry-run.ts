@@ -1,6 +1,6 @@
 import { count, listed } from "@/lib/api/common";
 import { judgeEviction } from "@/lib/cluster/budgets";
-import { groups } from "../group";
+import { groups } from "@/lib/api/group";
 import type { Prediction } from "../prediction";
 import { isInconclusive, standingRefusal } from "../question";
 import { kubectl, podsNamed, sentence } from "./phrases";

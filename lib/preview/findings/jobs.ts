@@ -1,7 +1,7 @@
 import type { Job } from "@/lib/cluster/objects";
 import { workloadController, workloadName } from "@/lib/cluster/workloads";
 import type { Ending } from "@/lib/simulation/trace";
-import type { Group } from "../group";
+import type { Group } from "@/lib/api/group";
 import { interrupted, type Move } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
 import { kubectl, podsNamed } from "./phrases";

@@ -6,7 +6,7 @@ import { isFinished } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { volumeOf } from "@/lib/cluster/volumes";
 import { workloadName } from "@/lib/cluster/workloads";
-import { distinct } from "../group";
+import { distinct } from "@/lib/api/group";
 import { interrupted, withFate } from "../outcomes/moves";
 import type { Prediction } from "../prediction";
 import type { Simulation } from "../simulate/simulation";

@@ -6,7 +6,7 @@ import { workloadsNamed } from "./phrases";
 import type { RuleFinding } from "./rule-finding";
 import { dataDeletedWith } from "@/lib/cluster/local-data";
 import type { ClusterState } from "@/lib/cluster/state";
-import { distinct } from "../group";
+import { distinct } from "@/lib/api/group";
 import type { Move } from "../outcomes/moves";
 
 const NEEDS = [

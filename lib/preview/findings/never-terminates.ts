@@ -1,5 +1,5 @@
 import { count, listed } from "@/lib/api/common";
-import { distinct, groups } from "../group";
+import { distinct, groups } from "@/lib/api/group";
 import { blockedBy } from "../outcomes/moves";
 import type { Prediction } from "../prediction";
 import type { Simulation } from "../simulate/simulation";

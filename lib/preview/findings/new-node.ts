@@ -4,7 +4,7 @@ import { addedBy, isAutoscaled, modelName } from "@/lib/cluster/new-nodes";
 import { describeGroup, nodeGroups } from "@/lib/cluster/node-groups/list";
 import { selecting } from "@/lib/cluster/pods";
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Group } from "../group";
+import type { Group } from "@/lib/api/group";
 import { withFate, type Move } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
 import type { Simulation } from "../simulate/simulation";

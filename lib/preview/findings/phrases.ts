@@ -4,7 +4,7 @@ import { roughly } from "@/lib/api/markdown";
 import type { Meta, Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Group } from "../group";
+import type { Group } from "@/lib/api/group";
 import type { Impact } from "../outcomes/impacts";
 import { goesDown, secondsOf } from "../outcomes/readiness";
 import { workloadsOf } from "./rule-finding";

@@ -1,6 +1,6 @@
 import { listed } from "@/lib/api/common";
 import { workloadName, workloadOf } from "@/lib/cluster/workloads";
-import { distinct } from "../group";
+import { distinct } from "@/lib/api/group";
 import { goesDown } from "../outcomes/readiness";
 import type { Simulation } from "../simulate/simulation";
 import { costTo, podsNamed } from "./phrases";

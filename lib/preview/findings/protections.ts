@@ -1,7 +1,7 @@
 import { count, listed } from "@/lib/api/common";
 import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
 import { isDaemon, isFinished, isMirror, selecting } from "@/lib/cluster/pods";
-import { distinct, groups } from "../group";
+import { distinct, groups } from "@/lib/api/group";
 import { interrupted } from "../outcomes/moves";
 import type { Prediction } from "../prediction";
 import type { Simulation } from "../simulate/simulation";

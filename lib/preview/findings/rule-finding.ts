@@ -3,7 +3,7 @@ import type { Finding } from "@/lib/api/preview";
 import { memo } from "@/lib/cluster/memo";
 import type { Pod } from "@/lib/cluster/objects";
 import { draw } from "@/lib/scheduler/draw";
-import { distinct, groups, type Group } from "../group";
+import { distinct, groups, type Group } from "@/lib/api/group";
 import type { Code } from "./codes";
 
 /** A finding as its rule states it. */

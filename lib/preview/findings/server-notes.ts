@@ -1,6 +1,6 @@
 import { count } from "@/lib/api/common";
 import type { Refusal } from "@/lib/api/steps";
-import { groups } from "../group";
+import { groups } from "@/lib/api/group";
 import type { Prediction } from "../prediction";
 import { sentence } from "./phrases";
 import type { RuleFinding } from "./rule-finding";

@@ -1,5 +1,5 @@
 import { listed } from "@/lib/api/common";
-import { distinct, groups } from "../group";
+import { distinct, groups } from "@/lib/api/group";
 import type { Prediction } from "../prediction";
 import { agreeing } from "./phrases";
 import type { RuleFinding } from "./rule-finding";

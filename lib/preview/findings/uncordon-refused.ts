@@ -1,7 +1,7 @@
 import { listed } from "@/lib/api/common";
 import { backendsOf } from "@/lib/cluster/webhooks";
 import { workloadOf } from "@/lib/cluster/workloads";
-import { groups } from "../group";
+import { groups } from "@/lib/api/group";
 import type { Simulation } from "../simulate/simulation";
 import type { RuleFinding } from "./rule-finding";
 

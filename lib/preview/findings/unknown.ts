@@ -1,7 +1,7 @@
 import { shellLine } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { workloadName } from "@/lib/cluster/workloads";
-import { groups } from "../group";
+import { groups } from "@/lib/api/group";
 import { isSurelyBlocked, type Move } from "../outcomes/moves";
 import type { Unknown } from "../outcomes/unknowns";
 import type { Simulation } from "../simulate/simulation";

@@ -1,6 +1,6 @@
 import { listed } from "@/lib/api/common";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
-import { distinct } from "../group";
+import { distinct } from "@/lib/api/group";
 import type { Simulation } from "../simulate/simulation";
 import { roughDuration } from "./phrases";
 import type { RuleFinding } from "./rule-finding";

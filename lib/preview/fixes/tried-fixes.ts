@@ -1,7 +1,7 @@
 import { amended, type AddedNodes, type Fix, type FixStep } from "@/lib/api/what-if";
 import type { Code } from "../findings/codes";
 import { idOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
-import { compareScores } from "../group";
+import { compareScores } from "@/lib/api/group";
 import type { Answer } from "../preview";
 import { alarms } from "../report/report";
 import { modelTiers } from "../what-if/models";

@@ -1,5 +1,5 @@
 import { amended, type AddedNodes, type Amendment, type FixStep, type WayToSafe } from "@/lib/api/what-if";
-import { compareScores } from "../group";
+import { compareScores } from "@/lib/api/group";
 import type { Answer } from "../preview";
 import { alarms, headlines } from "../report/report";
 import { addingNodes } from "./nodes";

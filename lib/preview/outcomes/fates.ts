@@ -95,7 +95,8 @@ export class Fates {
 
   private replacementFate(last: Pod): Fate {
     const { cluster, run } = this.simulatedRun;
-    const landsOn = (node: string): Fate => ({ outcome: run.nodes.has(node) ? "returns" : "moves", node });
+    const cordoned = this.question.cordoned ?? run.nodes;
+    const landsOn = (node: string): Fate => ({ outcome: cordoned.has(node) ? "returns" : "moves", node });
     const history = this.histories.of(last);
     const live = history.deleted ? undefined : livePod(cluster.state, last);
     const [ending, obstacle] = [history["not-replaced"], history["replacement-withheld"]];
@@ -106,7 +107,7 @@ export class Fates {
     if (!obstacle || (ending && ending.at >= obstacle.at))
       return { outcome: "gone", why: ending?.why ?? { reason: "not-wanted" } };
     const { why } = obstacle;
-    return why.reason === "kubelet" && run.nodes.has(why.node) ? landsOn(why.node) : { outcome: "pending", why };
+    return why.reason === "kubelet" && cordoned.has(why.node) ? landsOn(why.node) : { outcome: "pending", why };
   }
 
   /** Replicas without volumes of their own meet the same obstacles. */

@@ -4,7 +4,7 @@ import { isActive, isFinished, isServing } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
 import { SETTLE_MS } from "@/lib/drain/policy-input";
-import { groupBy, groups, type Group } from "../group";
+import { groupBy, groups, type Group } from "@/lib/api/group";
 import type { Question } from "../question";
 import type { Bystander, Move } from "./moves";
 import type { PodHistories } from "./pod-histories";

@@ -4,7 +4,7 @@ import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
 import { matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
-import { distinct, groupBy } from "../group";
+import { distinct, groupBy } from "@/lib/api/group";
 import { goesDown, readinessOf, type Readiness, type Shift } from "./readiness";
 
 /** A Service that has endpoints now, and none at some time. */

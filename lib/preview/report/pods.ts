@@ -2,7 +2,7 @@ import { FLAGS } from "@/lib/api/command";
 import type { Outcome } from "@/lib/api/common";
 import type { PreviewPod } from "@/lib/api/preview";
 import { isDaemon, isFinished, isMirror, livePod } from "@/lib/cluster/pods";
-import { least, type Group } from "../group";
+import { least, type Group } from "@/lib/api/group";
 import { outcomeOf, type Fate, type Move } from "../outcomes/moves";
 import type { Prediction } from "../prediction";
 

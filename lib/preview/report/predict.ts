@@ -2,7 +2,7 @@ import { count } from "@/lib/api/common";
 import { CODES } from "../findings/codes";
 import { idOf, severityRank, type RuleFinding } from "../findings/rule-finding";
 import { NOTES } from "../findings/rules";
-import { compareScores, groups, type Group } from "../group";
+import { compareScores, groups, type Group } from "@/lib/api/group";
 import { atWorst, type Impact } from "../outcomes/impacts";
 import type { BatchSummary, Prediction } from "../prediction";
 import type { Question } from "../question";
@@ -49,7 +49,7 @@ function merged([first, ...later]: Group<RuleFinding>): RuleFinding {
   return {
     ...first,
     about,
-    detail: `${first.detail} It happens again at ${count(later.length, "later step")} of the roll.`,
+    detail: `${first.detail} It happens again at ${count(later.length, "later step")}.`,
   };
 }
 

@@ -8,7 +8,7 @@ import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
 import { ruleOf } from "../findings/budget-blocks";
 import { CODES, type Code } from "../findings/codes";
 import { idOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
-import { distinct } from "../group";
+import { distinct } from "@/lib/api/group";
 import type { Impact } from "../outcomes/impacts";
 import { secondsOf } from "../outcomes/readiness";
 import type { Question } from "../question";

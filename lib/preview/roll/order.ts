@@ -1,5 +1,5 @@
 import { controlPlaneUnhealthy, daemonOutage } from "../findings/maintenance";
-import { compareScores } from "../group";
+import { compareScores } from "@/lib/api/group";
 import { withFate } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
 import type { Question } from "../question";

@@ -7,7 +7,7 @@ import type { BatchSummary } from "../prediction";
 import type { Question } from "../question";
 import { summarise } from "../report/predict";
 import { headlines } from "../report/report";
-import type { Simulation } from "../simulate/simulation";
+import { carryOver } from "../simulate/in-turn";
 import { largestSafeBatch } from "./batches";
 import { rankNext } from "./order";
 
@@ -45,17 +45,6 @@ export function* simulateRoll(question: Question): Generator<void, Batches> {
     size = Math.min(options.parallel, 2 * batch.nodes.length);
   }
   return { batches, after: state, touched, bearableParallel };
-}
-
-function* carryOver({ after, written }: Simulation, state: ClusterState): Generator<void> {
-  const ends = written.map(({ kind, key }) => ({ kind, key, was: state.get(kind, key), is: after.get(kind, key) }));
-  for (const { kind, key, was, is } of ends) {
-    // A node that is back as it was is left alone, so that what is known of the nodes as a whole stays good.
-    if (was?.kind === "Node" && is?.kind === "Node" && was.unschedulable === is.unschedulable) continue;
-    if (is) state.put(is);
-    else state.remove(kind, key);
-    yield;
-  }
 }
 
 export function stepOf({ nodes, moves, findings, impacts, durationMs }: BatchSummary): RollPlan["steps"][number] {

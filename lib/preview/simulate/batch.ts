@@ -1,6 +1,6 @@
 import { idOf, severityRank, type RuleFinding } from "../findings/rule-finding";
 import { HARMS } from "../findings/rules";
-import { groups, least, type Group } from "../group";
+import { groups, least, type Group } from "@/lib/api/group";
 import { atWorst, type Impact } from "../outcomes/impacts";
 import { withFate, type Move } from "../outcomes/moves";
 import type { BatchSummary } from "../prediction";

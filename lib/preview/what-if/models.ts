@@ -4,7 +4,7 @@ import { isControlPlane, nodesByName, poolOf } from "@/lib/cluster/nodes";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
 import type { Question } from "../question";
-import { distinct, groups } from "../group";
+import { distinct, groups } from "@/lib/api/group";
 
 /**
  * One node of each kind that could be added for these pods. The second tier is for what the first cannot take: the pools that are

@@ -7,7 +7,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
 import { addNode, fitsOn } from "@/lib/scheduler/new-nodes";
 import type { Code } from "../findings/codes";
-import { compareScores } from "../group";
+import { compareScores } from "@/lib/api/group";
 import { withFate } from "../outcomes/moves";
 import type { Answer } from "../preview";
 import { modelTiers } from "./models";

@@ -8,7 +8,7 @@ import { livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
 import { addNode } from "@/lib/scheduler/new-nodes";
-import { least } from "../group";
+import { least } from "@/lib/api/group";
 import type { Question } from "../question";
 import { applyManifest, isController, type Manifest } from "./apply";
 import { settledAfter, type Settled } from "./settle";
