@@ -15,7 +15,7 @@ export const podUnder = (owner: Manifest, name: string, node: string, options: P
 const selecting = (matchLabels: Json): Json => ({ selector: { matchLabels } });
 const NEVER = { restartPolicy: "Never" };
 
-export const PG_HEALTHY = "Cluster in healthy state";
+const PG_HEALTHY = "Cluster in healthy state";
 export const pgCluster = (instances: number, phase = PG_HEALTHY): Manifest =>
   custom("postgresql.cnpg.io/v1", "Cluster", "pg", { spec: { instances }, status: { phase } });
 

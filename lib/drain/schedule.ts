@@ -3,7 +3,7 @@ import type { Schedule } from "@/lib/api/runs";
 import { opensAt, scheduleProblem } from "@/lib/api/schedule";
 import { currentBatch, type Run } from "./run";
 
-export { describeOpening, opensAt } from "@/lib/api/schedule";
+export { opensAt } from "@/lib/api/schedule";
 
 export function checkSchedule(schedule: Schedule | undefined, now: number): void {
   const problem = scheduleProblem(schedule, now);

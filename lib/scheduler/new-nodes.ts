@@ -34,7 +34,7 @@ export function startOn(state: ClusterState, pod: Pod, node: Node, now: number):
   state.put(podWith(pod, { ...running, name, key, uid: `Pod:${key}`, node: node.name }));
 }
 
-export function freeNodeName(state: ClusterState, model: Node): string {
+function freeNodeName(state: ClusterState, model: Node): string {
   for (let number = 1; ; number++) {
     const name = `${modelName(model)}-new-${number}`;
     if (!state.get("Node", name)) return name;

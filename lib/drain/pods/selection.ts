@@ -36,7 +36,7 @@ export const workSeconds = ({ waitForJobsSeconds, waitForSelector }: Options): n
   waitForJobsSeconds || (waitForSelector?.trim() ? DEFAULT_WAIT_SECONDS : 0);
 
 /** Which pods the run lets finish. */
-export function workFilter(options: Options): (pod: Pod) => boolean {
+function workFilter(options: Options): (pod: Pod) => boolean {
   if (workSeconds(options) === 0) return () => false;
   const selector = options.waitForSelector?.trim() ? parseSelector(options.waitForSelector) : undefined;
   return (pod) => isActive(pod) && (runsToCompletion(pod) || matches(selector, pod.labels));

@@ -77,7 +77,7 @@ function editedDeployment(state: ClusterState, pod: Pod): PodTemplate | undefine
 }
 
 /** In a snapshot: the template that this pod's predicted replacement does not follow, and in what. */
-export function ignoredTemplate(state: ClusterState, pod: Pod): { asked: string[]; replacement: Pod } | undefined {
+function ignoredTemplate(state: ClusterState, pod: Pod): { asked: string[]; replacement: Pod } | undefined {
   const controller = state.snapshot && controllerOf(state, pod);
   const predicted = controller && replacementFor(state, pod);
   if (!controller || !predicted) return undefined;

@@ -26,7 +26,7 @@ export interface Manifest {
   claimTemplates?: readonly Claim[];
 }
 
-export const MOST_REPLICAS = 5000;
+const MOST_REPLICAS = 5000;
 
 export const isController = (object: ClusterObject): object is Controller =>
   "template" in object && object.kind !== "ControllerRevision";
