@@ -116,6 +116,9 @@ function Entry({ group: { severity, title, cause, remedy, findings }, isNew, ame
   const controls = optionsNamedIn(amendable ? first.remedy : "").filter(
     (option) => !shared.some(({ options = {} }) => option in options),
   );
+  const commandOf = (finding: Finding): ReactNode =>
+    finding.command &&
+    !offersOf(finding).some(({ command }) => command === finding.command) && <CommandLine command={finding.command} />;
   const pods = new Set(findings.flatMap((finding) => finding.pods)).size;
   const contacts = [...new Set(findings.flatMap((finding) => finding.contacts))];
   const badge = (finding: Finding): ReactNode => isNew(finding) && <Badge look={CHANGES.new} />;
@@ -131,7 +134,7 @@ function Entry({ group: { severity, title, cause, remedy, findings }, isNew, ame
         <div className="mb-2 grid grid-cols-1 gap-1.5 pl-4.5">
           {cause === undefined && <p className="text-muted">{inPageWords(causeOf(finding))}</p>}
           {remedy === undefined && <Remedy text={finding.remedy} />}
-          {finding.command && <CommandLine command={finding.command} />}
+          {commandOf(finding)}
           <Fixes
             offers={offersOf(finding).filter((offer) => !shared.map(offerKey).includes(offerKey(offer)))}
             pods={finding.pods.length}
@@ -169,7 +172,7 @@ function Entry({ group: { severity, title, cause, remedy, findings }, isNew, ame
             <OptionControl option={option} />
           </div>
         ))}
-        {isLone && first.command && <CommandLine command={first.command} />}
+        {isLone && commandOf(first)}
         <Fixes offers={shared} pods={pods} />
         <div className="text-muted flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs empty:hidden">
           {!first.acceptable && amendable && (

@@ -15,6 +15,7 @@ test("alike findings are one entry, and the shortest way to safe can be tried", 
   await ui.preview.settled();
   await expect(ui.preview.findings).toHaveText([/^Blocker.*web/, /^RiskOutage: 3 workloads.*cart.*mail.*search/]);
   await expect(ui.preview.finding("Outage").getByRole("button", { name: "Turn on Surge" })).toHaveCount(1);
+  await ui.preview.findings.first().getByRole("button", { name: "1 other fix" }).click();
   await expect(ui.preview.findings.first()).toContainText(/Helm manages it.*kind: PodDisruptionBudget/);
   await expect(ui.preview.way).toContainText(/Turn on surge.*Then it is safe/);
   await audit(ui.page);
@@ -34,7 +35,7 @@ test("an option that removes a protection is asked about, with its control at ha
     budget("web", { minAvailable: 2 }),
   );
   await ui.open(sluice, "/preview?nodes=a&disableEviction=true&gracePeriodSeconds=5&podSelector=app=absent");
-  await expect(ui.preview.card).toContainText(/Risky.*Nothing would be drained/);
+  await expect(ui.preview.card).toContainText(/Risky.*drains nothing/);
   const selector = ui.preview.finding("Nothing would be drained").getByLabel("Only pods that match");
   await selector.fill("");
   await selector.press("Enter");

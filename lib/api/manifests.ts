@@ -9,7 +9,7 @@ const listSchema = z.object({ kind: z.string().endsWith("List"), items: z.array(
 /** The objects in these documents, out of their Lists. Anything else is left for its reader to refuse. */
 export const objectsIn = (documents: readonly unknown[]): unknown[] =>
   documents.flatMap((document) => {
-    const items = Array.isArray(document) ? document : listSchema.safeParse(document).data?.items;
+    const items = Array.isArray(document) ? (document as unknown[]) : listSchema.safeParse(document).data?.items;
     return items === undefined ? [document].filter((value) => value !== null) : (items ?? []);
   });
 

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { createServer } from "node:https";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
@@ -42,12 +43,13 @@ function injection({ spec }: Manifest): object[] {
 /** A real mutating webhook on loopback, which adds a sidecar as Istio's does. Returns the way to stop it. */
 export async function startInjector(sandbox: Sandbox): Promise<() => void> {
   const { cert, key } = sandbox.tlsFiles;
-  const server = createServer({ cert: readFileSync(cert), key: readFileSync(key) }, async (incoming, reply) => {
+  const server = createServer({ cert: readFileSync(cert), key: readFileSync(key) }, (...call) => void admit(...call));
+  async function admit(incoming: IncomingMessage, reply: ServerResponse): Promise<void> {
     const { request, ...type } = (await json(incoming)) as { request: { uid: string; object: Manifest } };
     const patch = Buffer.from(JSON.stringify(injection(request.object))).toString("base64");
     const response = { uid: request.uid, allowed: true, patchType: "JSONPatch", patch };
     reply.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify({ ...type, response }));
-  });
+  }
   await once(server.listen(0, "127.0.0.1"), "listening");
   const url = `https://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const clientConfig = { url, caBundle: Buffer.from(sandbox.ca).toString("base64") };

@@ -3,7 +3,7 @@ import type { AutoscalerStatus } from "@/lib/cluster/objects";
 import { toResources } from "@/lib/cluster/quantity";
 import type { Requirement } from "@/lib/cluster/selector";
 import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
-import { conditionOf, conditions, integer, labels, optional, quantities, struct, text, texts, timeOf } from "./fields";
+import { conditionOf, conditions, integer, labels, optional, quantities, struct, text, texts } from "./fields";
 import { TAINT_EFFECTS } from "./placement";
 import { resource } from "./resource";
 import { operator } from "./selectors";
