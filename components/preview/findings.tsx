@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { CommandLine } from "@/components/ui/command-line";
+import { CommandLine, withFlags } from "@/components/ui/command-line";
 import { Fold } from "@/components/ui/section";
 import { Badge } from "@/components/ui/status";
 import { count, listed } from "@/lib/api/common";
@@ -89,15 +89,8 @@ function FindingList({ findings, impacts, amendable }: Props): ReactNode {
   );
 }
 
-/** Sets a flag that is left apart, and keeps it from breaking at its hyphens. */
 function Remedy({ text }: { text: string }): ReactNode {
-  const code = (flag: string, index: number): ReactNode => (
-    <code key={index} className="bg-raised rounded px-1 font-mono text-xs whitespace-nowrap">
-      {flag}
-    </code>
-  );
-  const parts = inPageWords(text).split(/(?<= )(--[a-z-]{2,32})/);
-  return <p>{parts.map((part, index) => (index % 2 ? code(part, index) : part))}</p>;
+  return <p>{withFlags(inPageWords(text), "bg-raised rounded px-1 font-mono text-xs whitespace-nowrap")}</p>;
 }
 
 interface EntryProps {

@@ -6,6 +6,18 @@ import { CopyButton } from "./copy-button";
 /** Beyond this, only the copy is whole: a roll's command can name thousands of nodes. */
 const SHOWN_CHARACTERS = 600;
 
+/** Sets each flag in an element of its own, which can keep it from breaking at its hyphens. */
+export const withFlags = (text: string, className: string): ReactNode[] =>
+  text.split(/(?<= )(--[a-z-]{2,32})/).map((part, index) =>
+    index % 2 ? (
+      <span key={index} className={className}>
+        {part}
+      </span>
+    ) : (
+      part
+    ),
+  );
+
 interface Props {
   command: string;
   what?: string;
@@ -14,10 +26,11 @@ interface Props {
 
 export function CommandLine({ denied, what = "command", ...props }: Props): ReactNode {
   const command = inContext(props.command, useApi().context);
+  const shown = command.length > SHOWN_CHARACTERS ? `${command.slice(0, SHOWN_CHARACTERS)}…` : command;
   return (
     <div className="bg-raised relative flex items-start gap-2 rounded-md pl-3">
       <code className="min-w-0 flex-1 py-1.5 font-mono text-xs leading-5 whitespace-pre-wrap">
-        {command.length > SHOWN_CHARACTERS ? `${command.slice(0, SHOWN_CHARACTERS)}…` : command}
+        {withFlags(shown, "whitespace-nowrap")}
       </code>
       <CopyButton
         text={() => command}

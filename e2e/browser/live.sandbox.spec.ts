@@ -18,7 +18,7 @@ test("the preview and its dialog follow the cluster, and nothing that is being r
   await expect(ui.preview.verdict).toHaveText("Blocked");
 
   const before = previews;
-  await sandbox.load(deployment("elsewhere", ["c"]));
+  await sandbox.kubectl("run", "elsewhere", "--image=none", '--overrides={"spec":{"nodeName":"c"}}');
   await untilReadyOn(sluice, "c", "elsewhere");
   await ui.preview.start.click();
   await ui.dialog.tickAll();
