@@ -9,7 +9,7 @@ test("alike findings are one entry, and the shortest way to safe can be tried", 
     nodes("a", "b"),
     ["cart", "mail", "search"].map((app) => deployment(app, ["a"])),
     deployment("web", ["a", "b"]),
-    budget("web", { minAvailable: 2 }, { labels: { "app.kubernetes.io/managed-by": "Helm" } }),
+    budget("web", { minAvailable: 2 }, { patch: { metadata: { labels: { "app.kubernetes.io/managed-by": "Helm" } } } }),
   );
   await ui.open(sluice, "/preview?nodes=a");
   await ui.preview.settled();

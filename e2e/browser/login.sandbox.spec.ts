@@ -176,7 +176,7 @@ test("signing out ends the login for a copy of its cookie too, and the next logi
   const cookie = (await context.cookies()).map(({ name, value }) => `${name}=${value}`).join("; ");
   const withCopy = async () => (await fetch(`${sluice.url("web")}/api/nodes`, { headers: { cookie } })).status;
   expect(await withCopy()).toBe(200);
-  await ui.button("Sign out").click();
+  await ui.header.getByRole("button", { name: "Sign out" }).click();
   await expect(ui.page).toHaveURL(/signed-out/);
   expect(await withCopy()).toBe(401);
   expect((await (await signIn(browser, "admin")).api.get("/api/nodes")).status()).toBe(200);

@@ -28,7 +28,7 @@ export function addingNodes(state: ClusterState, addNodes: AddedNodes[]): FixSte
       addNodes.map(({ like, count: nodes }) => `${count(nodes, "node")} like ${like}`),
       8,
     )}`,
-    cost: `Machines with ${amount("cpu")} CPU and ${amount("memory")} of memory in all.`,
+    cost: `It adds ${amount("cpu")} CPU and ${amount("memory")} of memory.`,
     assume: { addNodes },
   };
 }
