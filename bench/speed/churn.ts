@@ -1,15 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { ServedSluice } from "@/e2e/support/sluice";
+import { budget } from "@/lib/sample/build-objects";
 import type { Manifest } from "@/lib/sample/manifest";
 import type { Sandbox } from "@/sandbox/sandbox";
+import { until } from "@/sandbox/until";
 import { nodeName, workload } from "./fleet";
 import { startFleet } from "./live";
-import { amount, mebibytes, median, memoryOf, type Row, type Sizes } from "./measure";
+import { amount, cpuSecondsOf, duration, mebibytes, median, memoryOf, timed, type Row, type Sizes } from "./measure";
 import { launch } from "./served";
 import { storeInSandbox } from "./store";
-import { openNodesStream } from "./streams";
+import { followVerdicts, openNodesStream } from "./streams";
 
 const BROWSERS = 50;
+const LAG_SECONDS = 40;
 const CHANGES_PER_SECOND = 100;
 const PODS_PER_WORKLOAD = 10;
 const FIRST_NEW_WORKLOAD = 1_000_000;
@@ -66,12 +69,37 @@ async function* observe(sandbox: Sandbox, sluice: ServedSluice, sizes: Sizes): A
   };
 }
 
+/** Under the same churn and with one page open, a budget is shut and opened in turn, and its node's verdict awaited. */
+async function verdictLag(sandbox: Sandbox, sluice: ServedSluice, sizes: Sizes): Promise<Row> {
+  const page = new AbortController();
+  const verdicts = await followVerdicts(sluice, page.signal);
+  await until("every verdict", () => verdicts.size === sizes.liveNodes);
+  const [cpuBefore, lags] = [cpuSecondsOf(sluice.process.pid), [] as number[]];
+  let isChurning = true;
+  const churning = timed(() => churnFor(sandbox, sluice, { ...sizes, churnSeconds: LAG_SECONDS }));
+  void churning.finally(() => (isChurning = false));
+  for (let shut = true; isChurning; shut = !shut) {
+    await sleep(2000);
+    await sandbox.api.patch(budget("app-0", {}, { namespace: "team-0" }), { spec: { maxUnavailable: shut ? 0 : 1 } });
+    const turned = (): boolean => (verdicts.get(nodeName(1)) === "blocked") === shut;
+    lags.push((await timed(() => until("the verdict to turn", turned))).seconds);
+  }
+  const { seconds, result } = await churning;
+  const share = Math.round((100 * (cpuSecondsOf(sluice.process.pid) - cpuBefore)) / seconds);
+  page.abort();
+  return {
+    work: `From a budget's change to its node's verdict, under ${Math.round(result.rate)} pod changes a second`,
+    sluice: `${duration(median(lags))}, the longest of ${lags.length} ${duration(Math.max(...lags))}; ${share}% of a core`,
+  };
+}
+
 export async function* churn(sizes: Sizes): AsyncGenerator<Row> {
   const sandbox = await startFleet(sizes.liveNodes);
   let sluice: ServedSluice | undefined;
   try {
     ({ sluice } = await launch(`--kubeconfig=${sandbox.kubeconfig}`));
     yield* observe(sandbox, sluice, sizes);
+    yield await verdictLag(sandbox, sluice, sizes);
   } finally {
     await sluice?.stop();
     await sandbox.stop();

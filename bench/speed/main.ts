@@ -7,9 +7,10 @@ import { churn } from "./churn";
 import { drains, idle } from "./drains";
 import { live } from "./live";
 import type { Benchmark, Row, Sizes } from "./measure";
+import { replicas } from "./replicas";
 import { snapshots } from "./snapshots";
 
-const BENCHMARKS: Readonly<Record<string, Benchmark>> = { drains, idle, live, snapshots, churn };
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = { drains, idle, live, snapshots, replicas, churn };
 
 const atLeast = (least: number) => (text: string) => {
   if (!/^\d+$/.test(text) || Number(text) < least) throw new InvalidArgumentError(`Give a whole number from ${least}.`);

@@ -43,6 +43,7 @@ async function serveFleet(
 /** Long work that must leave the server responsive. It is cut off, so that the whole run has a bounded length. */
 async function longWork(
   sluice: ServedSluice,
+  pass: number,
   work: string,
   run: (signal: AbortSignal) => Promise<unknown>,
   progress = (): string => "not finished",
@@ -56,7 +57,7 @@ async function longWork(
   const peak = memoryOf(sluice.process.pid, "VmHWM");
   return {
     work,
-    sluice: `${signal.aborted ? `${progress()} after ` : ""}${duration(seconds)}; longest stall ${duration(stall)}; ${mebibytes(peak)} peak`,
+    sluice: `${signal.aborted ? `${progress()} after ` : ""}${duration(seconds)}, ${(seconds / pass).toFixed(1)} passes; longest stall ${duration(stall)}; ${mebibytes(peak)} peak`,
   };
 }
 
@@ -85,13 +86,14 @@ export async function* snapshots(sizes: Sizes): AsyncGenerator<Row> {
       sluice: `load ${times(growth.load)}, preview ${times(growth.preview)}`,
     };
     const pool = Array.from({ length: smallSize }, (_, index) => nodeName(index * GROWTH));
-    yield await longWork(sluice, `Plan a roll of ${smallSize} nodes there`, (signal) =>
+    yield await longWork(sluice, parse, `Plan a roll of ${smallSize} nodes there`, (signal) =>
       preview(sluice, pool, { roll: true }, signal),
     );
     // After the plan, because the server keeps working on verdicts after the page has closed.
     const judged = new Set<string>();
     yield await longWork(
       sluice,
+      parse,
       `Verdicts for all ${amount(size)} nodes`,
       (signal) => awaitVerdicts(sluice, size, judged, signal),
       () => `${amount(judged.size)} done`,

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { get, type IncomingMessage } from "node:http";
-import { createParser } from "eventsource-parser";
+import { createParser, type EventSourceParser } from "eventsource-parser";
 import type { ServedSluice } from "@/e2e/support/sluice";
 import type { NodesPatch } from "@/lib/api/nodes";
 
@@ -18,6 +18,21 @@ export async function openNodesStream({ url, token }: ServedSluice, signal?: Abo
   return stream.on("error", () => {});
 }
 
+/** Keeps each node's latest verdict, as an open nodes page does. */
+export async function followVerdicts(sluice: ServedSluice, signal: AbortSignal): Promise<ReadonlyMap<string, string>> {
+  const verdicts = new Map<string, string>();
+  const parser = verdictParser((name, verdict) => verdicts.set(name, verdict));
+  (await openNodesStream(sluice, signal)).setEncoding("utf8").on("data", (chunk: string) => parser.feed(chunk));
+  return verdicts;
+}
+
+const verdictParser = (onVerdict: (name: string, verdict: string) => unknown): EventSourceParser =>
+  createParser({
+    onEvent({ data }) {
+      for (const { name, drain } of (JSON.parse(data) as NodesPatch).nodes) if (drain) onVerdict(name, drain.verdict);
+    },
+  });
+
 /** Resolves once every node has its verdict. `judged` gathers their names meanwhile. */
 export async function awaitVerdicts(
   sluice: ServedSluice,
@@ -25,11 +40,7 @@ export async function awaitVerdicts(
   judged: Set<string>,
   signal: AbortSignal,
 ): Promise<void> {
-  const parser = createParser({
-    onEvent({ data }) {
-      for (const { name, drain } of (JSON.parse(data) as NodesPatch).nodes) if (drain) judged.add(name);
-    },
-  });
+  const parser = verdictParser((name) => judged.add(name));
   for await (const chunk of (await openNodesStream(sluice, signal)).setEncoding("utf8")) {
     parser.feed(chunk as string);
     if (judged.size === size) return;

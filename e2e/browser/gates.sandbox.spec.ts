@@ -17,6 +17,7 @@ test("a node that comes back broken shows its gates, and goes on only once they 
   await sandbox.reboot("a", { conditions: ["KernelDeadlock"], nodeInfo: { kernelVersion: "6.9" } });
 
   await expect(ui.run.state).toHaveText("Paused");
+  await expect(ui.run.card).toContainText("67%");
   const gates = ui.page.getByRole("listitem", { name: "Gates of a" });
   await expect(gates).toContainText(/Conditions: not passed.*KernelDeadlock=True.*→ 6\.9.*Rebooted/);
   expect(await isCordoned(sandbox, "a")).toBe(true);

@@ -91,7 +91,8 @@ function progressOf(run: Run): RunSummary["progress"] {
     ? 0
     : [...run.open].filter((pod) => pod.wait?.stuck && pod.wayOut !== "skip").length;
   // Each node counts as a step of its own, so that a roll is not at 100% during its last maintenance.
-  const done = gone.length + through + [...run.nodes.values()].filter(isOver).length;
+  const nodes = [...run.nodes.values()].filter((node) => isOver(node) && node.phase !== "failed");
+  const done = gone.length + through + nodes.length;
   return {
     pods,
     gone: gone.length,
