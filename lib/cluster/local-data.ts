@@ -40,16 +40,17 @@ function isDeclaredScratch(state: ClusterState, { annotations }: Pod, name: stri
   return state.scratch.includes(name) || annotations[ANNOTATIONS.safeToEvict] === "true" || !!listed?.includes(name);
 }
 
-/** One that is mounted nowhere shows no sign of being scratch space. */
 function isScratch(state: ClusterState, pod: Pod, { name, mounts }: MountedVolume): boolean {
   if (isDeclaredScratch(state, pod, name) || KNOWN_SCRATCH.test(name) || operatorOf(pod)?.scratch?.test(name))
     return true;
+  // Where a file leaves mounts out, its name is the only sign.
+  if (mounts.length === 0) return isDisposablePath(state, pod, `/${name}`);
   // The replacement runs the init containers again, so only what the others write can be lost.
   const isInit = (container: string): boolean =>
     pod.spec.containers.some((each) => each.name === container && each.role === "init");
   const running = mounts.filter(({ container }) => !isInit(container));
   const written = running.filter(({ container, readOnly }) => !readOnly && !SIDECARS.test(container));
-  return mounts.length > 0 && written.every(({ path }) => isDisposablePath(state, pod, path));
+  return written.every(({ path }) => isDisposablePath(state, pod, path));
 }
 
 function wasInjected(state: ClusterState, pod: Pod, dir: EmptyDir): boolean {

@@ -55,7 +55,7 @@ export const CODES = {
   "new-node": doing("waits for a new node for"),
   "data-lost": doing("loses data of"),
   "data-left-behind": doing("leaves behind data of"),
-  "job-interrupted": doing("interrupts Job", "Job"),
+  "job-interrupted": doing("interrupts the work of"),
   returns: undergoing("lands on it again", "land on it again"),
   "do-not-disrupt": doing("disrupts protected", "object"),
   "budget-bypassed": doing("bypasses budget", "budget"),

@@ -74,10 +74,11 @@ describe("an emptyDir", () => {
     expect(severityOf({ emptyDir })).toEqual(["risk data-lost"]),
   );
 
-  test("in memory is scratch space, and one that is mounted nowhere is not", () => {
-    const volumes = (emptyDir: object) => ({ spec: { volumes: [{ name: "dir", emptyDir }] } });
+  test("in memory is scratch space, and one that is mounted nowhere goes by its name", () => {
+    const volumes = (emptyDir: object, name = "dir") => ({ spec: { volumes: [{ name, emptyDir }] } });
     expect(severityOf(volumes({ medium: "Memory" }))).toEqual(["info scratch-cleared"]);
     expect(severityOf(volumes({}))).toEqual(["risk data-lost"]);
+    expect(severityOf(volumes({}, "server-tmp"))).toEqual(["info scratch-cleared"]);
   });
 });
 
