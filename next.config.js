@@ -5,6 +5,8 @@ export default {
   devIndicators: false,
   images: { unoptimized: true },
   allowedDevOrigins: ["127.0.0.1"],
+  // A catch-all route would put ".." in a file's name, and krew refuses an archive with that.
+  rewrites: () => ({ fallback: [{ source: "/api/:path*", destination: "/api/unknown" }] }),
   // `npm run check` does this; a build for an install need not.
   typescript: { ignoreBuildErrors: true },
   // An install builds once, so a cache would only cost it time.

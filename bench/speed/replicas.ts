@@ -14,7 +14,10 @@ const [FEW, MANY] = [500, 2000];
 async function previewSeconds(size: number, runs: number): Promise<number> {
   const hosts = Array.from({ length: size }, (_, index) => nodeName(index % NODES.length));
   const path = join(temporaryFolder(), "replicas.json");
-  await storeInFile(path, materialize([NODES, deployment("web", hosts), budget("web", { maxUnavailable: 1 })], Date.now()));
+  await storeInFile(
+    path,
+    materialize([NODES, deployment("web", hosts), budget("web", { maxUnavailable: 1 })], Date.now()),
+  );
   const { sluice } = await launch(`--snapshot=${path}`);
   const timing = medianOf(runs, () => timed(() => preview(sluice, [nodeName(0)])));
   return (await timing.finally(() => sluice.stop())).seconds;
