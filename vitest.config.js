@@ -12,7 +12,13 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["{lib,components,sandbox,test}/**/*.test.ts"], testTimeout: 60_000 },
+        // Loading the modules anew for each file would take a third of the time.
+        test: {
+          name: "unit",
+          include: ["{lib,components,sandbox,test}/**/*.test.ts"],
+          testTimeout: 60_000,
+          isolate: false,
+        },
       },
       { extends: true, test: { name: "built", include: ["e2e/built/**/*.test.ts"], ...slow } },
       { extends: true, test: { name: "control-plane", include: ["e2e/control-plane/**/*.test.ts"], ...slow } },

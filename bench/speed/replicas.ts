@@ -16,7 +16,7 @@ async function previewSeconds(size: number, runs: number): Promise<number> {
   const path = join(temporaryFolder(), "replicas.json");
   await storeInFile(
     path,
-    materialize([NODES, deployment("web", hosts), budget("web", { maxUnavailable: 1 })], Date.now()),
+    materialize([...NODES, deployment("web", hosts), budget("web", { maxUnavailable: 1 })], Date.now()),
   );
   const { sluice } = await launch(`--snapshot=${path}`);
   const timing = medianOf(runs, () => timed(() => preview(sluice, [nodeName(0)])));

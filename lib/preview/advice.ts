@@ -20,14 +20,16 @@ export function* previewWithAdvice(
   config: PreviewConfig,
   read: ManifestReader,
 ): Generator<void, Preview> {
-  const first = yield* answerTo(state, request, config, read);
   const again = (amended: PreviewRequest): Generator<void, Answer> =>
     answerTo(state, amended, { ...config, onProgress: undefined }, read);
-  const trials = new Trials(request, first, again, 1 + state.all("Node").length / NODES_PER_WEIGHT);
-  const needs = yield* trials.needs([], first);
+  const trials = new Trials(request, again, 1 + state.all("Node").length / NODES_PER_WEIGHT);
+  const first = yield* trials.first(answerTo(state, request, config, read));
+  const needs = trials.complete ? yield* trials.needs([], first) : undefined;
   const preview = { ...first.preview, needs };
   // No option bears on a loss, and where replicas land is not for a command to say.
   if (preview.verdict === "safe" || request.assume?.lose) return preview;
+
+  if (!needs) return { ...preview, wayToSafe: yield* wayToSafe(first, [], trials) };
 
   const fixes = new Map<string, TriedFix[]>();
   for (const finding of alarms(first.prediction.findings))

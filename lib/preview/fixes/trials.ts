@@ -6,6 +6,8 @@ import { needsOf } from "../what-if/needs";
 
 /** In steps of the simulation, so that the same question always gets the same answer. About two seconds' worth. */
 const EFFORT = 120_000;
+/** A preview that takes more by itself is not made a second time. */
+const LARGEST = 10 * EFFORT;
 const MOST_TRIALS = 80;
 /** However large the preview is, so many trials go to counting nodes. */
 const LEAST_FOR_NEEDS = 12;
@@ -19,12 +21,17 @@ export class Trials {
 
   constructor(
     private readonly request: PreviewRequest,
-    first: Answer,
     private readonly answerTo: (request: PreviewRequest) => Generator<void, Answer>,
     /** What a step costs, relative to one in a small cluster. */
     private readonly weight: number,
-  ) {
-    this.answers.set(JSON.stringify(amended(request)), first);
+  ) {}
+
+  /** The answer to the request as it is, from `work`. It leaves the trials incomplete if it is too large to repeat. */
+  *first(work: Generator<void, Answer>): Generator<void, Answer> {
+    const answer = yield* this.measured(work);
+    this.answers.set(JSON.stringify(amended(this.request)), answer);
+    [this.complete, this.effort] = [this.effort <= LARGEST, 0];
+    return answer;
   }
 
   *run(amendments: readonly Amendment[], leastTrials = 0): Generator<void, Answer | undefined> {
@@ -35,7 +42,7 @@ export class Trials {
       this.complete = false;
       return undefined;
     }
-    this.answers.set(key, yield* this.measured(request));
+    this.answers.set(key, yield* this.tried(request));
     return this.answers.get(key);
   }
 
@@ -44,17 +51,20 @@ export class Trials {
   }
 
   /** An amendment that cannot be supposed is no fix. */
-  private *measured(request: PreviewRequest): Generator<void, Answer | undefined> {
-    const work = this.answerTo(request);
+  private *tried(request: PreviewRequest): Generator<void, Answer | undefined> {
     try {
-      for (let step = work.next(); ; step = work.next()) {
-        if (step.done) return step.value;
-        this.effort += this.weight;
-        yield;
-      }
+      return yield* this.measured(this.answerTo(request));
     } catch (error) {
       if (isSluiceError(error) && error.code === "invalid") return undefined;
       throw error;
+    }
+  }
+
+  private *measured(work: Generator<void, Answer>): Generator<void, Answer> {
+    for (let step = work.next(); ; step = work.next()) {
+      if (step.done) return step.value;
+      this.effort += this.weight;
+      yield;
     }
   }
 }

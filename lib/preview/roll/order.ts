@@ -18,8 +18,11 @@ const EFFORT = 2500;
 /** How many nodes in a row may turn out to strand a pod before a long roll settles for one. */
 const PATIENCE = 4;
 
-/** Tries the next few nodes alone and sorts them. A short roll tries all; in a long one, those that do harm go to the back. */
-export function* rankNext(question: Question, rollSize: number): Generator<void, Ranking> {
+/**
+ * Tries the next few nodes alone and sorts them. A short roll tries all; in a long one, those that do harm go to the back.
+ * `putBack` gathers those, from step to step.
+ */
+export function* rankNext(question: Question, rollSize: number, putBack: Set<string>): Generator<void, Ranking> {
   const { nodes, options } = question;
   const simulations = new Map<string, Simulation>();
   if (options.order === "given") return { nodes: [...nodes], simulations };
@@ -27,18 +30,20 @@ export function* rankNext(question: Question, rollSize: number): Generator<void,
   // Work that the run would wait for has the longest to finish on the last nodes.
   const busy = new Set(nodes.filter((node) => holdsWork(question.state, node, options, question.config.now)));
   if (busy.size > 0 && busy.size < nodes.length) {
-    const idle = yield* rankNext({ ...question, nodes: nodes.filter((node) => !busy.has(node)) }, rollSize);
+    const idle = yield* rankNext({ ...question, nodes: nodes.filter((node) => !busy.has(node)) }, rollSize, putBack);
     return { ...idle, nodes: [...idle.nodes, ...busy] };
   }
   const scored: { node: string; cost: number[]; strands: boolean }[] = [];
   let effort = 0;
   for (const node of nodes) {
     const enough = effort >= EFFORT / rollSize;
-    if (enough && (scored.some(({ strands }) => !strands) || scored.length >= PATIENCE)) break;
+    // Once the turn has come round to the nodes that went to the back, no better one is left to find.
+    if (enough && (scored.some(({ strands }) => !strands) || scored.length >= PATIENCE || putBack.has(node))) break;
     const simulation = yield* simulate({ ...question, nodes: [node] });
     simulations.set(node, simulation);
     effort += simulation.moves.length + 1;
     const stranding = strandingOf(simulation);
+    if (stranding.some(Boolean)) putBack.add(node);
     scored.push({ node, cost: [...stranding, ...disruptionOf(simulation, ahead)], strands: stranding.some(Boolean) });
   }
   scored.sort((a, b) => compareScores(a.cost, b.cost));

@@ -26,11 +26,11 @@ export function* simulateRoll(question: Question): Generator<void, Batches> {
   const { options, config } = question;
   const state = question.state.fork();
   const batches: BatchSummary[] = [];
-  const touched = new Set<string>();
+  const [touched, putBack] = [new Set<string>(), new Set<string>()];
   let [remaining, now, size, bearableParallel] = [question.nodes, config.now, options.parallel, 1];
   while (remaining.length > 0) {
     const next: Question = { state, nodes: remaining, options, config: { ...config, now } };
-    const ranking = yield* rankNext(next, question.nodes.length);
+    const ranking = yield* rankNext(next, question.nodes.length, putBack);
     if (batches.length === 0) {
       const widest = yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE));
       bearableParallel = widest.nodes.length;
