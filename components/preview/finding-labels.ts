@@ -1,6 +1,6 @@
 import { Info, Sparkle } from "lucide-react";
 import { type Look, VERDICTS } from "@/components/ui/look";
-import { count } from "@/lib/api/common";
+import { count, listed } from "@/lib/api/common";
 import type { Finding, PlanProgress } from "@/lib/api/preview";
 import { CONTROLS, inPageWords } from "./option-words";
 
@@ -24,5 +24,5 @@ export function missingOption(findings: Finding[]): string | undefined {
   return finding.option ? `Turn on “${CONTROLS[finding.option].label}” first.` : inPageWords(finding.remedy);
 }
 
-export const planningWords = ({ done, total }: PlanProgress): string =>
-  `Planning the roll: ${done} of ${count(total, "node")}`;
+export const planningWords = ({ done, total, first }: PlanProgress): string =>
+  `Planning the roll: ${done} of ${count(total, "node")}. First ${first.map((step) => listed(step)).join(", then ")}`;

@@ -86,12 +86,12 @@ test("a roll that takes long to plan shows how far the planning is", async ({ ui
   await ui.page.route("**/api/previews?*", (route) => (held ? route.continue() : void (held = route)));
   await ui.page.route("**/api/previews/progress?*", (route) =>
     held && trackOf(held) === trackOf(route)
-      ? route.fulfill({ json: { progress: { done: 2, total: 3 } } })
+      ? route.fulfill({ json: { progress: { done: 2, total: 3, first: [["b"], ["a"]] } } })
       : route.continue(),
   );
 
   await ui.open(sluice, "/preview?nodes=a,b,c&roll=true");
-  await expect(ui.main).toContainText("Planning the roll: 2 of 3 nodes");
+  await expect(ui.main).toContainText("Planning the roll: 2 of 3 nodes. First b, then a");
   await held!.continue();
   await expect(ui.preview.verdict).toHaveText("Safe");
   await expect(ui.main).not.toContainText("Planning the roll");

@@ -11,7 +11,11 @@ export const previewRequestSchema = z.strictObject({
 export type PreviewRequest = z.infer<typeof previewRequestSchema>;
 
 /** How many of a roll's nodes are planned. */
-export const planProgressSchema = z.object({ done: z.number(), total: z.number() });
+export const planProgressSchema = z.object({
+  done: z.number(),
+  total: z.number(),
+  first: z.array(z.array(z.string())).describe("The nodes of the first few steps."),
+});
 export type PlanProgress = z.infer<typeof planProgressSchema>;
 
 export const findingSchema = z.object({

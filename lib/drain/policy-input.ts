@@ -36,6 +36,8 @@ export function perDecision<A, R>(compute: (input: PolicyInput, about: A) => R):
 /** How long controllers and the scheduler get to react before their silence counts as an answer. */
 export const SETTLE_MS = 2000;
 export const LONGEST_RETRY_MS = 30_000;
+/** Longer waits end on a common beat, so that the pods under one budget share a decision. */
+const RETRY_BEAT_MS = 10_000;
 
 /** Whether a limit has run out since `from`. Time spent paused or queued does not count. */
 export const outlasted = (input: PolicyInput, from: number, seconds: number): boolean =>
@@ -57,5 +59,6 @@ export function maySend(input: PolicyInput, attempt: Attempt | undefined): boole
   // A budget's change wakes the run by itself, so these repeats only serve operators that listen for them.
   const [first, longest] = answer.cause === "budget" ? [5000, LONGEST_RETRY_MS] : [250, 8000];
   const backoff = Math.min(first * 2 ** (refusals - 1), longest);
-  return input.reached(answer.at + Math.max(backoff, (answer.retryAfterSeconds ?? 0) * 1000));
+  const early = backoff > RETRY_BEAT_MS ? (answer.at + backoff - input.run.createdAt) % RETRY_BEAT_MS : 0;
+  return input.reached(answer.at + Math.max(backoff - early, (answer.retryAfterSeconds ?? 0) * 1000));
 }

@@ -66,7 +66,7 @@ export async function previewUnder(
 ): Promise<Preview> {
   if (!track) return previewDrain(scope, request, asking);
   const { planning } = scope.sluice;
-  const onProgress = (done: number, total: number): void => void planning.set(track, { done, total });
+  const onProgress: Asking["onProgress"] = (done, total, first) => planning.set(track, { done, total, first });
   return previewDrain(scope, request, { ...asking, onProgress }).finally(() => planning.delete(track));
 }
 

@@ -135,6 +135,7 @@ test("a roll's progress can be asked for while it is planned, under its name alo
   }
   expect(seen.some((progress) => progress?.total === 60 && progress.done < 60)).toBe(true);
   expect((await planning).nodes).toHaveLength(60);
+  expect(seen.findLast(Boolean)?.first.flat()).toEqual((await planning).nodes.slice(0, 3));
   expect(await progressUnder(scope, "mine")).toEqual({ progress: null });
 });
 

@@ -14,8 +14,8 @@ export interface PreviewConfig {
   serverCheck?: Preview["serverCheck"];
   /** By namespace, why Sluice may not surge there. */
   surgeDenials?: ReadonlyMap<string, string>;
-  /** Hears how many of a roll's nodes are planned. */
-  onProgress?(done: number, total: number): void;
+  /** Hears how many of a roll's nodes are planned, and its first steps. */
+  onProgress?(done: number, total: number, first: string[][]): void;
   /** What the API server's dry run refused: cordons by node name, evictions by pod UID. */
   refusals?: { nodes: ReadonlyMap<string, Refusal>; pods: ReadonlyMap<string, Refusal> };
 }

@@ -20,6 +20,7 @@ export interface Batches {
 
 /** Beyond this, and beyond what was asked for, nobody needs to know how many more nodes could be away. */
 const MOST_BEARABLE = 16;
+const STEPS_TOLD_EARLY = 3;
 
 /** Plans and simulates a roll one batch at a time, each on the cluster as the last one left it. */
 export function* simulateRoll(question: Question): Generator<void, Batches> {
@@ -31,15 +32,16 @@ export function* simulateRoll(question: Question): Generator<void, Batches> {
   while (remaining.length > 0) {
     const next: Question = { state, nodes: remaining, options, config: { ...config, now } };
     const ranking = yield* rankNext(next, question.nodes.length, putBack);
-    if (batches.length === 0) {
+    const batch = yield* largestSafeBatch(next, ranking, size);
+    batches.push(summarise(batch));
+    const first = batches.slice(0, STEPS_TOLD_EARLY).map(({ nodes }) => [...nodes]);
+    config.onProgress?.(question.nodes.length - remaining.length + batch.nodes.length, question.nodes.length, first);
+    if (batches.length === 1) {
       const widest = yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE));
       bearableParallel = widest.nodes.length;
     }
-    const batch = yield* largestSafeBatch(next, ranking, size);
-    batches.push(summarise(batch));
     yield* carryOver(batch.worst, state);
     for (const node of batch.worst.touched) touched.add(node);
-    config.onProgress?.(question.nodes.length - remaining.length + batch.nodes.length, question.nodes.length);
     remaining = ranking.nodes.filter((node) => !batch.nodes.includes(node));
     now = batch.worst.endedAt + 1000;
     size = Math.min(options.parallel, 2 * batch.nodes.length);
