@@ -205,7 +205,7 @@ describe("a budget of zero", () => {
     const asked = new TestRun(state, ["a"])
       .go(300)
       .events.filter((event) => event.type === "requested" && event.step.action === "evict");
-    expect(asked).toHaveLength(12);
+    expect(asked).toHaveLength(13);
   });
 
   test("is passed only by a person's explicit deletion", () => {
