@@ -3,6 +3,7 @@ import { withFate } from "../outcomes/moves";
 import type { Question } from "../question";
 import { alarms } from "../report/report";
 import { simulateBatch, type BatchResult } from "../simulate/batch";
+import { noVariants } from "../simulate/variants";
 import type { Ranking } from "./order";
 
 /** How many further nodes are offered, one by one, to a batch that is not full. */
@@ -59,8 +60,6 @@ class BatchSearch {
     return added.size > 0 || stuck > 0;
   }
 }
-
-const noVariants = (): [] => [];
 
 const stuckIn = ({ worst: { moves } }: BatchResult): number =>
   withFate(moves, "pending").length + withFate(moves, "blocked").length;

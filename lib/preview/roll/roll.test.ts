@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { apart, budget, cluster, deployment, node, nodes, statefulSet, volume } from "@/test/builders";
 import { codes, finding, preview } from "@/test/previews";
+import { LIVE_RULES, randomCluster } from "@/test/random-clusters/random-cluster";
 
 const abc = nodes("a", "b", "c");
 const roll = { roll: true, nodes: ["a", "b", "c"] };
@@ -82,4 +83,14 @@ test("a harm has the same id in the whole roll and in the preview of its batch",
   const batch = preview(state, { ...options, nodes: ["b"] }).findings.map(({ id }) => id);
   expect(batch).toHaveLength(2);
   expect(whole.toSorted()).toEqual(batch.toSorted());
+});
+
+test("a slot that one step's pod may take, harmlessly there, blocks a later step", () => {
+  // The one slot of node-d goes either to node-affinity, which has no other place once node-a is away, or to pod-slots.
+  const state = cluster(randomCluster(9020, { also: [LIVE_RULES] }).manifests);
+  const result = preview(state, { roll: true, nodes: ["node-a", "node-b"] });
+  expect([result.verdict, result.findings[0]?.message]).toEqual([
+    "blocked",
+    expect.stringMatching(/node-affinity.*where the pods of earlier steps land/),
+  ]);
 });

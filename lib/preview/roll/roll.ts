@@ -10,6 +10,7 @@ import { headlines } from "../report/report";
 import { carryOver } from "../simulate/in-turn";
 import { largestSafeBatch } from "./batches";
 import { rankNext } from "./order";
+import { withOtherCourses } from "./other-courses";
 
 export interface Batches {
   batches: BatchSummary[];
@@ -46,7 +47,7 @@ export function* simulateRoll(question: Question): Generator<void, Batches> {
     now = batch.worst.endedAt + 1000;
     size = Math.min(options.parallel, 2 * batch.nodes.length);
   }
-  return { batches, after: state, touched, bearableParallel };
+  return { batches: yield* withOtherCourses(question, batches), after: state, touched, bearableParallel };
 }
 
 export function stepOf({ nodes, moves, findings, impacts, durationMs }: BatchSummary): RollPlan["steps"][number] {

@@ -17,6 +17,8 @@ const SMALL_CLUSTER = 100;
 const instant = (): number => 10;
 const wholeGrace = (pod: Pod): number => pod.spec.gracePeriodSeconds * 1000;
 
+export const noVariants = (): Variant[] => [];
+
 /** The other variants that are worth running, given how the first went. */
 export function variantsAfter(first: Simulation): Variant[] {
   const moved = interrupted(first.moves).length;
