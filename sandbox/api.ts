@@ -60,9 +60,11 @@ export class Api {
 
   /** The items of a list name neither their kind nor their version, so this adds them. */
   async listing(path: string): Promise<{ items: Manifest[]; version: string }> {
-    const list = await this.get<Manifest & { items: Manifest[] }>(path);
+    const list = await this.get<Manifest & { items?: Manifest[] }>(path);
     const type = { apiVersion: list.apiVersion, kind: list.kind.replace(/List$/, "") };
-    return { items: list.items.map((item) => ({ ...item, ...type })), version: list.metadata.resourceVersion ?? "" };
+    // Kubernetes 1.30 leaves them out of an empty list of policies.
+    const { items = [] } = list;
+    return { items: items.map((item) => ({ ...item, ...type })), version: list.metadata.resourceVersion ?? "" };
   }
 
   /** `path` is needed for a subresource only. */

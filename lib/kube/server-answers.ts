@@ -30,7 +30,7 @@ interface Asking {
 const NO_RIGHT: Refusal = { cause: "forbidden", message: "" };
 
 const policies = z.object({
-  items: z.array(struct({ spec: struct({ matchConstraints: struct({ resourceRules: z.array(rule) }) }) })),
+  items: z.array(struct({ spec: struct({ matchConstraints: struct({ resourceRules: z.array(rule) }) }) })).default([]),
 });
 
 async function read<T>({ connection, ask }: Asking, path: string, schema: z.ZodType<T>): Promise<T | undefined> {
