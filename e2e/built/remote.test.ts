@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import getPort from "get-port";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import {
   BIN,
   isolatedEnv,
@@ -140,28 +140,33 @@ describe.concurrent("through a server", () => {
     expect((await execa("bash", ["-c", script], { env, extendEnv: false })).stdout).toBe("empty-1 empty-2");
   });
 
-  inTurn("a backup opens whole, --keep-history removes what has ended, and the log names each run", async () => {
-    const restored = new Shared();
-    const file = join(restored.dataDir, "rehearsals.db");
-    const { drains } = JSON.parse((await shared.cli(["list", "-o", "json"])).stdout);
-    expect((await shared.cli(["backup", file])).exitCode).toBe(0);
-    expect((await shared.cli(["backup", file])).stderr).toContain("exists already");
-    const listed = await runSluice(["list", "-o", "json", "--snapshot", snapshot, "--data-dir", restored.dataDir]);
-    expect(JSON.parse(listed.stdout).drains.map(({ id }: RunView) => id)).toEqual(drains.map(({ id }: RunView) => id));
-    expect(drains).toHaveLength(2);
+  inTurn(
+    "a backup opens whole, --keep-history removes what has ended, and the log names each run",
+    async ({ expect, onTestFinished }) => {
+      const restored = new Shared();
+      const file = join(restored.dataDir, "rehearsals.db");
+      const { drains } = JSON.parse((await shared.cli(["list", "-o", "json"])).stdout);
+      expect((await shared.cli(["backup", file])).exitCode).toBe(0);
+      expect((await shared.cli(["backup", file])).stderr).toContain("exists already");
+      const listed = await runSluice(["list", "-o", "json", "--snapshot", snapshot, "--data-dir", restored.dataDir]);
+      expect(JSON.parse(listed.stdout).drains.map(({ id }: RunView) => id)).toEqual(
+        drains.map(({ id }: RunView) => id),
+      );
+      expect(drains).toHaveLength(2);
 
-    await restored.start("--keep-history", "1s");
-    onTestFinished(() => restored.server.stop());
-    await expect
-      .poll(async () => (await restored.server.fetch("/api/drains")).json(), PATIENTLY)
-      .toEqual({ drains: [] });
+      await restored.start("--keep-history", "1s");
+      onTestFinished(() => restored.server.stop());
+      await expect
+        .poll(async () => (await restored.server.fetch("/api/drains")).json(), PATIENTLY)
+        .toEqual({ drains: [] });
 
-    await shared.server.stop();
-    const log = (await shared.server.process).stderr.split("\n").map((line) => JSON.parse(line));
-    expect(log.filter(({ run }) => run === drains[0].id).map(({ msg }) => msg)).toEqual([
-      "run started",
-      "run paused",
-      "run ended",
-    ]);
-  });
+      await shared.server.stop();
+      const log = (await shared.server.process).stderr.split("\n").map((line) => JSON.parse(line));
+      expect(log.filter(({ run }) => run === drains[0].id).map(({ msg }) => msg)).toEqual([
+        "run started",
+        "run paused",
+        "run ended",
+      ]);
+    },
+  );
 });
