@@ -16,7 +16,7 @@ test("alike findings are one entry, and the shortest way to safe can be tried", 
   await expect(ui.preview.findings).toHaveText([/^Blocker.*web/, /^RiskOutage: 3 workloads.*cart.*mail.*search/]);
   await expect(ui.preview.finding("Outage").getByRole("button", { name: "Turn on Surge" })).toHaveCount(1);
   await ui.preview.findings.first().getByRole("button", { name: "1 other fix" }).click();
-  await expect(ui.preview.findings.first()).toContainText(/Helm manages it.*kind: PodDisruptionBudget/);
+  await expect(ui.preview.findings.first()).toContainText(/Helm manages it.*kind: PodDisruptionBudget/s);
   await expect(ui.preview.way).toContainText(/Turn on surge.*Then it is safe/);
   await audit(ui.page);
 

@@ -19,7 +19,7 @@ const servingAmong = memo((pods: readonly Pod[]) => pods.filter(isServing).lengt
 export function readyCount({ state, run }: PolicyInput, workload: WorkloadRef, isLeaving = wasEvicted): number {
   const replicas = podsOfWorkload(state, workload);
   const leaving = run.workloads.get(workload.uid)?.pods.filter((pod) => {
-    const live = pod.goneAt === undefined && isLeaving(pod) && livePod(state, pod);
+    const live = isLeaving(pod) && livePod(state, pod);
     return live && isServing(live) && replicas.includes(live);
   });
   return servingAmong(replicas) - (leaving?.length ?? 0);
