@@ -44,6 +44,7 @@ try {
 
   await ui.visit("/preview?nodes=general-b1");
   await expect(ui.preview.start).toBeEnabled();
+  await expect(ui.preview.way).toContainText("Then it is safe");
   await save("preview");
 
   await ui.visit("/preview?nodes=general-a1,general-b1&parallel=2");
