@@ -33,6 +33,7 @@ export const FLAGS = {
   recoveryTimeoutSeconds: "--recovery-timeout",
   order: "--keep-order",
   maintenanceEnds: "--until-reboot",
+  maintenanceTimeoutSeconds: "--maintenance-timeout",
   nodeTimeoutSeconds: "--node-timeout",
   soakSeconds: "--soak",
   expectKernelVersion: "--expect-kernel-version",
@@ -44,6 +45,7 @@ export const FLAGS = {
 const ROLL_ONLY: readonly (keyof Options)[] = [
   "order",
   "maintenanceEnds",
+  "maintenanceTimeoutSeconds",
   "soakSeconds",
   "expectKernelVersion",
   "expectKubeletVersion",

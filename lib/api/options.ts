@@ -27,6 +27,7 @@ export const optionsSchema = z.strictObject({
     .enum(["manual", "reboot"])
     .default("manual")
     .describe("With `reboot`, a new boot ID or a replaced node also ends a node's maintenance."),
+  maintenanceTimeoutSeconds: seconds.default(3600).describe("For a maintenance command or Job; then the roll pauses."),
   nodeTimeoutSeconds: seconds.default(900).describe("For a node to be back and healthy; then the roll pauses."),
   soakSeconds: seconds.default(0).describe("How long a returned node must stay healthy before the next begins."),
   expectKernelVersion: version.optional(),

@@ -21,6 +21,7 @@ export interface DrainFlags {
   keepOrder?: boolean;
   untilReboot?: boolean;
   nodeTimeout?: number;
+  maintenanceTimeout?: number;
   soak?: number;
   expectKernelVersion?: string;
   expectKubeletVersion?: string;
@@ -60,6 +61,7 @@ export const rollOptions = (): Option[] =>
   inGroup("Rolling:", [
     toggle("--keep-order", "take the nodes in the order given, not the least harmful one"),
     toggle("--until-reboot", "a reboot or replacement of the node also ends its maintenance"),
+    valued("--maintenance-timeout <duration>", "how long --exec may run; then pause (default: 1h)", seconds),
     valued("--soak <duration>", "how long a node must stay healthy before the next begins", seconds),
     valued("--expect-kernel-version <version>", "pause if a node comes back with another", filled),
     valued("--expect-kubelet-version <version>", "pause if a node comes back with another", filled),
@@ -86,6 +88,7 @@ export function optionsFrom(flags: DrainFlags): OptionsInput {
     order: flags.keepOrder ? "given" : "planned",
     maintenanceEnds: flags.untilReboot ? "reboot" : "manual",
     nodeTimeoutSeconds: flags.nodeTimeout,
+    maintenanceTimeoutSeconds: flags.maintenanceTimeout,
     soakSeconds: flags.soak,
     expectKernelVersion: flags.expectKernelVersion,
     expectKubeletVersion: flags.expectKubeletVersion,
