@@ -1,5 +1,7 @@
-import { optionsSchema, type Options } from "./options";
+import type { OptionValue } from "./option-kinds";
+import { bearsOn, DEFAULT_OPTIONS, OPTION_NAMES, OPTIONS, optionText, type OptionName } from "./options";
 import type { Preview } from "./preview";
+import type { Amendment } from "./what-if";
 
 const UNPRINTABLE = /[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]/u;
 
@@ -15,63 +17,36 @@ export function shellWord(text: string): string {
 
 export const shellLine = (...words: readonly string[]): string => words.map(shellWord).join(" ");
 
-const DEFAULTS = optionsSchema.parse({});
+export const FLAGS = Object.fromEntries(OPTION_NAMES.map((name) => [name, OPTIONS[name].flag])) as Record<
+  OptionName,
+  string
+>;
 
-export const FLAGS = {
-  force: "--force",
-  deleteEmptyDirData: "--delete-emptydir-data",
-  surge: "--surge",
-  disableEviction: "--disable-eviction",
-  pace: "--pace",
-  parallel: "--parallel",
-  gracePeriodSeconds: "--grace-period",
-  podSelector: "--pod-selector",
-  skipWaitForDeleteTimeoutSeconds: "--skip-wait-for-delete-timeout",
-  timeoutSeconds: "--timeout",
-  waitForJobsSeconds: "--wait-for-jobs",
-  waitForSelector: "--wait-for",
-  recoveryTimeoutSeconds: "--recovery-timeout",
-  order: "--keep-order",
-  maintenanceEnds: "--until-reboot",
-  maintenanceTimeoutSeconds: "--maintenance-timeout",
-  nodeTimeoutSeconds: "--node-timeout",
-  soakSeconds: "--soak",
-  expectKernelVersion: "--expect-kernel-version",
-  expectKubeletVersion: "--expect-kubelet-version",
-  allowShrink: "--allow-shrink",
-  leaveLoadBalancersSeconds: "--leave-load-balancers",
-} as const satisfies Record<Exclude<keyof Options, "roll">, string>;
-
-const ROLL_ONLY: readonly (keyof Options)[] = [
-  "order",
-  "maintenanceEnds",
-  "maintenanceTimeoutSeconds",
-  "soakSeconds",
-  "expectKernelVersion",
-  "expectKubeletVersion",
-  "allowShrink",
-];
-/** kubectl takes these as plain numbers. */
-const WITHOUT_UNIT: readonly (keyof Options)[] = ["gracePeriodSeconds", "skipWaitForDeleteTimeoutSeconds"];
-
-function flagWords(options: Options, option: keyof typeof FLAGS): string[] {
-  const [flag, value] = [FLAGS[option], options[option]];
-  if (value === undefined || value === "" || value === DEFAULTS[option]) return [];
-  if (!options.roll && ROLL_ONLY.includes(option)) return [];
-  if (option === "order" || option === "maintenanceEnds") return [flag];
-  if (option.endsWith("Seconds") && !WITHOUT_UNIT.includes(option)) return [flag, `${value}s`];
-  if (typeof value === "number") return value < 0 ? [] : [flag, `${Math.ceil(value)}`];
-  return value === true ? [flag] : [flag, `${value}`];
+function flagWords(name: OptionName, value: OptionValue | undefined): string[] {
+  const { flag, argument, whenOn = true } = OPTIONS[name];
+  if (value === undefined) return [];
+  if (!argument) return [value === whenOn ? flag : `${flag}=false`];
+  const text = optionText(name, value);
+  return text.startsWith("-") ? [`${flag}=${text}`] : [flag, text];
 }
+
+/** The flags that give these options, and that suppose these nodes in a preview. */
+export const amendmentFlags = ({ options = {}, assume }: Amendment): string =>
+  shellLine(
+    ...OPTION_NAMES.flatMap((name) => flagWords(name, options[name])),
+    ...(assume?.addNodes ?? []).flatMap(({ like, count }) => ["--add-node", `${like}=${count}`]),
+  );
 
 /** The command line that does what was previewed. */
 export function commandFor({ nodes, options }: Pick<Preview, "nodes" | "options">, context?: string): string {
-  const flags = (Object.keys(FLAGS) as (keyof typeof FLAGS)[]).flatMap((option) => flagWords(options, option));
+  const given = OPTION_NAMES.filter(
+    (name) => bearsOn(name, options) && options[name] !== DEFAULT_OPTIONS[name] && options[name] !== "",
+  );
   return shellLine(
     "sluice",
     options.roll ? "roll" : "drain",
     ...nodes,
     ...(context ? ["--context", context] : []),
-    ...flags,
+    ...given.flatMap((name) => flagWords(name, options[name])),
   );
 }

@@ -1,8 +1,8 @@
 import { acceptFlags } from "./acceptance";
-import { amendmentFlags, fixWords } from "./fix-words";
+import { fixWords } from "./fix-words";
 import { moreNodes, type FixStep, type WhatIf } from "./what-if";
 import prettyMs from "pretty-ms";
-import { commandFor } from "./command";
+import { amendmentFlags, commandFor } from "./command";
 import { listed } from "./common";
 import { findingGroups, ownWords, type FindingGroup } from "./finding-groups";
 import { inContext } from "./in-context";

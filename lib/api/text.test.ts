@@ -43,7 +43,9 @@ describe("a command", () => {
     expect(commandFor({ nodes: ["a", "b"], options }, "prod eu")).toBe(
       "sluice roll a b --context 'prod eu' --force --grace-period 0 --pod-selector 'app in (a,b)' --timeout 90s --keep-order",
     );
-    expect(commandFor({ nodes: ["a"], options: optionsSchema.parse({}) })).toBe("sluice drain a");
+    expect(commandFor({ nodes: ["a"], options: optionsSchema.parse({ soakSeconds: 5, order: "given" }) })).toBe(
+      "sluice drain a",
+    );
   });
 });
 

@@ -17,18 +17,25 @@ export interface CommandFlags extends ClusterFlags {
 
 export function addLocalCommand(program: Command, usage: string, summary: string, options: Option[]): Command {
   const command = program.command(usage).description(summary);
-  for (const option of [...options, ...clusterOptions()]) command.addOption(option);
+  for (const option of [...options, ...clusterOptions()]) addOnce(command, option);
   return command;
 }
 
-export const addCommand: typeof addLocalCommand = (...parts) =>
-  addLocalCommand(...parts)
-    .addOption(
-      valued("--server <url>", "work through a shared server, with $SLUICE_TOKEN", filled)
-        .env("SLUICE_SERVER")
-        .helpGroup("Cluster:"),
-    )
-    .hook("preAction", refuseLocalSettings);
+export function addCommand(...parts: Parameters<typeof addLocalCommand>): Command {
+  const server = valued("--server <url>", "work through a shared server, with $SLUICE_TOKEN", filled);
+  const command = addLocalCommand(...parts).hook("preAction", refuseLocalSettings);
+  return addOnce(command, server.env("SLUICE_SERVER").helpGroup("Cluster:"));
+}
+
+/** Unless its values add up to a list, a second one is refused: commander would drop the first in silence. */
+function addOnce(command: Command, option: Option): Command {
+  const given = new Set<unknown>();
+  return command.addOption(option).on(`option:${option.name()}`, () => {
+    const value: unknown = command.getOptionValue(option.attributeName());
+    if (!Array.isArray(value) && given.add(value).size > 1)
+      command.error(`error: ${option.long} is given twice, with different values; give it once.`);
+  });
+}
 
 /** To ignore one could drain a real cluster in place of a snapshot, or pass a gate by. */
 function refuseLocalSettings(command: Command): void {

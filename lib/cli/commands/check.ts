@@ -17,7 +17,7 @@ export function addCheck(program: Command): void {
   addCommand(program, "check [node...]", "give a drain verdict for every node and zone", [
     outputOption("json", "markdown"),
     ...nodeOptions(),
-    ...drainOptions().filter(({ long }) => long !== "--dry-run"),
+    ...drainOptions("check"),
     ...whatIfOptions(),
     ...predictionOptions(),
   ])

@@ -4,7 +4,7 @@ import { drainRequestSchema } from "@/lib/api/runs";
 import { addCommand, withCluster } from "../command";
 import { approvalOptions, plannedRequest, type ApprovalFlags } from "../flags/approval";
 import { notifyOptions, predictionOptions } from "../flags/cluster";
-import { drainOptions, optionsFrom, rollOptions } from "../flags/drain";
+import { drainOptions, optionsFrom } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice } from "../flags/nodes";
 import { scheduleFrom, scheduleOptions, type ScheduleFlags } from "../flags/schedule";
 import { filled, inGroup, outputOption, toggle, valued } from "../flags/values";
@@ -32,27 +32,26 @@ export const execOptions = (): Option[] =>
     toggle("--keep-output", "keep the command's last 20 lines in the history"),
   ]);
 
-const runOptions = (): Option[] => [
+const runOptions = (kind: "drain" | "roll"): Option[] => [
   toggle("-y, --yes", "accept every risk and blocker without being asked"),
   new Option("--reason <text>", "why, for the history and for colleagues"),
   toggle("--take-over", "take nodes that an abandoned run has claimed"),
   outputOption("json"),
+  ...drainOptions(kind),
   ...approvalOptions(),
   ...nodeOptions(),
-  ...drainOptions(),
   ...scheduleOptions(),
   ...notifyOptions(),
   ...predictionOptions(),
 ];
 
 export function addDrain(program: Command): void {
-  addCommand(program, "drain [node...]", "empty nodes and leave them cordoned", runOptions())
+  addCommand(program, "drain [node...]", "empty nodes and leave them cordoned", runOptions("drain"))
     .addHelpText("after", RUN_HELP)
     .action(run);
   addCommand(program, "roll [node...]", "take each node through drain, maintenance and uncordon", [
     ...execOptions(),
-    ...rollOptions(),
-    ...runOptions(),
+    ...runOptions("roll"),
   ])
     .addHelpText("after", RUN_HELP)
     .action((words: string[], flags: RunFlags, command: Command) => run(words, { ...flags, roll: true }, command));

@@ -4,9 +4,9 @@ import { parse } from "@/lib/api/parse";
 import { previewRequestSchema } from "@/lib/api/preview";
 import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster, type CommandFlags } from "../command";
 import { predictionOptions } from "../flags/cluster";
-import { drainOptions, optionsFrom, rollOptions, type DrainFlags } from "../flags/drain";
+import { drainOptions, optionsFrom, type DrainFlags } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
-import { outputOption, toggle, type OutputFlags } from "../flags/values";
+import { outputOption, type OutputFlags } from "../flags/values";
 import { assumeFrom, whatIfOptions, type WhatIfFlags } from "../flags/what-if";
 import { print, printDocument, printJson } from "../terminal/output";
 import { during, progressOf } from "../terminal/status-line";
@@ -20,9 +20,7 @@ export function addPreview(program: Command): void {
   addCommand(program, "preview [node...]", "say what a drain would do, changing nothing", [
     outputOption("json", "markdown"),
     ...nodeOptions(),
-    ...drainOptions(),
-    toggle("--roll", "preview a roll: each node comes back before the next").helpGroup("Rolling:"),
-    ...rollOptions(),
+    ...drainOptions("preview"),
     ...whatIfOptions(),
     ...predictionOptions(),
   ])

@@ -6,7 +6,7 @@ import { SluiceError } from "@/lib/api/errors";
 import { LARGEST_PLAN_MIB, parsePlan } from "@/lib/api/plan";
 import type { DrainRequest } from "@/lib/api/runs";
 import { fileProblem, UNICODE } from "@/lib/kube/files";
-import { drainOptions, rollOptions } from "./drain";
+import { drainOptions } from "./drain";
 import { nodeOptions } from "./nodes";
 import { filled, inGroup, list, valued } from "./values";
 
@@ -54,7 +54,7 @@ export async function plannedRequest(
   command: Command,
 ): Promise<Pick<DrainRequest, "nodes" | "options" | "accept" | "acceptListedOnly" | "cluster"> | undefined> {
   if (!path) return undefined;
-  const given = [...nodeOptions(), ...drainOptions(), ...rollOptions()].flatMap((option) =>
+  const given = [...nodeOptions(), ...drainOptions("roll")].flatMap((option) =>
     command.getOptionValueSource(option.attributeName()) === "cli" ? (option.long ?? []) : [],
   );
   if (words.length + given.length > 0) {

@@ -3,7 +3,7 @@ import { SluiceError } from "@/lib/api/errors";
 import type { Settings } from "@/lib/operations/sluice";
 import { progressOf } from "../terminal/status-line";
 import { gateOptions, prometheusFrom, type GateFlags } from "./gates";
-import { filled, inGroup, integer, list, valued } from "./values";
+import { each, filled, inGroup, integer, list, valued } from "./values";
 import { autoscaledOption } from "./what-if";
 
 export interface ClusterFlags extends GateFlags {
@@ -25,11 +25,7 @@ export const clusterOptions = (): Option[] =>
   inGroup("Cluster:", [
     new Option("--kubeconfig <file>", "else $KUBECONFIG, ~/.kube/config or the pod's own account"),
     new Option("--context <name>", "else the kubeconfig's current context"),
-    valued(
-      "--snapshot <path>",
-      "rehearse on a saved cluster: a file, a folder, or - for stdin; repeatable",
-      (path, previous: string[] = []) => [...previous, filled(path)],
-    ),
+    valued("--snapshot <path>", "rehearse on a saved cluster: a file, a folder, or - for stdin; repeatable", each),
     valued("--data-dir <folder>", "where the history is kept", filled).env("SLUICE_DATA_DIR"),
     valued("--chunk-size <count>", "objects per page of a list; 0 for no paging (default: 500)", integer(0)),
   ]);

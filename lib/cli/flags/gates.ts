@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { SluiceError } from "@/lib/api/errors";
 import type { Settings } from "@/lib/operations/sluice";
-import { filled, inGroup } from "./values";
+import { each, inGroup, valued } from "./values";
 
 export interface GateFlags {
   prometheusUrl?: string;
@@ -13,9 +13,7 @@ export const gateOptions = (): Option[] =>
     new Option("--prometheus-url <url>", "no node begins while a gate returns a series, or cannot be asked").env(
       "SLUICE_PROMETHEUS_URL",
     ),
-    new Option("--gate <promql>", "repeatable (default: critical alerts that are firing)")
-      .argParser((query, earlier: string[] = []) => [...earlier, filled(query)])
-      .env("SLUICE_GATE"),
+    valued("--gate <promql>", "repeatable (default: critical alerts that are firing)", each).env("SLUICE_GATE"),
   ]);
 
 export function prometheusFrom({ prometheusUrl: url, gate: gates }: GateFlags): Settings["prometheus"] {

@@ -1,18 +1,16 @@
 import { InvalidArgumentError, Option } from "commander";
-import parseDuration from "parse-duration";
+import { secondsIn } from "@/lib/api/duration";
+import { booleanIn } from "@/lib/api/option-kinds";
 
-const TRUE = ["true", "True", "TRUE", "t", "T", "1"];
-const FALSE = ["false", "False", "FALSE", "f", "F", "0"];
-const GO_DURATION = /^(0|((\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h))+)$/;
-
-function boolean(text: string): boolean {
-  if (![...TRUE, ...FALSE].includes(text)) throw new InvalidArgumentError("Give true or false.");
-  return TRUE.includes(text);
+export function refuse(why: string): never {
+  throw new InvalidArgumentError(why);
 }
 
 /** As kubectl's: `--flag`, `--flag=true` or `--flag=false`. */
 export const toggle = (flags: string, description: string): Option =>
-  new Option(`${flags} [boolean]`, description).preset("true").argParser(boolean);
+  new Option(`${flags} [boolean]`, description)
+    .preset("true")
+    .argParser((text) => booleanIn(text) ?? refuse("It must be true or false."));
 
 export const valued = <Value>(
   flags: string,
@@ -26,20 +24,17 @@ export const integer =
     const value = Number(text);
     if (/^[-+]?\d{1,15}$/.test(text) && value >= least && value <= most) return value;
     const range = most < Infinity ? ` from ${least} to ${most}` : least > -Infinity ? ` of at least ${least}` : "";
-    throw new InvalidArgumentError(`Give a whole number${range}.`);
+    return refuse(`Give a whole number${range}.`);
   };
 
-export function seconds(text: string): number {
-  if (!GO_DURATION.test(text)) throw new InvalidArgumentError("Give a duration with its unit, such as 90s or 1h30m.");
-  return parseDuration(text, "s") ?? 0;
-}
+export const seconds = (text: string): number =>
+  secondsIn(text) >= 0 ? secondsIn(text) : refuse("Give a duration with its unit, such as 90s or 1h30m.");
 
 /** Go's durations have no days. Nothing is not a length, since it could be meant as "for ever". */
 export function longSeconds(text: string): number {
   const [, days = "0", rest] = /^(?:(\d{1,6})d)?(.*)$/.exec(text) ?? [];
-  const total = !rest || GO_DURATION.test(rest) ? Number(days) * 24 * 3600 + seconds(rest || "0") : 0;
-  if (total > 0) return total;
-  throw new InvalidArgumentError("Give a duration above zero with its unit, such as 400d or 12h.");
+  const total = Number(days) * 24 * 3600 + secondsIn(rest || "0");
+  return total > 0 ? total : refuse("Give a duration above zero with its unit, such as 400d or 12h.");
 }
 
 /** For a flag that may be repeated or hold commas, as its environment variable must. */
@@ -49,10 +44,10 @@ export const list = (text: string, previous: string[] = []): string[] => [
 ];
 
 /** An empty value, as from a shell variable that is not set, must not quietly mean "any" or "the default". */
-export function filled(text: string): string {
-  if (!text.trim()) throw new InvalidArgumentError("Give a value, or leave the option out.");
-  return text;
-}
+export const filled = (text: string): string => (text.trim() ? text : refuse("Give a value, or leave the option out."));
+
+/** For a flag that may be repeated, and whose values may hold commas. */
+export const each = (text: string, previous: string[] = []): string[] => [...previous, filled(text)];
 
 export const outputOption = (...formats: string[]): Option =>
   new Option("-o, --output <format>", "print for a program or a ticket").choices(formats);

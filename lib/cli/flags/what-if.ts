@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Option } from "commander";
 import { withoutSecrets } from "@/lib/api/manifests";
 import { isWhatIf, MOST_ADDED_NODES, type AddedNodes, type Assume } from "@/lib/api/what-if";
 import { readManifests } from "@/lib/kube/snapshot/read";
-import { filled, inGroup, integer, list, toggle, valued } from "./values";
+import { each, filled, inGroup, integer, list, toggle, valued } from "./values";
 
 export interface WhatIfFlags {
   addNode?: AddedNodes[];
@@ -26,11 +26,7 @@ function addedNodes(text: string, previous: AddedNodes[] = []): AddedNodes[] {
 export const whatIfOptions = (): Option[] =>
   inGroup("What if (the cluster is not changed):", [
     valued("--add-node <node[=count]>", "suppose more nodes like this one; repeatable", addedNodes),
-    valued(
-      "--apply <file>",
-      "suppose these manifests were applied; - for stdin; repeatable",
-      (text, previous: string[] = []) => [...previous, filled(text)],
-    ),
+    valued("--apply <file>", "suppose these manifests were applied; - for stdin; repeatable", each),
     valued("-n, --namespace <name>", "for manifests that name none (default: default)", filled),
     toggle("--lose", "suppose the nodes fail at once: no eviction, no budget, no order"),
   ]);

@@ -1,5 +1,6 @@
 import { findingGroups, ownWords, type FindingGroup } from "@/lib/api/finding-groups";
-import { amendmentFlags, fixWords } from "@/lib/api/fix-words";
+import { amendmentFlags } from "@/lib/api/command";
+import { fixWords } from "@/lib/api/fix-words";
 import type { FixStep } from "@/lib/api/what-if";
 import type { Finding, WorkloadImpact } from "@/lib/api/preview";
 import { paragraph } from "../terminal/paragraph";
