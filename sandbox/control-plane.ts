@@ -85,7 +85,7 @@ export class ControlPlane {
     });
   }
 
-  async startControllers(): Promise<void> {
+  async startControllers(nodeGraceSeconds = 50): Promise<void> {
     const shared = [
       `--kubeconfig=${writeKubeconfig(this.folder, this.credentials, { token: this.credentials.token })}`,
       "--leader-elect=false",
@@ -98,6 +98,7 @@ export class ControlPlane {
     await this.run("kube-controller-manager", [
       ...shared,
       `--controllers=${CONTROLLERS.join(",")}`,
+      `--node-monitor-grace-period=${nodeGraceSeconds}s`,
       "--node-monitor-period=200ms",
       "--pvclaimbinder-sync-period=1s",
     ]);

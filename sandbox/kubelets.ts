@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { object } from "@/lib/sample/build-objects";
 import { conditionOf, type Json, type Manifest } from "@/lib/sample/manifest";
 import { scripted } from "@/lib/sample/script";
@@ -6,7 +7,7 @@ import { ignoring, isDenial, type Api } from "./api";
 import { Attachments } from "./attachments";
 import { recordEvent } from "./events";
 import { NODES, pathOf, PODS } from "./paths";
-import { hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";
+import { containersOf, hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";
 import { uidOf, type Watch } from "./watch";
 
 export interface Timing {
@@ -14,12 +15,15 @@ export interface Timing {
   startMs: number;
   /** From a pod's deletion until it is gone, if its grace period allows that long. */
   stopMs: number;
+  /** Between two renewals of a node's Lease. A real kubelet takes 10 s. */
+  leaseMs: number;
 }
 
-const LEASE_RENEWAL_MS = 10_000;
 const RETRY_MS = 200;
 const DENIED_RETRY_MS = 1000;
 const TERMINATED_BY_SIGTERM = 143;
+/** What containerd says of a container that it finds dead after a boot. */
+const LOST = { exitCode: 255, reason: "Unknown" };
 
 /** Stands in for every node's kubelet: it runs no containers, and reports what a kubelet would. */
 export class Kubelets {
@@ -28,6 +32,7 @@ export class Kubelets {
   private pods?: Watch;
   private nodes?: Watch;
   private readonly dead = new Set<string>();
+  private readonly silent = new Set<string>();
   private readonly begun = new Map<string, "start" | "stop">();
   private readonly restarted = new Set<string>();
   private readonly attachments = new Attachments();
@@ -42,26 +47,56 @@ export class Kubelets {
   async start(): Promise<void> {
     await this.attachments.start(this.api);
     this.nodes = await this.api.watch(NODES, (node, change) => {
-      if (change === "DELETED") this.dead.delete(node.metadata.name);
+      if (change === "DELETED") for (const set of [this.dead, this.silent]) set.delete(node.metadata.name);
       else this.tendNode(node);
+      if (change === "ADDED") this.renewLease(node);
     });
     this.pods = await this.api.watch(PODS, (pod, change) => {
       if (change === "DELETED") this.begun.delete(uidOf(pod));
       else this.tendPod(pod, this.restarted.has(uidOf(pod)) && !isServing(pod) && !isTerminating(pod));
       if (this.attachments.release(pod, change === "DELETED")) this.retryAttaching();
     });
-    const renewal = setInterval(() => this.renewLeases(), LEASE_RENEWAL_MS);
-    this.stopper.signal.addEventListener("abort", () => clearInterval(renewal));
+    this.renewLeases();
   }
 
   stop(): void {
     this.stopper.abort();
   }
 
-  /** Starts a pod's containers again, and keeps them Ready: the node lifecycle controller may hear of a reboot late. */
+  /** The node's kubelet writes nothing more, and what it has written stays. */
+  silence(name: string): void {
+    this.silent.add(name);
+  }
+
+  /** The node's kubelet runs again: it renews its Lease, and sees to the pods that were bound or deleted meanwhile. */
+  wake(node: Manifest): void {
+    this.silent.delete(node.metadata.name);
+    this.renewLease(node);
+    for (const pod of this.podsOn(node.metadata.name))
+      if (isTerminating(pod) || !hasStarted(pod)) this.tendPod(pod, true);
+  }
+
+  /** A kubelet's first word on a pod whose containers did not outlive a reboot. */
+  reportLost(pod: Manifest): Promise<unknown> {
+    const terminated = { ...LOST, finishedAt: timestamp(Date.now()) };
+    return this.report(pod, {
+      conditions: ["ContainersReady", "Ready"].map((type) => condition(type, false, Date.now())),
+      containerStatuses: containersOf(pod).map((each) => ({ ...each, ready: false, state: { terminated } })),
+    });
+  }
+
+  /** Makes a pod Ready again, and keeps it so: the node lifecycle controller may hear of its node's return late. */
   restart(pod: Manifest): void {
     this.restarted.add(uidOf(pod));
     this.tendPod(pod, true);
+  }
+
+  private podsOn(name: string): Manifest[] {
+    return this.pods?.items.filter(({ spec }) => spec?.nodeName === name) ?? [];
+  }
+
+  private isDown(name: string): boolean {
+    return this.dead.has(name) || this.silent.has(name);
   }
 
   private tendNode(node: Manifest): void {
@@ -72,7 +107,7 @@ export class Kubelets {
     else this.dead.add(name);
     // For a dead node this does at once what the node lifecycle controller would do after most of a minute.
     this.soon(0, () => this.report(node, { conditions: nodeConditions(alive, Date.now()) }));
-    for (const pod of this.pods?.items.filter(({ spec }) => spec?.nodeName === name) ?? []) {
+    for (const pod of this.podsOn(name)) {
       if (alive) this.tendPod(pod, true);
       else if (isServing(pod)) this.soon(0, () => this.makeUnready(pod));
     }
@@ -89,7 +124,7 @@ export class Kubelets {
     const graceMs = (pod.metadata.deletionGracePeriodSeconds ?? 0) * 1000;
     this.soon(task === "stop" ? Math.min(stopMs, graceMs) : this.hurried ? 0 : startMs, async () => {
       const current = this.pods?.get(uidOf(pod)) ?? pod;
-      if (this.dead.has(node)) return;
+      if (this.isDown(node)) return;
       if (task === "stop") await this.stopPod(current);
       else if (!isTerminating(current)) await this.startPod(current, startMs);
     });
@@ -137,6 +172,14 @@ export class Kubelets {
     const status = startedStatus(pod, boundAt, Date.now());
     status.conditions?.push(condition("PodScheduled", true, boundAt));
     status.conditions?.push(condition("PodReadyToStartContainers", true, boundAt));
+    const earlier = containersOf(pod);
+    status.containerStatuses = containersOf({ ...pod, status }).map((started, index) => {
+      const before = earlier[index];
+      if (before?.state.running && started.state.running) return { ...before, ready: started.ready };
+      const again = before?.state.terminated && { restartCount: before.restartCount + 1, lastState: before.state };
+      return { ...started, containerID: `containerd://${randomUUID()}`, ...again };
+    });
+    if (hasStarted(pod)) delete status.startTime;
     return this.report(pod, status);
   }
 
@@ -169,17 +212,21 @@ export class Kubelets {
   }
 
   private renewLeases(): void {
-    const renewTime = new Date().toISOString().replace("Z", "000Z");
-    for (const { metadata } of this.nodes?.items.filter((node) => !scripted(node, "dead")) ?? []) {
-      const spec = { holderIdentity: metadata.name, leaseDurationSeconds: 40, renewTime };
-      const lease = object(
-        ["coordination.k8s.io/v1", "Lease"],
-        metadata.name,
-        { spec },
-        { namespace: "kube-node-lease" },
+    for (const node of this.nodes?.items ?? []) this.renewLease(node);
+    this.soon(this.timing.leaseMs, async () => this.renewLeases());
+  }
+
+  private renewLease({ metadata: { name, uid } }: Manifest): void {
+    this.soon(0, async () => {
+      if (this.isDown(name)) return;
+      const renewTime = new Date().toISOString().replace("Z", "000Z");
+      // A kubelet renews after a quarter of the duration.
+      const spec = { holderIdentity: name, leaseDurationSeconds: Math.ceil(this.timing.leaseMs / 250), renewTime };
+      const metadata = { ownerReferences: [{ apiVersion: "v1", kind: "Node", name, uid }] };
+      await this.api.apply(
+        object(["coordination.k8s.io/v1", "Lease"], name, { metadata, spec }, { namespace: "kube-node-lease" }),
       );
-      this.soon(0, () => this.api.apply(lease));
-    }
+    });
   }
 
   /** Tries until the work is done or its object is no more, so that it outlasts a restart of the API server. */

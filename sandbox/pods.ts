@@ -31,3 +31,14 @@ export const volumesOf = (pod: Manifest, volumes: readonly Manifest[]): Manifest
     const claim = spec?.claimRef as { namespace: string; name: string } | undefined;
     return claim !== undefined && claim.namespace === pod.metadata.namespace && claimsOf(pod).includes(claim.name);
   });
+
+export interface ContainerStatus {
+  name: string;
+  ready: boolean;
+  restartCount: number;
+  containerID?: string;
+  state: Partial<Record<"waiting" | "running" | "terminated", { reason?: string; exitCode?: number }>>;
+}
+
+export const containersOf = (pod: Manifest): ContainerStatus[] =>
+  (pod.status?.containerStatuses as ContainerStatus[] | undefined) ?? [];

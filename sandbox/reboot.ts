@@ -8,9 +8,8 @@ import { NODES, PODS } from "./paths";
 import { isServing } from "./pods";
 
 /** How a node comes back. By default, as it was. */
-export interface Reboot {
-  staysDown?: boolean;
-  /** Its pods do not start until `restartPods` is called. */
+export interface Boot {
+  /** The new kubelet says nothing of its pods, whose statuses stay as they were, until `restartPods` is called. */
   podsStayDown?: boolean;
   /** These outlive Ready, until someone removes them. */
   taints?: readonly { key: string; effect: string }[];
@@ -21,31 +20,69 @@ export interface Reboot {
   allocatable?: Json;
 }
 
-/** The node is not Ready for a pod's start time, and comes back with a new boot ID. Its pods then start again. */
-export async function reboot(
-  api: Api,
-  kubelets: Kubelets,
-  name: string,
-  how: Reboot = {},
-): Promise<{ restartPods(): void }> {
-  const path = `${NODES}/${name}`;
-  const pods = (await api.list(`${PODS}?fieldSelector=spec.nodeName=${name}`)).filter(isServing);
-  const restartPods = (): void => pods.forEach((pod) => kubelets.restart(pod));
-  const down = { ...condition("Ready", false, Date.now()), lastHeartbeatTime: timestamp(Date.now() - SILENCE_MS) };
-  await api.patch(`${path}/status`, { status: { conditions: [down] } }, "strategic-merge");
-  await Promise.all(pods.map((pod) => kubelets.makeUnready(pod).catch(ignoring(404, 409, 422))));
-  if (how.staysDown) return { restartPods };
-  if (how.taints) await addTaints(api, path, how.taints);
-  await sleep(kubelets.timing.startMs);
-  const added = how.conditions?.map((type) => condition(type, true, Date.now())) ?? [];
-  const status = {
-    conditions: [...nodeConditions(true, Date.now()), ...added],
-    nodeInfo: { bootID: randomUUID(), ...how.nodeInfo },
-    allocatable: how.allocatable,
-  };
-  await api.patch(`${path}/status`, { status });
-  if (!how.podsStayDown) restartPods();
-  return { restartPods };
+export interface Reboot extends Boot {
+  staysDown?: boolean;
+}
+
+export interface Booted {
+  restartPods(): void;
+}
+
+/** Switches stand-in nodes off and on. */
+export class Power {
+  /** By node, the pods that served when it fell silent. */
+  private readonly served = new Map<string, Manifest[]>();
+
+  constructor(
+    private readonly api: Api,
+    private readonly kubelets: Kubelets,
+  ) {}
+
+  /** Nothing is written: the node and its pods read Ready until the node lifecycle controller misses its Lease. */
+  async off(name: string): Promise<void> {
+    this.kubelets.silence(name);
+    this.served.set(name, (await this.api.list(`${PODS}?fieldSelector=spec.nodeName=${name}`)).filter(isServing));
+  }
+
+  /** The node is Ready with a new boot ID. Only then are its containers reported dead, and started again. */
+  async on(name: string, how: Boot = {}): Promise<Booted> {
+    if (how.taints) await addTaints(this.api, `${NODES}/${name}`, how.taints);
+    const added = how.conditions?.map((type) => condition(type, true, Date.now())) ?? [];
+    const pods = await this.wake(name, {
+      conditions: [...nodeConditions(true, Date.now()), ...added],
+      nodeInfo: { bootID: randomUUID(), ...how.nodeInfo },
+      allocatable: how.allocatable,
+    });
+    const restart = async (pod: Manifest): Promise<void> => {
+      if (await this.kubelets.reportLost(pod).catch(() => undefined)) this.kubelets.restart(pod);
+    };
+    const restartPods = (): void => pods.forEach((pod) => void restart(pod));
+    if (!how.podsStayDown) restartPods();
+    return { restartPods };
+  }
+
+  /** The same boot, and the same containers. */
+  async startKubelet(name: string): Promise<void> {
+    const pods = await this.wake(name, { conditions: nodeConditions(true, Date.now()) });
+    for (const pod of pods) this.kubelets.restart(pod);
+  }
+
+  /** A shutdown that the kubelet has time to report. The node is then off for a pod's start time. */
+  async reboot(name: string, how: Reboot = {}): Promise<Booted> {
+    await this.off(name);
+    const down = { ...condition("Ready", false, Date.now()), lastHeartbeatTime: timestamp(Date.now() - SILENCE_MS) };
+    await this.api.patch(`${NODES}/${name}/status`, { status: { conditions: [down] } }, "strategic-merge");
+    const pods = this.served.get(name) ?? [];
+    await Promise.all(pods.map((pod) => this.kubelets.makeUnready(pod).catch(ignoring(404, 409, 422))));
+    if (how.staysDown) return { restartPods() {} };
+    await sleep(this.kubelets.timing.startMs);
+    return this.on(name, how);
+  }
+
+  private async wake(name: string, status: Json): Promise<Manifest[]> {
+    this.kubelets.wake(await this.api.patch(`${NODES}/${name}/status`, { status }));
+    return this.served.get(name) ?? [];
+  }
 }
 
 async function addTaints(api: Api, path: string, taints: NonNullable<Reboot["taints"]>): Promise<void> {

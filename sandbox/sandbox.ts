@@ -7,7 +7,7 @@ import { ControlPlane } from "./control-plane";
 import { writeKubeconfig, type Identity } from "./kubeconfig";
 import { Kubelets, type Timing } from "./kubelets";
 import { load } from "./load";
-import { reboot, type Reboot } from "./reboot";
+import { Power, type Boot, type Booted, type Reboot } from "./reboot";
 import { reset } from "./reset";
 import { findTool } from "./tools";
 
@@ -15,6 +15,8 @@ export interface SandboxOptions extends Partial<Timing> {
   /** False leaves the API server alone: no controllers, scheduler or kubelets, and so no `load`. */
   controllers?: boolean;
   apiServerFlags?: readonly string[];
+  /** How long a silent node still reads Ready. Kubernetes' own default is 50. */
+  nodeGraceSeconds?: number;
 }
 
 export interface Sandbox extends Credentials {
@@ -34,7 +36,12 @@ export interface Sandbox extends Credentials {
   kubeconfigFor(identity: Identity, server?: string): string;
   setTiming(timing: Partial<Timing>): void;
   restartApiServer(): Promise<void>;
-  reboot(node: string, how?: Reboot): ReturnType<typeof reboot>;
+  reboot(node: string, how?: Reboot): Promise<Booted>;
+  /** Its Lease is renewed no more. It and its pods read Ready until the grace period for nodes is over. */
+  powerOff(node: string): Promise<void>;
+  powerOn(node: string, how?: Boot): Promise<Booted>;
+  stopKubelet(node: string): Promise<void>;
+  startKubelet(node: string): Promise<void>;
   /** Starts a stand-in for cluster-autoscaler on a pool that has been loaded. It runs until the next reset. */
   autoscale(group: Autoscaling): Promise<Autoscaler>;
   /** The autoscaler has a node on its way, or is about to ask for one. */
@@ -44,11 +51,12 @@ export interface Sandbox extends Credentials {
 
 /** A real control plane with stand-ins for the kubelets. It ends with this process at the latest. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { startMs = 200, stopMs = 100, controllers = true, apiServerFlags = [] } = options;
+  const { startMs = 200, stopMs = 100, leaseMs = 1000, controllers = true, apiServerFlags = [] } = options;
   const kubectl = await findTool("kubectl");
   const plane = await ControlPlane.create();
   const { api, credentials, folder, tlsFiles } = plane;
-  const kubelets = new Kubelets(api, { startMs, stopMs });
+  const kubelets = new Kubelets(api, { startMs, stopMs, leaseMs });
+  const power = new Power(api, kubelets);
   let autoscaler: Autoscaler | undefined;
   const stop = async (): Promise<void> => {
     await autoscaler?.stop();
@@ -58,7 +66,7 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
   try {
     await plane.startApiServer(apiServerFlags);
     if (controllers) {
-      await plane.startControllers();
+      await plane.startControllers(options.nodeGraceSeconds);
       await kubelets.start();
       await catchUp(api).finally(() => plane.assertRunning());
     }
@@ -91,12 +99,16 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     async reset() {
       await autoscaler?.stop();
       autoscaler = undefined;
-      setTiming({ startMs, stopMs });
+      setTiming({ startMs, stopMs, leaseMs });
       return reset(api, controllers);
     },
     // With the sandbox's folder for a home, kubectl reads no preferences and leaves no cache.
     kubectl: (...args) => execa(kubectl, args, { reject: false, env: { KUBECONFIG: kubeconfig, HOME: folder } }),
     restartApiServer: () => plane.restartApiServer(),
-    reboot: (node, how) => reboot(api, kubelets, node, how),
+    reboot: (node, how) => power.reboot(node, how),
+    powerOff: (node) => power.off(node),
+    powerOn: (node, how) => power.on(node, how),
+    stopKubelet: (node) => power.off(node),
+    startKubelet: (node) => power.startKubelet(node),
   };
 }

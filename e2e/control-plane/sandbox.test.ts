@@ -6,7 +6,7 @@ import { SAMPLE, sampleObjects } from "@/lib/sample/sample";
 import { Api } from "@/sandbox/api";
 import { AUTOSCALER_STATUS } from "@/sandbox/autoscaler";
 import { NODES, PODS } from "@/sandbox/paths";
-import { appOf, awaitsVolume, isServing } from "@/sandbox/pods";
+import { appOf, awaitsVolume, containersOf, isServing } from "@/sandbox/pods";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
 import { deployment, evictionPolicy, node, nodes, NOW, volume } from "@/test/builders";
@@ -57,6 +57,32 @@ test("a rebooted node is Ready again with a new boot ID", async () => {
   await until("the new boot", () => seen.has("True new"));
   watch.stop();
   expect([...seen]).toEqual(["True old", "False old", "True new"]);
+});
+
+test("a power cut shows only in the Lease, and a pod's status is old until the new kubelet reports it", async () => {
+  await sandbox.load(nodes("a", "b"), deployment("web", ["a"]));
+  const { api } = sandbox;
+  const renewal = async (name: string) =>
+    (await api.get(`/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/${name}`)).spec?.renewTime;
+  const renews = async (name: string) => {
+    const last = await renewal(name);
+    await until(`${name}'s Lease`, async () => (await renewal(name)) !== last);
+  };
+  const [before] = await api.list(PODS);
+  await sandbox.powerOff("a");
+  await renews("b");
+  const last = await renewal("a");
+  await renews("b");
+  await renews("b");
+  expect([await renewal("a"), conditionOf(await api.get(`${NODES}/a`), "Ready")?.status]).toEqual([last, "True"]);
+
+  const { restartPods } = await sandbox.powerOn("a", { podsStayDown: true });
+  await renews("a");
+  expect(await api.get(before)).toEqual(before);
+  restartPods();
+  await expect
+    .poll(async () => containersOf(await api.get(before)), { timeout: 30_000 })
+    .toMatchObject([{ ready: true, restartCount: 1, lastState: { terminated: { exitCode: 255 } } }]);
 });
 
 const eventsOf = async (reason: string) =>
