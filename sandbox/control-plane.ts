@@ -16,6 +16,17 @@ const CONTROLLERS = [
   ...["persistentvolume-binder", "pvc-protection", "pv-protection", "ephemeral-volume"],
   ...["serviceaccount", "clusterrole-aggregation"],
 ];
+/** Only real pods have addresses, and only real nodes leave pods behind. */
+const FOR_REAL_NODES = ["endpointslice", "podgc"];
+export const SERVICE_RANGE = "10.96.0.0/16";
+
+/** A network namespace to run in. */
+interface Enclosure {
+  /** The command that runs another in it. */
+  enter: readonly string[];
+  /** It leads there from the host's loopback. */
+  port: number;
+}
 
 /** Kubernetes' own programs, on loopback and in a temporary folder, so any number can run side by side. */
 export class ControlPlane {
@@ -25,12 +36,15 @@ export class ControlPlane {
   private readonly removeFolder: () => Promise<unknown>;
   private apiServerFlags: readonly string[] = [];
 
-  private constructor(readonly folder: string) {
+  private constructor(
+    readonly folder: string,
+    private readonly enclosure?: Enclosure,
+  ) {
     this.removeFolder = tetherFolder(folder);
   }
 
-  static async create(): Promise<ControlPlane> {
-    return new ControlPlane(await mkdtemp(path.join(tmpdir(), "sluice-sandbox-")));
+  static async create(enclosure?: Enclosure): Promise<ControlPlane> {
+    return new ControlPlane(await mkdtemp(path.join(tmpdir(), "sluice-sandbox-")), enclosure);
   }
 
   /** The API server's certificate, with its authority, and its key. */
@@ -50,24 +64,25 @@ export class ControlPlane {
       "--listen-peer-urls=unix://etcd:2",
       "--unsafe-no-fsync",
     ]);
-    const port = await getPort({ host: LOOPBACK });
+    const port = this.enclosure?.port ?? (await getPort({ host: LOOPBACK }));
     this.credentials.url = `https://${LOOPBACK}:${port}`;
     this.apiServerFlags = [
       "--etcd-servers=unix://etcd:1",
-      `--bind-address=${LOOPBACK}`,
+      `--bind-address=${this.enclosure ? "0.0.0.0" : LOOPBACK}`,
       `--advertise-address=${LOOPBACK}`,
       `--secure-port=${port}`,
       `--cert-dir=${this.folder}`,
       "--endpoint-reconciler-type=none",
       // A webhook's Service is then reached through its endpoints, of which it has none, and never at its cluster IP.
       "--enable-aggregator-routing",
-      "--service-cluster-ip-range=10.96.0.0/16",
+      `--service-cluster-ip-range=${SERVICE_RANGE}`,
+      "--kubelet-preferred-address-types=InternalIP",
       "--token-auth-file=tokens.csv",
       "--authorization-mode=RBAC",
       "--service-account-issuer=https://sandbox.invalid",
       "--service-account-key-file=accounts.key",
       "--service-account-signing-key-file=accounts.key",
-      // No container runs, so a pod need not wait for its namespace's account.
+      // No pod calls the API server, so it need not wait for its namespace's account.
       "--disable-admission-plugins=ServiceAccount",
       "--allow-privileged",
       ...extraFlags,
@@ -97,7 +112,7 @@ export class ControlPlane {
     await this.run("kube-scheduler", [...shared, "--pod-max-in-unschedulable-pods-duration=1s"]);
     await this.run("kube-controller-manager", [
       ...shared,
-      `--controllers=${CONTROLLERS.join(",")}`,
+      `--controllers=${[...CONTROLLERS, ...(this.enclosure ? FOR_REAL_NODES : [])].join(",")}`,
       `--node-monitor-grace-period=${nodeGraceSeconds}s`,
       "--node-monitor-period=200ms",
       "--pvclaimbinder-sync-period=1s",
@@ -119,6 +134,7 @@ export class ControlPlane {
   }
 
   private async run(name: ToolName, flags: readonly string[]): Promise<void> {
-    this.programs.set(name, tether(await findTool(name), flags, this.folder));
+    const [file = "", ...rest] = [...(this.enclosure?.enter ?? []), await findTool(name), ...flags];
+    this.programs.set(name, tether(file, rest, this.folder));
   }
 }

@@ -8,7 +8,11 @@ import type { Credentials } from "./api";
 export type Identity = { user: string; groups?: readonly string[] } | { token: string };
 
 /** Writes a kubeconfig with the one context `sandbox` into `folder`, and returns its path. */
-export function writeKubeconfig(folder: string, { url, ca, token }: Credentials, identity: Identity): string {
+export function writeKubeconfig(
+  folder: string,
+  { url, ca, token, serverName }: Credentials & { serverName?: string },
+  identity: Identity,
+): string {
   const name = "sandbox";
   const user = "token" in identity ? identity : { token, as: identity.user, "as-groups": identity.groups };
   const config = {
@@ -16,7 +20,16 @@ export function writeKubeconfig(folder: string, { url, ca, token }: Credentials,
     kind: "Config",
     "current-context": name,
     contexts: [{ name, context: { cluster: name, user: name } }],
-    clusters: [{ name, cluster: { server: url, "certificate-authority-data": Buffer.from(ca).toString("base64") } }],
+    clusters: [
+      {
+        name,
+        cluster: {
+          server: url,
+          "tls-server-name": serverName,
+          "certificate-authority-data": Buffer.from(ca).toString("base64"),
+        },
+      },
+    ],
     users: [{ name, user }],
   };
   const file = path.join(folder, `${randomUUID()}.kubeconfig`);

@@ -26,7 +26,11 @@ function stageOf({ kind, spec }: Manifest): Stage {
  * Brings about the cluster that `materialize` describes. Pods are bound by hand before their nodes exist,
  * so the scheduler has no say in where they start.
  */
-export async function load(api: Api, kubelets: Kubelets, manifests: readonly Manifest[]): Promise<void> {
+export async function load(
+  api: Api,
+  kubelets: Pick<Kubelets, "hurried" | "makeUnready">,
+  manifests: readonly Manifest[],
+): Promise<void> {
   const all = [...missingNamespaces(manifests), ...manifests];
   const stage = (name: Stage): Manifest[] => all.filter((manifest) => stageOf(manifest) === name);
   const [pods, nodes] = await Promise.all([api.watch(PODS), api.watch(NODES)]);

@@ -40,16 +40,22 @@ const WAVES = [
 const isBuiltIn = ({ kind, metadata: { name } }: Manifest): boolean =>
   (kind === "Service" && name === "kubernetes") || (kind === "PriorityClass" && name.startsWith("system-"));
 
-/** Removes whatever bears on a drain. Namespaces stay without their labels, as do accounts, rights and events. */
 export async function reset(api: Api, hasControllers: boolean): Promise<void> {
   if (hasControllers) await Promise.all((await api.list(NODES)).map((node) => revive(api, node)));
+  await removeAllBut(api, () => false);
+}
+
+/** Removes whatever bears on a drain. Namespaces stay without their labels, as do accounts, rights and events. */
+export async function removeAllBut(api: Api, stays: (object: Manifest) => boolean): Promise<void> {
   await api.delete(AUTOSCALER_STATUS).catch(ignoring(404));
   await Promise.all((await api.list("/api/v1/namespaces")).map((namespace) => unlabel(api, namespace)));
   const removed: Manifest[] = [];
   await until("an empty cluster", async () => {
     const before = removed.length;
     for (const wave of WAVES) {
-      const objects = (await Promise.all(wave.map((path) => api.list(path)))).flat().filter((each) => !isBuiltIn(each));
+      const objects = (await Promise.all(wave.map((path) => api.list(path))))
+        .flat()
+        .filter((each) => !isBuiltIn(each) && !stays(each));
       // A policy against deletions holds for a moment after it has gone, so the next round tries again.
       await Promise.all(objects.map((object) => remove(api, object).catch(ignoring(404, 422))));
       removed.push(...objects);

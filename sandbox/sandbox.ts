@@ -1,15 +1,12 @@
-import { execa, type ResultPromise } from "execa";
 import { manifests, type Part } from "@/lib/sample/manifest";
-import type { Api, Credentials } from "./api";
+import { accessTo, type Access } from "./access";
 import { Autoscaler, type Autoscaling } from "./autoscaler";
 import { catchUp } from "./catch-up";
 import { ControlPlane } from "./control-plane";
-import { writeKubeconfig, type Identity } from "./kubeconfig";
 import { Kubelets, type Timing } from "./kubelets";
 import { load } from "./load";
 import { Power, type Boot, type Booted, type Reboot } from "./reboot";
 import { reset } from "./reset";
-import { findTool } from "./tools";
 
 export interface SandboxOptions extends Partial<Timing> {
   /** False leaves the API server alone: no controllers, scheduler or kubelets, and so no `load`. */
@@ -19,23 +16,12 @@ export interface SandboxOptions extends Partial<Timing> {
   nodeGraceSeconds?: number;
 }
 
-export interface Sandbox extends Credentials {
-  /** The path of the administrator's kubeconfig. */
-  kubeconfig: string;
-  /** Temporary; it goes with the sandbox. */
-  folder: string;
-  /** Paths of a certificate for 127.0.0.1 that `ca` vouches for, and of its key. */
-  tlsFiles: { cert: string; key: string };
-  api: Api;
+export interface Sandbox extends Access {
   /** Returns once every pod runs where it should and budgets are computed. It can add to an earlier load. */
   load(...parts: readonly Part[]): Promise<void>;
   /** Empties the cluster and restores the timing. */
   reset(): Promise<void>;
-  /** It does not reject: read `exitCode`. */
-  kubectl(...args: readonly string[]): ResultPromise<{ reject: false }>;
-  kubeconfigFor(identity: Identity, server?: string): string;
   setTiming(timing: Partial<Timing>): void;
-  restartApiServer(): Promise<void>;
   reboot(node: string, how?: Reboot): Promise<Booted>;
   /** Its Lease is renewed no more. It and its pods read Ready until the grace period for nodes is over. */
   powerOff(node: string): Promise<void>;
@@ -51,10 +37,9 @@ export interface Sandbox extends Credentials {
 
 /** A real control plane with stand-ins for the kubelets. It ends with this process at the latest. */
 export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbox> {
-  const { startMs = 200, stopMs = 100, leaseMs = 1000, controllers = true, apiServerFlags = [] } = options;
-  const kubectl = await findTool("kubectl");
+  const { startMs = 200, stopMs = 100, leaseMs = 500, controllers = true, apiServerFlags = [] } = options;
   const plane = await ControlPlane.create();
-  const { api, credentials, folder, tlsFiles } = plane;
+  const { api } = plane;
   const kubelets = new Kubelets(api, { startMs, stopMs, leaseMs });
   const power = new Power(api, kubelets);
   let autoscaler: Autoscaler | undefined;
@@ -63,8 +48,10 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     kubelets.stop();
     return plane.stop();
   };
+  let access: Access;
   try {
     await plane.startApiServer(apiServerFlags);
+    access = await accessTo(plane);
     if (controllers) {
       await plane.startControllers(options.nodeGraceSeconds);
       await kubelets.start();
@@ -75,19 +62,11 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
     throw error;
   }
 
-  const kubeconfigFor: Sandbox["kubeconfigFor"] = (identity, url = credentials.url) =>
-    writeKubeconfig(folder, { ...credentials, url }, identity);
-  const kubeconfig = kubeconfigFor({ token: credentials.token });
   const setTiming: Sandbox["setTiming"] = (timing) => {
     kubelets.timing = { ...kubelets.timing, ...timing };
   };
   return {
-    ...credentials,
-    kubeconfig,
-    folder,
-    tlsFiles,
-    api,
-    kubeconfigFor,
+    ...access,
     setTiming,
     stop,
     load: (...parts) => load(api, kubelets, manifests(parts)),
@@ -102,9 +81,6 @@ export async function startSandbox(options: SandboxOptions = {}): Promise<Sandbo
       setTiming({ startMs, stopMs, leaseMs });
       return reset(api, controllers);
     },
-    // With the sandbox's folder for a home, kubectl reads no preferences and leaves no cache.
-    kubectl: (...args) => execa(kubectl, args, { reject: false, env: { KUBECONFIG: kubeconfig, HOME: folder } }),
-    restartApiServer: () => plane.restartApiServer(),
     reboot: (node, how) => power.reboot(node, how),
     powerOff: (node) => power.off(node),
     powerOn: (node, how) => power.on(node, how),

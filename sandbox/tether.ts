@@ -6,15 +6,21 @@ const TETHER = 'exec 3<&0; (read _ <&3; kill -KILL 0) >/dev/null 2>&1 & exec "$@
 const KEPT_LOG_CHARACTERS = 2000;
 
 export interface Tethered {
+  pid: number;
   /** Throws, with the end of its log, if it has ended. */
   assertRunning(): void;
   stop(): Promise<void>;
 }
 
 /** Starts a program that cannot outlive this process, even when this process is killed. */
-export function tether(file: string, flags: readonly string[], cwd: string): Tethered {
+export function tether(
+  file: string,
+  flags: readonly string[],
+  cwd: string,
+  variables: Record<string, string> = {},
+): Tethered {
   // An empty environment keeps proxies and kubeconfigs away from it.
-  const env = { GOGC: "200" } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv;
+  const env = { GOGC: "200", ...variables } as Partial<NodeJS.ProcessEnv> as NodeJS.ProcessEnv;
   const child = spawn("/bin/sh", ["-c", TETHER, "sh", file, ...flags], {
     cwd,
     detached: true,
@@ -26,6 +32,7 @@ export function tether(file: string, flags: readonly string[], cwd: string): Tet
   child.stderr.setEncoding("utf8").on("data", (text: string) => (log = (log + text).slice(-KEPT_LOG_CHARACTERS)));
   const closed = once(child, "close").then(() => (running = false));
   return {
+    pid: child.pid as number,
     assertRunning() {
       if (!running) throw new Error(`${file} ended:\n${log}`);
     },

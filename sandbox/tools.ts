@@ -10,7 +10,7 @@ import { SluiceError } from "@/lib/api/errors";
 const USUAL = "1.34";
 /** The minor version of the control plane. */
 export const kubernetesVersion = (): string => process.env.SLUICE_KUBERNETES || USUAL;
-const CACHE = path.join(envPaths("sluice", { suffix: "" }).cache, "tools");
+export const CACHE = path.join(envPaths("sluice", { suffix: "" }).cache, "tools");
 const inTurn = pLimit(1);
 
 interface Tool {
@@ -36,6 +36,8 @@ const TOOLS = {
   "kube-apiserver": kubernetes("server", "--version"),
   "kube-controller-manager": kubernetes("server", "--version"),
   "kube-scheduler": kubernetes("server", "--version"),
+  kubelet: kubernetes("server", "--version"),
+  "kube-proxy": kubernetes("server", "--version"),
   kubectl: kubernetes("client", "version", "--client"),
   helm: { package: "kubernetes-helm", versionFlags: ["version"], version: /"v[34]\./ },
   "oauth2-proxy": { package: "oauth2-proxy", versionFlags: ["--version"], version: /oauth2-proxy/ },
