@@ -4,7 +4,7 @@ import type { Refusal } from "@/lib/api/steps";
 import type { ClusterState } from "@/lib/cluster/state";
 import { checkNodes } from "@/lib/preview/check";
 import { previewWork } from "@/lib/preview/preview";
-import type { PreviewConfig } from "@/lib/preview/question";
+import type { PreviewConfig } from "@/lib/preview/scenario";
 import { NOW, podsOf } from "./builders";
 import { finish } from "./finish";
 
@@ -17,8 +17,10 @@ export function preview(
   return finish(previewWork(state, { nodes, options: optionsSchema.parse(options) }, { now: NOW, ...config }));
 }
 
-export const check = (state: ClusterState, ...nodes: string[]): CheckEntry =>
-  finish(checkNodes(state, nodes.join(), nodes, optionsSchema.parse({}), { now: NOW }));
+export const checkWith = (state: ClusterState, nodes: string[], options: OptionsInput): CheckEntry =>
+  finish(checkNodes(state, nodes.join(), { nodes, options: optionsSchema.parse(options) }, { now: NOW }));
+
+export const check = (state: ClusterState, ...nodes: string[]): CheckEntry => checkWith(state, nodes, {});
 
 /** Each finding as "severity code". */
 export const codes = ({ findings }: { findings: Finding[] }): string[] =>

@@ -12,11 +12,11 @@ const parsed = (request: object) =>
   previewRequestSchema.parse(JSON.parse(JSON.stringify({ nodes: ["a"], ...request })));
 
 export const whatIf = (state: ClusterState, request: object = {}): Preview =>
-  finish(previewWork(state, parsed(request), { now: NOW }, readAssumed));
+  finish(previewWork(state, parsed(request), { now: NOW, readManifests: readAssumed }));
 
 /** With its needs, its fixes and the shortest way to safe. */
 export const advised = (state: ClusterState, request: object = {}): Preview =>
-  finish(previewWithAdvice(state, parsed(request), { now: NOW }, readAssumed));
+  finish(previewWithAdvice(state, parsed(request), { now: NOW, readManifests: readAssumed }));
 
 export const pool = (name: string, nodes: readonly string[], options: NodeOptions = {}): Manifest[] =>
   nodes.map((one) => node(one, { ...options, labels: { pool: name, ...options.labels } }));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { storedId } from "./acceptance";
 import { SluiceError } from "./errors";
 import { nodeNamesSchema, optionsSchema, type Options } from "./options";
 import { parse } from "./parse";
@@ -12,7 +13,8 @@ const planSchema = z.object({
   cluster: previewSchema.shape.cluster.unwrap(),
   nodes: nodeNamesSchema,
   options: optionsSchema,
-  findings: z.array(findingSchema.pick({ id: true, severity: true })),
+  findings: z.array(findingSchema.pick({ id: true, severity: true, size: true, pods: true })),
+  roll: z.object({ steps: z.array(z.object({ nodes: nodeNamesSchema })) }).optional(),
   whatIf: z.unknown().optional(),
 });
 
@@ -21,6 +23,7 @@ export interface PlannedRun {
   nodes: string[];
   options: Options;
   accept: string[];
+  steps?: string[][];
 }
 
 /** `what` names the plan in errors. */
@@ -34,7 +37,7 @@ export function parsePlan(text: string, what: string): PlannedRun {
       `${what} is cut short or is not JSON: write it again with sluice preview -o json.`,
     );
   }
-  const { cluster, nodes, options, findings, whatIf } = parse(planSchema, json, what);
+  const { cluster, nodes, options, findings, roll, whatIf } = parse(planSchema, json, what);
   if (whatIf)
     throw new SluiceError(
       "invalid",
@@ -45,6 +48,7 @@ export function parsePlan(text: string, what: string): PlannedRun {
     nodes,
     // The order that was reviewed is the one that runs.
     options: options.roll ? { ...options, order: "given" } : options,
-    accept: findings.flatMap(({ id, severity }) => (severity === "info" ? [] : [id])),
+    accept: findings.flatMap((finding) => (finding.severity === "info" ? [] : storedId(finding))),
+    steps: roll?.steps.map(({ nodes }) => nodes),
   };
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { loadSchema, outcomeSchema, verdictSchema, workloadRefSchema } from "./common";
+import { messageSchema } from "./message";
 import { nodeNamesSchema, optionsSchema } from "./options";
 import { addedNodesSchema, assumeSchema, fixSchema, wayToSafeSchema, whatIfSchema } from "./what-if";
 
@@ -18,13 +19,25 @@ export const planProgressSchema = z.object({
 });
 export type PlanProgress = z.infer<typeof planProgressSchema>;
 
+export const sizeSchema = z.object({
+  pods: z.number(),
+  missing: z.number().describe("The replicas that a workload lacks while the nodes are away, or at the end."),
+  outageSeconds: z.number(),
+});
+export type Size = z.infer<typeof sizeSchema>;
+
+const partsSchema = z.object({ title: messageSchema, detail: messageSchema, remedy: messageSchema });
+export type FindingParts = z.infer<typeof partsSchema>;
+
 export const findingSchema = z.object({
-  id: z.string().describe("The same across previews while the cause, severity and workloads are."),
+  id: z.string().describe("The same across previews while the cause, severity, workloads and size are."),
   code: z.string(),
   severity: z.enum(["blocker", "risk", "info"]),
   title: z.string().describe("The subject and what happens to it."),
   message: z.string().describe("The title, then the cause with its numbers."),
   remedy: z.string(),
+  parts: partsSchema.optional().describe("The same words as typed parts. Findings that were stored may lack them."),
+  size: sizeSchema.optional().describe("Of a risk or blocker. Accepting it covers this much and less."),
   command: z.string().optional().describe("A shell command that carries the remedy out."),
   option: z.enum(["force", "deleteEmptyDirData", "surge"]).optional().describe("The option that is the remedy."),
   acceptable: z.boolean().describe("False where a drain is refused until `option` is given."),
@@ -38,6 +51,9 @@ export const findingSchema = z.object({
   contacts: z.array(z.string()).describe("Who to tell: the owner label, else the namespace."),
 });
 export type Finding = z.infer<typeof findingSchema>;
+
+export const partsOf = ({ parts, title, message, remedy }: Finding): FindingParts =>
+  parts ?? { title: [title], detail: [message.slice(title.length).trim()], remedy: [remedy] };
 
 export const previewPodSchema = z.object({
   uid: z.string(),

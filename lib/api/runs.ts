@@ -34,6 +34,10 @@ export const drainRequestSchema = previewRequestSchema.pick({ nodes: true, optio
   schedule: scheduleSchema.optional(),
   takeOver: z.boolean().default(false).describe("Take nodes that another run has claimed and abandoned."),
   key: startKey.optional(),
+  steps: z
+    .array(z.array(z.string()))
+    .optional()
+    .describe("From a plan: the start is refused if a roll would go otherwise."),
   confirmed: z
     .strictObject({
       batches: z.array(z.array(z.string())).describe("The nodes of each step, in order."),

@@ -34,3 +34,20 @@ export function unhealthyMembers(state: ClusterState, besides: readonly string[]
     return problem ? [{ node: node.name, problem }] : [];
   });
 }
+
+/** Of `v1.34.2`, 34. */
+export function minorOf(version: string | undefined): number | undefined {
+  const minor = /^v?1\.(\d+)/.exec(version ?? "")?.[1];
+  return minor === undefined ? undefined : Number(minor);
+}
+
+/** The versions of the API servers besides those on these nodes. Where none runs as a pod, that of the one that answered. */
+export function apiServerVersions(state: ClusterState, besides: readonly string[]): string[] {
+  const members = state.all("Node").filter((node) => runsApiServer(state, node));
+  const versions = members
+    .filter(({ name }) => !besides.includes(name))
+    .flatMap((node) => componentsOn(state, node).flatMap(({ spec }) => spec.containers))
+    .flatMap(({ image }) => /^kube-apiserver[\w-]*:(.+)/.exec(image)?.[1] ?? []);
+  const answered = members.some(({ name }) => besides.includes(name)) ? undefined : state.answers?.version;
+  return [...new Set(answered ? [...versions, answered] : versions)].sort();
+}

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import type { Json, Manifest } from "@/lib/sample/manifest";
 import { cluster, deployment, nodes, podOf, statefulSet, type PodOptions } from "@/test/builders";
-import { dataDeletedWith } from "./local-data";
+import { volumesDeletedWith, whyScratch } from "./local-data";
+
+const dataDeletedWith = (state, pod) => volumesDeletedWith(pod).filter((volume) => !whyScratch(state, pod, volume));
 
 const AUTOSCALER = "cluster-autoscaler.kubernetes.io";
 const mounting = (name: string, mountPath: string, readOnly = false): Json => ({

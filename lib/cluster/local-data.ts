@@ -1,12 +1,12 @@
 /** Which of a pod's volumes hold data that does not move with it. docs/findings.md goes through every kind. */
 import { ANNOTATIONS } from "./annotations";
 import type { Claim, Pod } from "./objects";
+import { operatorOf } from "./operators/list";
 import { ownerOf } from "./owners/list";
-import type { EmptyDir, HostPath, MountedVolume } from "./pod-spec";
+import type { EmptyDir, EphemeralVolume, HostPath, MountedVolume } from "./pod-spec";
 import { originOf } from "./replacement";
 import type { ClusterState } from "./state";
 import { claimsOf, volumeOf } from "./volumes";
-import { operatorOf } from "./operators/list";
 
 const RUNTIME = /^\/(run|var\/run|var\/lock|dev\/shm)(\/|$)/;
 const CACHE = /\/\.?([\w.]+[-_])?caches?(\/|$)/i;
@@ -20,9 +20,13 @@ const SIDECARS =
 /** The names under which CSI drivers keep their sockets, and Argo CD what it fetches again. */
 const KNOWN_SCRATCH = /(^|-)sockets?(-dir)?$|^(helm-working-dir|gpg-keyring|plugins-home|argocd-home)$/;
 
-/** What a pod finds there belongs to the node, and the next node has its own. */
-const NODE_PATHS =
-  /^\/($|(dev|proc|sys|run|etc|boot|usr|lib|lib64|bin|sbin|opt\/cni|var\/(run|lock|log|lib\/(kubelet|docker|containerd|containers|cni)))(\/|$))|\.sock(et)?$/;
+/** Kernel and runtime file systems, logs, and what the kubelet, its plugins and the runtimes keep for this one node. */
+const NODE_TREES =
+  /^\/(dev|proc|sys|run|boot|(usr\/)?lib\/modules|usr\/(src|libexec\/kubernetes|share\/(zoneinfo|ca-certificates))|opt\/cni|etc\/(cni|kubernetes|ssl|pki|systemd|containerd|docker|modprobe\.d)|var\/(run|lock|log|lib\/(kubelet|containerd|cni|calico|(docker|containers)(?!.*\/volumes))))(\/|$)|\.sock(et)?$/;
+
+/** Whoever mounts one of these whole is after the node's own files. A directory below it may be anyone's. */
+const NODE_ROOTS =
+  /^\/((usr\/(local\/)?)?(s?bin|lib|lib64)|usr|etc(\/(localtime|timezone|hosts|hostname|machine-id|os-release|passwd|group|resolv\.conf))?)?\/?$/;
 
 const isUnder = (path: string, folder: string): boolean => `${path}/`.startsWith(folder.replace(/\/*$/, "/"));
 
@@ -40,17 +44,19 @@ function isDeclaredScratch(state: ClusterState, { annotations }: Pod, name: stri
   return state.scratch.includes(name) || annotations[ANNOTATIONS.safeToEvict] === "true" || !!listed?.includes(name);
 }
 
-function isScratch(state: ClusterState, pod: Pod, { name, mounts }: MountedVolume): boolean {
-  if (isDeclaredScratch(state, pod, name) || KNOWN_SCRATCH.test(name) || operatorOf(pod)?.scratch?.test(name))
-    return true;
+function whyDisposable(state: ClusterState, pod: Pod, { name, mounts }: MountedVolume): string | undefined {
+  if (isDeclaredScratch(state, pod, name)) return "declared as scratch space";
+  if (KNOWN_SCRATCH.test(name) || operatorOf(pod)?.scratch?.test(name)) return "filled anew for each pod";
   // Where a file leaves mounts out, its name is the only sign.
-  if (mounts.length === 0) return isDisposablePath(state, pod, `/${name}`);
+  if (mounts.length === 0) return isDisposablePath(state, pod, `/${name}`) ? "named as temporary" : undefined;
   // The replacement runs the init containers again, so only what the others write can be lost.
   const isInit = (container: string): boolean =>
     pod.spec.containers.some((each) => each.name === container && each.role === "init");
-  const running = mounts.filter(({ container }) => !isInit(container));
-  const written = running.filter(({ container, readOnly }) => !readOnly && !SIDECARS.test(container));
-  return written.every(({ path }) => isDisposablePath(state, pod, path));
+  const written = mounts.filter(
+    ({ container, readOnly }) => !readOnly && !isInit(container) && !SIDECARS.test(container),
+  );
+  if (written.length === 0) return "filled anew for each pod";
+  return written.every(({ path }) => isDisposablePath(state, pod, path)) ? "mounted at a temporary path" : undefined;
 }
 
 function wasInjected(state: ClusterState, pod: Pod, dir: EmptyDir): boolean {
@@ -60,12 +66,16 @@ function wasInjected(state: ClusterState, pod: Pod, dir: EmptyDir): boolean {
   return dir.mounts.some(({ container }) => !template.containers.some(({ name }) => name === container));
 }
 
-/** The emptyDirs and generic ephemeral volumes that are deleted with the pod, scratch space aside. */
-export const dataDeletedWith = (state: ClusterState, pod: Pod): MountedVolume[] =>
-  [
-    ...pod.spec.emptyDirs.filter((dir) => !dir.inMemory && !wasInjected(state, pod, dir)),
-    ...pod.spec.ephemeralVolumes.filter(({ mounts }) => mounts.length > 0),
-  ].filter((volume) => !isScratch(state, pod, volume));
+export const volumesDeletedWith = ({ spec }: Pod): (EmptyDir | EphemeralVolume)[] => [
+  ...spec.emptyDirs,
+  ...spec.ephemeralVolumes.filter(({ mounts }) => mounts.length > 0),
+];
+
+/** Why such a volume holds nothing that has to last, if there is a reason to think so. */
+export function whyScratch(state: ClusterState, pod: Pod, volume: EmptyDir | EphemeralVolume): string | undefined {
+  if ("inMemory" in volume && wasInjected(state, pod, volume)) return "injected with a sidecar";
+  return whyDisposable(state, pod, volume) ?? ("inMemory" in volume && volume.inMemory ? "in memory" : undefined);
+}
 
 /** Claims that last only as long as the pod: those that were deleted while in use, and those that it owns. */
 export const claimsEndingWith = (state: ClusterState, pod: Pod): Claim[] =>
@@ -74,16 +84,28 @@ export const claimsEndingWith = (state: ClusterState, pod: Pod): Claim[] =>
       pod.spec.claims.includes(name) && (deletedAt !== undefined || ownerPods.includes(pod.uid)),
   );
 
-const holdsData = ({ path, type }: Pick<HostPath, "path" | "type">): boolean =>
-  !/Socket|Device/.test(type) && !NODE_PATHS.test(path);
+/** A hostPath, mounted directly as `volume` or through a claim. */
+export interface NodeDirectory {
+  path: string;
+  volume?: HostPath;
+  claim?: string;
+}
 
-/** The directories on its node's disk that the pod writes data to, directly or through a claim. */
-export function dataOnNode(state: ClusterState, pod: Pod): { path: string; claim?: string }[] {
-  const inline = pod.spec.hostPaths.filter((volume) => holdsData(volume) && !isScratch(state, pod, volume));
+/** The directories on its node's disk that the pod can write to. */
+export function directoriesOnNode(state: ClusterState, pod: Pod): NodeDirectory[] {
+  const inline = pod.spec.hostPaths.filter(
+    ({ type, mounts }) =>
+      !/Socket|Device/.test(type) && !(mounts.length > 0 && mounts.every(({ readOnly }) => readOnly)),
+  );
   const claimed = claimsOf(state, pod).flatMap((claim) => {
     const path = volumeOf(state, claim)?.hostPath;
     const writes = pod.spec.claims.includes(claim.name) && !pod.spec.readOnlyClaims.includes(claim.name);
-    return path && writes && holdsData({ path, type: "" }) ? [{ path, claim: claim.name }] : [];
+    return path && writes ? [{ path, claim: claim.name }] : [];
   });
-  return [...inline.map(({ path }) => ({ path })), ...claimed];
+  return [...inline.map((volume) => ({ path: volume.path, volume })), ...claimed];
+}
+
+export function whyNoData(state: ClusterState, pod: Pod, { path, volume }: NodeDirectory): string | undefined {
+  if (NODE_TREES.test(path) || NODE_ROOTS.test(path)) return "the node's own, and the next node has its like";
+  return volume && whyDisposable(state, pod, volume);
 }

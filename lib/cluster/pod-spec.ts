@@ -9,6 +9,8 @@ export type Quantities = Readonly<Record<string, string>>;
 
 export interface Container {
   name: string;
+  /** Only the last part of its name, such as `etcd`. The API server's keeps its tag. */
+  image: string;
   role: "app" | "init" | "sidecar";
   requests: Quantities;
   limits: Quantities;

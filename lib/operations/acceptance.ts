@@ -3,8 +3,9 @@ import { unacceptedOf, type Acceptance } from "@/lib/api/acceptance";
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
 import type { Preview } from "@/lib/api/preview";
-import { nodesByName } from "@/lib/cluster/nodes";
 import { addedBy } from "@/lib/cluster/new-nodes";
+import { nodesByName } from "@/lib/cluster/nodes";
+import { batchesOf } from "@/lib/drain/forecast";
 import type { Cluster } from "@/lib/runs/cluster";
 
 /** What ties a plan to its cluster. A snapshot shares the UID of the cluster that it was taken of, if it holds that. */
@@ -36,4 +37,15 @@ export function requireAcceptance(preview: Preview, acceptance: Acceptance, acce
   if (unseen.length === 0) return;
   const message = `Nothing was changed: the preview has ${count(unseen.length, "finding")} to accept first. ${unseen[0]?.title}`;
   throw new SluiceError("unaccepted", message, { preview });
+}
+
+export function requireSameSteps(preview: Preview, planned: readonly string[][] | undefined): void {
+  const named = (steps: readonly string[][]): string[] => steps.map((nodes) => nodes.join("+"));
+  const [before, now] = [named(planned ?? []), named(batchesOf(preview))];
+  const changed = before.findIndex((step, index) => step !== now[index]);
+  if (changed < 0) return;
+  throw new SluiceError(
+    "conflict",
+    `Nothing was changed: the plan's steps no longer hold. Step ${changed + 1} was ${before[changed]}, and would now be ${now[changed] ?? "none"}. Make a new plan.`,
+  );
 }

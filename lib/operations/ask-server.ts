@@ -6,7 +6,7 @@ import type { Connection } from "@/lib/kube/connection";
 import { dryRun } from "@/lib/kube/dry-run";
 import type { Reply } from "@/lib/kube/http/reply";
 import { serverAnswers } from "@/lib/kube/server-answers";
-import type { PreviewConfig } from "@/lib/preview/question";
+import type { PreviewConfig } from "@/lib/preview/scenario";
 import type { Settings } from "./sluice";
 import { surgeDenials } from "./surge-rights";
 

@@ -2,8 +2,8 @@ import type { Check, PlanProgress, Preview, PreviewRequest } from "@/lib/api/pre
 import { readAssumed } from "@/lib/kube/objects/manifests";
 import { previewWithAdvice } from "@/lib/preview/advice";
 import { previewWork } from "@/lib/preview/preview";
-import type { PreviewConfig } from "@/lib/preview/question";
 import { readinessWork } from "@/lib/preview/readiness";
+import type { PreviewConfig } from "@/lib/preview/scenario";
 import type { Cluster } from "@/lib/runs/cluster";
 import { planUidOf } from "./acceptance";
 import { askServer } from "./ask-server";
@@ -47,9 +47,10 @@ export async function predict(
       ownerLabel: settings.ownerLabel,
       ownPod: settings.ownPod,
       serverCheck: connection ? (serverCheck ? "done" : "not-asked") : "no-server",
+      readManifests: readAssumed,
       onProgress,
     };
-    return inSlices((fixes ? previewWithAdvice : previewWork)(copy, request, config, readAssumed), signal);
+    return inSlices((fixes ? previewWithAdvice : previewWork)(copy, request, config), signal);
   });
   sluice.activity.emit("preview", (performance.now() - began) / 1000);
   return { ...preview, cluster: { uid: planUidOf(cluster), context: cluster.context } };
@@ -87,9 +88,7 @@ export async function checkCluster(scope: Scope, { onProgress, signal, ...asked 
   const nodes = asked.nodes && requireNodes(state, asked.nodes).map(({ name }) => name);
   const total = (nodes ?? state.all("Node")).length;
   const { ownerLabel, ownPod } = scope.sluice.settings;
-  const config = { now: Date.now(), ownerLabel, ownPod };
+  const config = { now: Date.now(), ownerLabel, ownPod, readManifests: readAssumed };
   const onNode = (_: unknown, done: number): void => onProgress?.(done, Math.max(done, total));
-  return state.frozen((copy) =>
-    inSlices(readinessWork(copy, { ...asked, nodes }, config, { onNode, read: readAssumed }), signal),
-  );
+  return state.frozen((copy) => inSlices(readinessWork(copy, { ...asked, nodes }, config, onNode), signal));
 }

@@ -1,4 +1,4 @@
-import { unacceptedOf } from "@/lib/api/acceptance";
+import { storedId, unacceptedOf } from "@/lib/api/acceptance";
 import { listed } from "@/lib/api/common";
 import { isSluiceError } from "@/lib/api/errors";
 import type { RunEvent } from "@/lib/drain/events";
@@ -23,7 +23,7 @@ export function reviewer(sluice: Sluice, cluster: Cluster): RunnerSetup["review"
       if (isSluiceError(error) && error.code === "forbidden") return { type: "paused", message: error.message };
       throw error;
     }
-    const accept = run.accepted.map(({ id }) => id);
+    const accept = run.accepted.map(storedId);
     const unaccepted = unacceptedOf(preview.findings, { accept, acceptListedOnly: run.plan.acceptListedOnly });
     if (unaccepted.length === 0)
       return { type: "reviewed", batches: batchesOf(preview), forecast: forecastOf(preview) };

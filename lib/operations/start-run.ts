@@ -11,11 +11,11 @@ import type { Plan } from "@/lib/drain/events";
 import { alarmsOf, forecastOf } from "@/lib/drain/forecast";
 import { isClaimed } from "@/lib/drain/run";
 import { checkSchedule } from "@/lib/drain/schedule";
-import type { PreviewConfig } from "@/lib/preview/question";
+import type { PreviewConfig } from "@/lib/preview/scenario";
 import type { Cluster } from "@/lib/runs/cluster";
 import { RunLog } from "@/lib/runs/run-log";
 import type { Runs } from "@/lib/runs/runs";
-import { requireAcceptance, requireSameCluster } from "./acceptance";
+import { requireAcceptance, requireSameCluster, requireSameSteps } from "./acceptance";
 import { calledOff } from "./call-off";
 import { subjectOf, type Scope } from "./caller";
 import { predict } from "./previews";
@@ -109,6 +109,7 @@ export async function startRun(
   const [preview, by] = await Promise.all([planning, nameOf(scope)]).finally(() => signal?.throwIfAborted());
   await authorizeDrain(scope, preview.nodes, preview.pods, options);
   requireAcceptance(preview, request, acceptsAll);
+  requireSameSteps(preview, request.steps);
 
   const uids = new Map(nodes.map(({ name, uid }) => [name, uid]));
   const plan: Plan = {

@@ -1,13 +1,13 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/lib/api/errors";
 import { optionsSchema } from "@/lib/api/options";
 import type { CheckEntry } from "@/lib/api/preview";
 import { nodesByName } from "@/lib/cluster/nodes";
 import type { Change, ClusterState } from "@/lib/cluster/state";
 import { NodeVerdicts } from "@/lib/preview/node-verdicts";
-import type { PreviewConfig } from "@/lib/preview/question";
 import { checkZones } from "@/lib/preview/readiness";
+import { scenarioOf, type PreviewConfig } from "@/lib/preview/scenario";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Sluice } from "./sluice";
 import { inSlices } from "./waiting";
@@ -161,7 +161,7 @@ export class Verdicts {
 
   private *checkZones(state: ClusterState, config: PreviewConfig): Generator<void> {
     const nodes = nodesByName(state).map(({ name }) => name);
-    const zones = yield* checkZones({ state, nodes, options: this.options, config });
+    const zones = yield* checkZones({ ...scenarioOf({ nodes, options: this.options }, config), state });
     this.zones = zones.map(({ name, verdict, headline }) => ({ name, verdict, headline }));
     this.announce();
   }

@@ -7,14 +7,15 @@ import { podsOn, podWith } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { apart, budget, cluster, deployment, node, NOW, pod, podOf, podsOf, spread } from "@/test/builders";
 import { finish } from "@/test/finish";
-import { check } from "@/test/previews";
+import { checkWith } from "@/test/previews";
+import { randomOptions } from "@/test/random-clusters/random-options";
 import { Dice } from "@/test/random-clusters/dice";
 import { randomCluster } from "@/test/random-clusters/random-cluster";
 import { NodeVerdicts } from "./node-verdicts";
 
 /** Returns a function that brings the verdicts up to date, and says which nodes that took. */
-function following(state: ClusterState, only?: readonly string[]) {
-  const verdicts = new NodeVerdicts(optionsSchema.parse({}));
+function following(state: ClusterState, only?: readonly string[], options = optionsSchema.parse({})) {
+  const verdicts = new NodeVerdicts(options);
   const entries = new Map<string, CheckEntry>();
   state.subscribe((change) => verdicts.notice(change));
   const update = (now = NOW): string[] => {
@@ -120,14 +121,15 @@ test("after any change, the verdicts that are kept are those of a full computati
   for (let seed = 1; seed <= 12; seed++) {
     const dice = new Dice(seed);
     const { state, watched } = busyCluster(seed, dice);
-    const { entries, update } = following(state, watched);
+    const options = randomOptions(dice, "check", seed % 2);
+    const { entries, update } = following(state, watched, options);
     const removed: ClusterObject[] = [];
     for (let round = 1; round <= 6; round++) {
       const before = new Map(entries);
       for (let changes = dice.between(1, 2); changes > 0; changes--) changeSomething(state, dice, removed);
       const checked = update();
       for (const name of watched.filter((name) => state.get("Node", name))) {
-        expect(entries.get(name), `seed ${seed}, round ${round}`).toEqual(check(state, name));
+        expect(entries.get(name), `seed ${seed}, round ${round}`).toEqual(checkWith(state, [name], options));
         kept += Number(!checked.includes(name));
         turned += Number(entries.get(name)?.verdict !== before.get(name)?.verdict);
       }

@@ -8,7 +8,7 @@ import { Reads, Writes, type SharedAnswers, type Sources } from "@/lib/cluster/r
 import type { Change, ClusterState } from "@/lib/cluster/state";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
 import { checkNodes } from "./check";
-import type { PreviewConfig } from "./question";
+import type { PreviewConfig } from "./scenario";
 
 /** A verdict also depends on the time, as where a pod is due to stop. */
 const OLDEST_MS = 5 * 60_000;
@@ -85,7 +85,7 @@ export class NodeVerdicts {
 
   *check(state: ClusterState, node: string, config: PreviewConfig): Generator<void, CheckEntry> {
     const reads = new Reads(this.answers);
-    const entry = yield* checkNodes(reads.viewOf(state), node, [node], this.options, config);
+    const entry = yield* checkNodes(reads.viewOf(state), node, { nodes: [node], options: this.options }, config);
     this.concerned.delete(node);
     this.checked.delete(node);
     this.checked.set(node, { sources: reads.finish(), at: config.now });

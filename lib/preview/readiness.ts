@@ -1,25 +1,22 @@
 import { verdictSchema } from "@/lib/api/common";
+import { distinct, groupBy, groups } from "@/lib/api/group";
 import type { Check, CheckEntry, PreviewRequest } from "@/lib/api/preview";
-import type { Rejection } from "@/lib/scheduler/rejection";
 import { describeGroup, nodeGroups, withoutAutoscalers } from "@/lib/cluster/node-groups/list";
 import { nodesByName, poolOf, requestedOn, zoneOf } from "@/lib/cluster/nodes";
 import type { Node } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import { checkLoss, checkNodes } from "./check";
-import { distinct, groupBy, groups } from "@/lib/api/group";
+import type { Rejection } from "@/lib/scheduler/rejection";
+import { checkNodes } from "./check";
 import { withFate } from "./outcomes/moves";
-import type { Question } from "./question";
 import { contactOf } from "./report/report";
+import { scenarioOf, type PreviewConfig, type Question } from "./scenario";
 import { simulate } from "./simulate/simulation";
-import { asLoss } from "./what-if/lose";
-import { suppose, type ManifestReader } from "./what-if/suppose";
+import { suppose } from "./what-if/suppose";
 
-/** A loss cannot be simulated in turn, and that of a larger zone would take many minutes. */
+/** The loss of a larger zone would take many minutes. */
 const LARGEST_LOSS = 200;
 /** Nobody needs to know how many more nodes than this a pool can spare. */
 const MOST_SPARE = 16;
-
-type OnNode = (entry: CheckEntry, done: number) => void;
 
 const badness = ({ verdict }: Pick<CheckEntry, "verdict">): number => verdictSchema.options.indexOf(verdict);
 
@@ -38,55 +35,42 @@ export function* checkZones(question: Question): Generator<void, CheckEntry[]> {
   const { state, options, config } = question;
   const zones: CheckEntry[] = [];
   for (const [zone, members] of zonesOf(question))
-    zones.push(yield* checkNodes(state, zone, members, { ...options, parallel: members.length }, config));
+    zones.push(yield* checkNodes(state, zone, { nodes: members, options }, config));
   return zones;
-}
-
-/** Each of the nodes by itself, drained or with `lose` lost; then each of their zones drained at once. */
-function* checkDrains(
-  question: Question,
-  onNode: OnNode,
-  lose = false,
-): Generator<void, Pick<Check, "verdict" | "nodes" | "zones">> {
-  const { state, options, config } = question;
-  const nodes: CheckEntry[] = [];
-  for (const name of question.nodes) {
-    const entry = yield* lose
-      ? checkLoss(name, { ...question, nodes: [name] })
-      : checkNodes(state, name, [name], options, config);
-    onNode(entry, nodes.push(entry));
-    yield;
-  }
-  const zones = yield* checkZones(question);
-  nodes.sort((a, b) => badness(a) - badness(b) || a.findings.length - b.findings.length);
-  return { verdict: nodes.at(-1)?.verdict ?? "safe", nodes, zones };
 }
 
 /** Can this cluster be upgraded? Without `nodes`, all of its nodes are asked about. */
 export function* readinessWork(
   state: ClusterState,
   { nodes, options, assume }: Omit<PreviewRequest, "nodes"> & { nodes?: readonly string[] },
-  config: Question["config"],
-  { onNode, read }: { onNode: OnNode; read?: ManifestReader },
+  config: PreviewConfig,
+  onNode: (entry: CheckEntry, done: number) => void,
 ): Generator<void, Check> {
-  const supposed = yield* suppose({ state, nodes: nodes ?? [], options, config }, assume, read);
+  const supposed = yield* suppose({ ...scenarioOf({ nodes: nodes ?? [], options }, config), assume, state });
   // Pods that are supposed may have landed on nodes that are, too.
   const question = {
     ...supposed.question,
     nodes: nodes ?? nodesByName(supposed.question.state).map(({ name }) => name),
   };
-  const drains = yield* checkDrains(question, onNode, assume?.lose);
-  const members = new Map(zonesOf(question));
+  const check = (name: string, nodes: readonly string[], lose?: boolean): Generator<void, CheckEntry> =>
+    checkNodes(question.state, name, { nodes, options, assume: { lose } }, question.config);
+  const entries: CheckEntry[] = [];
+  for (const name of question.nodes) {
+    const entry = yield* check(name, [name], assume?.lose);
+    onNode(entry, entries.push(entry));
+    yield;
+  }
+  entries.sort((a, b) => badness(a) - badness(b) || a.findings.length - b.findings.length);
   const zones: Check["zones"] = [];
-  for (const zone of drains.zones) {
-    const nodes = members.get(zone.name) ?? [];
-    const lost = nodes.length > LARGEST_LOSS ? undefined : yield* checkLoss(zone.name, { ...question, nodes });
-    zones.push({ ...zone, lost });
+  for (const [name, members] of zonesOf(question)) {
+    const drained = yield* check(name, members);
+    zones.push({ ...drained, lost: members.length > LARGEST_LOSS ? undefined : yield* check(name, members, true) });
   }
   const pools: Check["pools"] = [];
   for (const [name, pool] of wholeOf(question, (node) => poolOf(node) ?? ""))
     pools.push(yield* poolEntry(question, name, pool));
-  return { ...drains, whatIf: supposed.whatIf, zones, workloads: workloadsIn(question, drains.nodes), pools };
+  const verdict = entries.at(-1)?.verdict ?? "safe";
+  return { verdict, nodes: entries, whatIf: supposed.whatIf, zones, workloads: workloadsIn(question, entries), pools };
 }
 
 function workloadsIn(question: Question, entries: readonly CheckEntry[]): Check["workloads"] {
@@ -114,7 +98,10 @@ function* poolEntry(question: Question, name: string, pool: readonly Node[]): Ge
   const most = Math.min(fullest.length, MOST_SPARE);
   let [spare, tooMany] = [0, most + 1];
   for (let next = most; next > spare; next = Math.floor((spare + tooMany) / 2)) {
-    const { moves } = yield* simulate(asLoss({ ...question, state, nodes: fullest.slice(0, next) }));
+    const { moves } = yield* simulate({
+      ...scenarioOf({ ...question, nodes: fullest.slice(0, next), assume: { lose: true } }, question.config),
+      state,
+    });
     const lacksRoom = withFate(moves, "pending").some(
       ({ fate: { why } }) => why.reason === "no-node" && !why.explanation.cure?.rejections.some(isLocalVolume),
     );

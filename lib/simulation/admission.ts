@@ -6,7 +6,7 @@ import { quotaRefusal } from "@/lib/cluster/quotas";
 import type { ClusterState } from "@/lib/cluster/state";
 import { backendsOf, intercepts, interceptsNode, webhooksServedBy, type PodRequest } from "@/lib/cluster/webhooks";
 import { kubeletRejection } from "@/lib/scheduler/kubelet";
-import type { Obstacle } from "./trace";
+import type { WhyNotCreated } from "./trace";
 
 const noEndpoints = ({ name }: Webhook): string => `failed calling webhook "${name}": no endpoints available`;
 
@@ -37,7 +37,7 @@ export class Admission {
     return this.state.answers?.deletions.get(pod.uid)?.message ?? (webhook && noEndpoints(webhook));
   }
 
-  obstacleToCreating(pod: Pod): Obstacle | undefined {
+  obstacleToCreating(pod: Pod): WhyNotCreated | undefined {
     const { state } = this;
     if (lacksPriorityClass(state, pod.spec))
       return { reason: "priority-class-missing", name: pod.spec.priorityClassName ?? "" };

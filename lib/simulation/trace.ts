@@ -14,7 +14,7 @@ export type DeletionCause =
   | "namespace-terminating";
 
 /** What keeps a controller from creating a replacement. It tries again when the obstacle may have gone. */
-export type Obstacle =
+export type WhyNotCreated =
   | ({ reason: "quota" } & QuotaRefusal)
   /** `waitsFor` is the key of the lower member that is not Ready. */
   | { reason: "ordered-set"; waitsFor: string }
@@ -27,7 +27,7 @@ export type Obstacle =
   | { reason: "kubelet"; node: string; rejection?: Rejection };
 
 /** Why no replacement will ever come. */
-export type Ending =
+export type WhyGone =
   /** A bare pod, or one whose owner is missing or being deleted. */
   | { reason: "no-owner" }
   | { reason: "namespace-terminating" }
@@ -53,8 +53,8 @@ export type PodEvent = { pod: Pod } & (
   | { type: "never-terminates"; why: StuckTerminating }
   /** `replaces` may itself be a replacement, which was preempted or rolled. */
   | { type: "created"; replaces?: Pod }
-  | { type: "replacement-withheld"; why: Obstacle }
-  | { type: "not-replaced"; why: Ending }
+  | { type: "replacement-withheld"; why: WhyNotCreated }
+  | { type: "not-replaced"; why: WhyGone }
   /** In a large cluster `feasible` stops at the size of the sample. A pod whose template names a node has 1. */
   | { type: "placed"; node: string; feasible: number; tied: boolean }
   /** Recorded the first time only. */

@@ -1,5 +1,5 @@
-/** The files beside this one were written by release 2b8d83e, on a real control plane, in the middle of a roll. */
-import { copyFileSync } from "node:fs";
+/** The files beside this one were written by releases: format 1 by 2b8d83e, on a real control plane in the middle of a roll, and the plan by 2d71bd3. */
+import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { Operator } from "@/e2e/support/operator";
@@ -8,6 +8,10 @@ import { actOn } from "@/lib/drain/nodes/actions";
 import { listNodes } from "@/lib/operations/nodes";
 import { Runs } from "@/lib/runs/runs";
 import { viewOf } from "@/lib/runs/view";
+import { unacceptedOf } from "@/lib/api/acceptance";
+import { parsePlan } from "@/lib/api/plan";
+import { cluster, deployment, node } from "../builders";
+import { preview } from "../previews";
 import { TestRun } from "../test-run";
 
 function releasedRuns() {
@@ -52,4 +56,13 @@ test("a roll that was left in maintenance goes on, and holds the node to its gat
   finish("b");
   expect(finish("c").run.state).toBe("succeeded");
   expect(roll.run.nodes.get("b")!.gates.get("daemons")).toMatchObject({ passed: true });
+});
+
+test("a plan without sizes accepts as many pods as it lists", () => {
+  const plan = parsePlan(readFileSync(join(import.meta.dirname, "plan-2.json"), "utf8"), "The plan");
+  const refused = (on: string[]) => {
+    const state = cluster(node("a", { cpu: 8 }), node("b"), deployment("web", [...on, "b", "b"], { cpu: 2 }));
+    return unacceptedOf(preview(state, plan.options).findings, plan).length;
+  };
+  expect([refused(["a"]), refused(["a", "a"]), refused(["a", "a", "a"])]).toEqual([0, 0, 1]);
 });

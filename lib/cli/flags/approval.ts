@@ -52,7 +52,7 @@ export async function plannedRequest(
   words: readonly string[],
   { plan: path, accept = [] }: ApprovalFlags,
   command: Command,
-): Promise<Pick<DrainRequest, "nodes" | "options" | "accept" | "acceptListedOnly" | "cluster"> | undefined> {
+): Promise<Pick<DrainRequest, "nodes" | "options" | "accept" | "acceptListedOnly" | "cluster" | "steps"> | undefined> {
   if (!path) return undefined;
   const given = [...nodeOptions(), ...drainOptions("roll")].flatMap((option) =>
     command.getOptionValueSource(option.attributeName()) === "cli" ? (option.long ?? []) : [],

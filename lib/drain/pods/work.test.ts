@@ -55,7 +55,7 @@ describe("--wait-for-jobs", () => {
   });
 
   test("--wait-for adds pods by their labels, and refuses what is no selector", () => {
-    const state = cluster(abc, deployment("runner", ["a"]));
+    const state = cluster(abc, pod("runner", "a"));
     expect(finding(preview(state, { waitForSelector: "app=runner" }), "waited-for").title).toContain("up to 1h");
     expect(() => preview(state, { waitForSelector: "a b" })).toThrow("not a label selector");
   });

@@ -10,10 +10,15 @@ import { shared, sharedAs, withSharedFields } from "./share";
 const resources = struct({ requests: quantities, limits: quantities });
 const named = z.array(z.object({ name: text }));
 
+/** Which program it is, without the registry, the team or the version. */
+function shortImage(image: unknown): string {
+  const [name = "", tag] = (typeof image === "string" ? image : "").replace(/@.*/, "").replace(/.*\//, "").split(":");
+  return name.startsWith("kube-apiserver") && tag ? `${name}:${tag}` : name;
+}
+
 const container = struct({
   name: text,
-  // Only that there is one is kept, which tells a whole container from one that an older snapshot cut down.
-  image: z.unknown().transform(() => ""),
+  image: z.unknown().transform(shortImage),
   securityContext,
   restartPolicy: text,
   restartPolicyRules: z.array(struct({ action: text })),
@@ -51,8 +56,9 @@ export const template = struct({ metadata: struct({ labels, annotations }), spec
 
 const isSidecar = ({ restartPolicy }: RawContainer): boolean => restartPolicy === "Always";
 
-const toContainer = ({ name, resources }: RawContainer, role: Container["role"]): Container => ({
+const toContainer = ({ name, image, resources }: RawContainer, role: Container["role"]): Container => ({
   name: name ?? "",
+  image: image ?? "",
   role,
   requests: { ...resources?.limits, ...resources?.requests },
   limits: resources?.limits ?? {},

@@ -1,52 +1,53 @@
-import { count } from "@/lib/api/common";
+import { count, listed } from "@/lib/api/common";
+import { say, type Message } from "@/lib/api/message";
 import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget, BudgetStatus, Pod } from "@/lib/cluster/objects";
-import { blockedBy, type Move } from "../outcomes/moves";
-import type { Simulation } from "../simulate/simulation";
-import { kubectl, podsNamed, sentence } from "./phrases";
-import { byWorkload, type RuleFinding } from "./rule-finding";
-import type { ClusterState } from "@/lib/cluster/state";
+import { operatorOf } from "@/lib/cluster/operators/list";
 import { originOf } from "@/lib/cluster/replacement";
 import { matches } from "@/lib/cluster/selector";
+import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
-import { operatorOf } from "@/lib/cluster/operators/list";
-
-export function ruleOf({ minAvailable, maxUnavailable }: Budget): string {
-  if (maxUnavailable !== undefined) return `maxUnavailable ${maxUnavailable}`;
-  return minAvailable === undefined ? "neither minAvailable nor maxUnavailable" : `minAvailable ${minAvailable}`;
-}
-
-const patch = (budget: Budget, spec: object): string =>
-  kubectl(budget, "patch", "pdb", budget.name, "--type", "merge", "-p", JSON.stringify({ spec }));
+import { byWorkload, type Move } from "../outcomes/moves";
+import { kubectl, patching, podsNamed, ruleOf, sentence, withOption } from "./phrases";
+import type { Rule, Wording } from "./rule";
 
 /** A budget that still refuses once nothing more can happen. */
-export const budgetBlocks = (simulation: Simulation): RuleFinding[] =>
-  byWorkload(blockedBy(simulation.moves, "budget")).map((moves) => {
-    const [{ block, workload }] = moves;
-    const { budget } = block;
-    const { state } = simulation;
-    const general = diagnose(budget, budgetStatus(state, budget), block.status, moves);
-    const { detail, ...diagnosis } =
-      byRole(state, budget, moves[0].pod, general) ?? byOwner(budget, moves[0].pod, general);
-    const said = moves
-      .map(({ pod }) => simulation.config.refusals?.pods.get(pod.uid))
-      .find((one) => one?.cause === "budget");
+export const budgetBlocks: Rule = (breaches, { state, config, impacts }) =>
+  byWorkload(breaches.blockedBy("budget")).map((explains) => {
+    const [{ pod, why, workload }] = explains;
+    const { budget } = why;
+    const general = diagnose(budget, budgetStatus(state, budget), why.status, explains);
+    const { detail, remedy, ...diagnosis } = byRole(state, budget, pod, general) ?? byOwner(budget, pod, general);
+    const said = explains.map(({ pod }) => config.refusals?.pods.get(pod.uid)).find((one) => one?.cause === "budget");
+    const maySurge = impacts.get(workload.uid)?.surge === "possible";
     return {
-      code: "budget-blocks",
-      severity: "blocker",
-      subject: budget.name,
-      title: `Budget ${budget.name} keeps ${podsNamed(moves)} from leaving.`,
-      detail: said ? `${detail} The API server says: ${sentence(said.message)}` : detail,
       ...diagnosis,
-      ...(simulation.impacts.get(workload.uid)?.surge === "possible" && {
-        option: "surge",
-        remedy: `Add --surge to start its replacement first. ${diagnosis.remedy.replace(/^./, (first) => `Or ${first.toLowerCase()}`)}`,
-      }),
-      about: moves,
+      code: "budget-blocks",
+      subject: budget.name,
+      title: say`Budget ${budget.name} keeps ${podsNamed(explains)} from leaving.`,
+      detail: say`${detail}${said && ` The API server says: ${sentence(said.message)}`}`,
+      remedy: maySurge ? say`${remedy} Or ${withOption("surge")} to start its replacement first.` : remedy,
+      option: maySurge ? "surge" : undefined,
+      explains,
     };
   });
 
-type Diagnosis = Pick<RuleFinding, "cause" | "detail" | "remedy" | "command">;
+/** The API server evicts no pod that several budgets select, whatever they allow. */
+export const budgetsOverlap: Rule = (breaches) =>
+  byWorkload(breaches.blockedBy("budgets-overlap")).map((explains) => {
+    const [{ pod, why }] = explains;
+    const names = why.budgets.map(({ name }) => name);
+    return {
+      code: "budgets-overlap",
+      title: say`${podsNamed(explains)} cannot be evicted.`,
+      detail: say`Budgets ${listed(names)} overlap, and the API server refuses to evict a pod that has more than one PodDisruptionBudget.`,
+      remedy: "Delete all but one of them, or narrow their selectors.",
+      command: kubectl(pod, "get", "pdb", ...names, "-o", "yaml"),
+      explains,
+    };
+  });
+
+type Diagnosis = Pick<Wording, "cause" | "command" | "isUntried"> & { detail: string; remedy: Message };
 
 /** Whatever made the budget would undo a change to it. */
 function byOwner({ owner }: Budget, pod: Pod, general: Diagnosis): Diagnosis {
@@ -54,7 +55,7 @@ function byOwner({ owner }: Budget, pod: Pod, general: Diagnosis): Diagnosis {
   if (!maker || !general.command) return general;
   return {
     ...general,
-    remedy: `${maker} makes this budget and would undo a patch, so change it there.`,
+    remedy: say`${maker} makes this budget and would undo a patch, so change it there.`,
     command: undefined,
   };
 }
@@ -76,19 +77,18 @@ function byRole(state: ClusterState, budget: Budget, pod: Pod, general: Diagnosi
   return {
     cause: "role",
     detail: `${general.detail} It selects by ${label}, which a pod is given at run time, so another replica would not count.`,
-    remedy: `Move the role first: switch over to a replica on another node, so that ${pod.name} loses ${label}.`,
+    remedy: say`Move the role first: switch over to a replica on another node, so that ${pod.name} loses ${label}.`,
   };
 }
 
 function diagnose(budget: Budget, before: BudgetStatus, after: BudgetStatus, moves: readonly Move[]): Diagnosis {
   const { expectedPods, desiredHealthy, currentHealthy, syncFailure } = after;
   const rule = ruleOf(budget);
-  const relax = patch(budget, { minAvailable: null, maxUnavailable: 1 });
   if (syncFailure || before.expectedPods === 0) {
     return {
       cause: "uncountable",
       detail: `With ${rule} it cannot count the pods that it should expect, so it allows no eviction${syncFailure ? `: ${sentence(syncFailure)}` : "."}`,
-      remedy: "Give it a whole number as minAvailable, or a selector that leaves these pods out.",
+      remedy: say`Give it a whole number as minAvailable, or a selector that leaves these pods out.`,
       command: kubectl(budget, "edit", "pdb", budget.name),
     };
   }
@@ -97,8 +97,9 @@ function diagnose(budget: Budget, before: BudgetStatus, after: BudgetStatus, mov
     return {
       cause: "unready",
       detail: `${needs} and has ${currentHealthy}, and a budget that is not met protects even pods that are not Ready.`,
-      remedy: "Let the budget release pods that are not Ready.",
-      command: patch(budget, { unhealthyPodEvictionPolicy: "AlwaysAllow" }),
+      remedy: say`Let the budget release pods that are not Ready.`,
+      command: patching(budget, "pdb", { unhealthyPodEvictionPolicy: "AlwaysAllow" }),
+      isUntried: true,
     };
   }
   if (desiredHealthy >= before.expectedPods) {
@@ -107,21 +108,22 @@ function diagnose(budget: Budget, before: BudgetStatus, after: BudgetStatus, mov
       detail: `${needs} out of ${before.expectedPods}, so it never allows an eviction.`,
       remedy:
         budget.maxUnavailable === undefined
-          ? "Add a replica, or let the budget spare one pod."
-          : "Let the budget spare one pod.",
-      command: relax,
+          ? say`Add a replica, or let the budget spare one pod.`
+          : say`Let the budget spare one pod.`,
+      command: patching(budget, "pdb", { minAvailable: null, maxUnavailable: 1 }),
+      isUntried: true,
     };
   }
   if (before.allowed === 0) {
     return {
       cause: "unhealthy",
       detail: `${needs} and has only ${before.currentHealthy} of ${expectedPods}, so it has none to spare.`,
-      remedy: "Bring its other pods back to Ready, or relax the budget.",
+      remedy: say`Bring its other pods back to Ready, or relax the budget.`,
     };
   }
   return {
     cause: "used-up",
     detail: `${needs}. It allows ${count(before.allowed, "eviction")} now, but not every replacement becomes Ready, which leaves ${currentHealthy} and none to spare.`,
-    remedy: "Give the replacements a place to run, and the budget frees up by itself.",
+    remedy: say`Give the replacements a place to run, and the budget frees up by itself.`,
   };
 }

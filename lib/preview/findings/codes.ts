@@ -1,6 +1,6 @@
 import { count, listed } from "@/lib/api/common";
 
-type Headline = (subjects: readonly string[]) => string;
+type Headline = (subjects: readonly string[], followsVerdict?: boolean) => string;
 
 /** Names one or two, and counts more. */
 const named = (subjects: readonly string[], noun = "workload"): string =>
@@ -18,8 +18,8 @@ const undergoing =
 
 const strands = doing("strands");
 const unpredictable = doing("cannot predict");
-const budgets: Headline = (names) =>
-  `blocked by ${names.length === 1 ? `budget ${names.join()}` : count(names.length, "budget")}`;
+const budgets: Headline = (names, followsVerdict) =>
+  `${followsVerdict ? "held" : "blocked"} by ${names.length === 1 ? `budget ${names.join()}` : count(names.length, "budget")}`;
 
 /** Every finding, gravest first, with the few words that sum it up where it can be a risk or a blocker. */
 export const CODES = {
@@ -33,8 +33,9 @@ export const CODES = {
   "deletion-refused": doing("may not delete"),
   "uncordon-refused": doing("cannot uncordon", "node"),
   "held-by-pace": doing("no safe way to move"),
-  "needs-force": (): string => "needs --force",
-  "needs-delete-emptydir-data": (): string => "needs --delete-emptydir-data",
+  "never-finishes": doing("waits in vain for"),
+  "needs-force": (): string => "some pods have no controller",
+  "needs-delete-emptydir-data": (): string => "some pods have an emptyDir",
   "not-rolled-out": doing("cannot roll out"),
   stranded: strands,
   "not-recreated": strands,
@@ -42,9 +43,11 @@ export const CODES = {
   "pending-until-return": undergoing("is down during maintenance", "are down during maintenance"),
   "control-plane-down": (): string => "stops the control plane",
   "control-plane-unhealthy": (): string => "waits for the control plane",
+  "version-skew": (): string => "breaks the version skew policy",
   "daemon-outage": doing("leaves no backend for", "Service"),
   "webhook-down": doing("stops webhook", "webhook"),
   "own-pod-stranded": (): string => "Sluice cannot resume",
+  "left-on-node": doing("stops without evicting"),
   "job-fails": doing("fails Job", "Job"),
   "unmanaged-pod": doing("loses", "pod"),
   "shared-disk": doing("splits the disk of"),
@@ -52,6 +55,7 @@ export const CODES = {
   preemption: doing("preempts"),
   "quorum-lost": doing("loses the majority of"),
   outage: undergoing("goes down", "go down"),
+  "service-without-endpoints": doing("leaves no endpoint for", "Service"),
   "new-node": doing("waits for a new node for"),
   "data-lost": doing("loses data of"),
   "data-left-behind": doing("leaves behind data of"),
@@ -71,16 +75,17 @@ export const CODES = {
   "partial-snapshot": (): string => "the snapshot lacks pods",
   "template-differs": doing("ignores the edited template of"),
   "dry-run-inconclusive": () => "admission was not checked",
+  unexplained: doing("harms"),
   "waited-for": undefined,
   "operator-moves": undefined,
   "operator-may-lift": undefined,
-  "service-without-endpoints": undefined,
   "own-pod": undefined,
   "control-plane": undefined,
   "new-revision": undefined,
   "not-awaited": undefined,
   surge: undefined,
   "scratch-cleared": undefined,
+  "no-harm": undefined,
   "time-limit": undefined,
   "server-warning": undefined,
   "untested-version": undefined,

@@ -1,52 +1,50 @@
-import type { Job } from "@/lib/cluster/objects";
-import { workloadController, workloadName } from "@/lib/cluster/workloads";
-import type { Ending } from "@/lib/simulation/trace";
-import type { Group } from "@/lib/api/group";
-import { interrupted, type Move } from "../outcomes/moves";
-import type { Simulation } from "../simulate/simulation";
-import { kubectl, podsNamed } from "./phrases";
-import { byWorkload, type RuleFinding } from "./rule-finding";
-import { runsToCompletion, workOf } from "@/lib/cluster/completion";
-import { workSeconds } from "@/lib/drain/pods/selection";
 import { count, listed } from "@/lib/api/common";
-import { roughly } from "@/lib/api/markdown";
-import type { Prediction } from "../prediction";
+import { roughly, say } from "@/lib/api/message";
+import { workOf } from "@/lib/cluster/completion";
+import type { Job, Meta } from "@/lib/cluster/objects";
+import { workloadController, workloadName } from "@/lib/cluster/workloads";
+import { workSeconds } from "@/lib/drain/pods/selection";
+import type { WhyGone } from "@/lib/simulation/trace";
+import { byWorkload, withFate } from "../outcomes/moves";
+import type { Prediction } from "../outcomes/prediction";
 import { secondsOf } from "../outcomes/readiness";
+import { kubectl, patching, podsNamed } from "./phrases";
+import type { Breaches, Rule, Wording } from "./rule";
+
+const WAIT = say`Let it finish with ${{ option: "waitForJobsSeconds" }}`;
 
 /** Work that is stopped is lost. A Job's pod starts over, and its eviction counts as a failure of the Job. */
-export const jobs = ({ state, moves }: Simulation): RuleFinding[] =>
-  byWorkload(interrupted(moves).filter(({ pod }) => pod.owner && runsToCompletion(pod))).flatMap(
-    (about): RuleFinding[] => {
-      const [{ workload }] = about;
-      const endings = about.flatMap(({ fate }) => (fate.outcome === "gone" && fate.why ? [fate.why] : []));
-      const failure = endings.find((ending) => "job" in ending);
-      if (failure) return [jobFails(failure, about)];
-      // A pod that has yet to start loses nothing, if another takes its place.
-      const [first, ...others] = about.filter(
-        ({ pod, fate }) => pod.phase !== "Pending" || (fate.outcome === "gone" && !workloadController(state, workload)),
-      );
-      if (!first) return [];
-      const job = workloadController(state, workload);
-      return [
-        {
-          code: "job-interrupted",
-          severity: "risk",
-          title: `${workload.kind} ${workloadName(workload)} loses unfinished work.`,
-          detail: `The drain stops ${podsNamed([first, ...others])} before the end, and ${endings.length > 0 ? (job ? "the Job starts no other" : "the run waits for no other") : "a replacement starts over"}.`,
-          remedy: "Let it finish with --wait-for-jobs, or accept that.",
-          command: job?.kind === "Job" ? waitFor(job) : undefined,
-          about: [first, ...others],
-        },
-      ];
-    },
-  );
+export const jobs: Rule = (breaches, { state }) =>
+  byWorkload(breaches.of("work-lost")).map((about) => {
+    const [{ workload }] = about;
+    const explains = [...about, ...breaches.shortfallOf(workload)];
+    const endings = about.flatMap(({ fate }) => (fate.outcome === "gone" && fate.why ? [fate.why] : []));
+    const failure = endings.find((ending) => "job" in ending);
+    if (failure) return { ...jobFails(failure, about.length), explains, about };
+    const job = workloadController(state, workload);
+    const then =
+      endings.length === 0
+        ? "a replacement starts over"
+        : job
+          ? "the Job starts no other"
+          : "the run waits for no other";
+    return {
+      code: "job-interrupted",
+      title: say`${workload.kind} ${workloadName(workload)} loses unfinished work.`,
+      detail: say`The drain stops ${podsNamed(about)} before the end, and ${then}.`,
+      remedy: say`${WAIT}, or accept that.`,
+      command: job && waitFor(job),
+      explains,
+      about,
+    };
+  });
 
-const waitFor = (job: Job): string =>
+const waitFor = (job: Meta): string =>
   kubectl(job, "wait", "--for=condition=Complete", "--timeout=1h", `job/${job.name}`);
 
-function jobFails(ending: Extract<Ending, { job: Job }>, about: Group<Move>): RuleFinding {
+function jobFails(ending: Extract<WhyGone, { job: Job }>, pods: number): Wording {
   const { job } = ending;
-  const finding = { code: "job-fails", severity: "risk", title: `Job ${job.key} will fail.`, about } as const;
+  const finding = { code: "job-fails", title: say`Job ${job.key} will fail.` } as const;
   if (ending.reason === "index-failed" || ending.by === "failure-policy") {
     return {
       ...finding,
@@ -55,38 +53,33 @@ function jobFails(ending: Extract<Ending, { job: Job }>, about: Group<Move>): Ru
         ending.reason === "index-failed"
           ? "The eviction fails an index, which is not tried again."
           : "Its podFailurePolicy fails the Job when a pod is stopped this way.",
-      remedy: "Let it finish with --wait-for-jobs.",
+      remedy: say`${WAIT}.`,
       command: waitFor(job),
     };
   }
-  const spec = { backoffLimit: job.backoffLimit + about.length };
   return {
     ...finding,
     cause: "backoff-limit",
-    detail: `An eviction counts as a failure, and this one goes past its backoffLimit of ${job.backoffLimit}. All its pods are then stopped, and their work is lost.`,
-    remedy: "Let it finish with --wait-for-jobs, or allow it more retries.",
-    command: kubectl(job, "patch", "job", job.name, "--type", "merge", "-p", JSON.stringify({ spec })),
+    detail: say`An eviction counts as a failure, and this one goes past its backoffLimit of ${job.backoffLimit}. All its pods are then stopped, and their work is lost.`,
+    remedy: say`${WAIT}, or allow it more retries.`,
+    command: patching(job, "job", { backoffLimit: job.backoffLimit + pods }),
   };
 }
 
-export function waitedFor({ state, moves, options, config: { now } }: Prediction): RuleFinding[] {
-  const about = moves.filter((move) => move.waitedFor);
+export function waitedFor(_: Breaches, { state, moves, options, config: { now } }: Prediction): Wording[] {
+  const about = withFate(moves, "gone").filter((move) => move.waitedFor);
   if (about.length === 0) return [];
   const seconds = (ms: number): string => roughly(secondsOf(ms));
   const each = about.map(({ pod }) => {
     const { startedAt, deadlineAt } = workOf(state, pod);
-    const facts = [
-      ...(startedAt > 0 ? [`running for ${seconds(now - startedAt)}`] : []),
-      deadlineAt === undefined ? "no deadline" : `deadline in ${seconds(deadlineAt - now)}`,
-    ];
-    return `${pod.key} (${facts.join(", ")})`;
+    const age = startedAt > 0 ? `running for ${seconds(now - startedAt)}, ` : "";
+    return `${pod.key} (${age}${deadlineAt === undefined ? "no deadline" : `deadline in ${seconds(deadlineAt - now)}`})`;
   });
   return [
     {
       code: "waited-for",
-      severity: "info",
-      title: `The run waits up to ${roughly(workSeconds(options))} for ${count(about.length, "pod")} to finish.`,
-      detail: `It moves everything else, and does not evict ${listed(each, 8)}. The estimated time leaves the wait out.`,
+      title: say`The run waits up to ${{ seconds: workSeconds(options) }} for ${count(about.length, "pod")} to finish.`,
+      detail: say`It moves everything else, and does not evict ${listed(each, 8)}. The estimated time leaves the wait out.`,
       remedy: "Nothing to do. If the time runs out, the run pauses and asks.",
       about,
     },

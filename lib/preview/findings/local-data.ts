@@ -1,33 +1,29 @@
+import { shellLine } from "@/lib/api/command";
 import { count, listed } from "@/lib/api/common";
-import { claimsEndingWith, dataDeletedWith, dataOnNode } from "@/lib/cluster/local-data";
+import { distinct } from "@/lib/api/group";
+import { say } from "@/lib/api/message";
 import type { Claim } from "@/lib/cluster/objects";
 import type { MountedVolume } from "@/lib/cluster/pod-spec";
-import { isFinished } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
-import { volumeOf } from "@/lib/cluster/volumes";
+import { sharersOf, volumeOf } from "@/lib/cluster/volumes";
 import { workloadName } from "@/lib/cluster/workloads";
-import { distinct } from "@/lib/api/group";
-import { interrupted, withFate } from "../outcomes/moves";
-import type { Prediction } from "../prediction";
-import type { Simulation } from "../simulate/simulation";
-import { agreeing, kubectl, podsNamed, workloadsNamed } from "./phrases";
-import { byWorkload, type RuleFinding } from "./rule-finding";
+import { byWorkload } from "../outcomes/moves";
+import { agreeing, atCostTo, nodesNamed, podsNamed } from "./phrases";
+import type { Rule } from "./rule";
 
 const withPaths = ({ name, mounts }: MountedVolume): string =>
   mounts.length > 0 ? `${name} (${distinct(mounts.map(({ path }) => path)).join(", ")})` : name;
 
-export const dataLost = ({ state, moves }: Simulation): RuleFinding[] =>
-  byWorkload(interrupted(moves).filter(({ pod }) => dataDeletedWith(state, pod).length > 0)).map((about) => {
-    const [{ pod, workload }] = about;
-    const volumes = dataDeletedWith(state, pod);
-    const noun = volumes.every((volume) => "inMemory" in volume) ? "emptyDir" : "ephemeral volume";
+export const dataLost: Rule = (breaches) =>
+  byWorkload(breaches.of("volume-deleted")).map((explains) => {
+    const volumes = distinct(explains.map(({ volume }) => withPaths(volume)));
+    const noun = explains.every(({ volume }) => "inMemory" in volume) ? "emptyDir" : "ephemeral volume";
     return {
       code: "data-lost",
-      severity: "risk",
-      title: `${workloadName(workload)} loses local data.`,
-      detail: `Its ${agreeing(volumes, noun, `${noun}s`)} ${listed(volumes.map(withPaths))} ${agreeing(volumes, "is", "are")} deleted with ${count(about.length, "pod")}.`,
+      title: say`${workloadName(explains[0].workload)} loses local data.`,
+      detail: say`Its ${agreeing(volumes, noun, `${noun}s`)} ${listed(volumes)} ${agreeing(volumes, "is", "are")} deleted with ${count(distinct(explains.map(({ pod }) => pod)).length, "pod")}.`,
       remedy: "Copy out what it cannot rebuild, or accept the loss. If it is scratch space, name it in --scratch.",
-      about,
+      explains,
     };
   });
 
@@ -41,68 +37,59 @@ function describeEnd(state: ClusterState, claim: Claim): string {
 }
 
 /** A StatefulSet then makes a new claim, and its member comes back Ready and empty. */
-export function claimLost({ state, moves }: Simulation): RuleFinding[] {
-  const ending = moves.flatMap((move) => {
-    const claims = move.taken && !isFinished(move.pod) ? claimsEndingWith(state, move.pod) : [];
-    return claims.map((claim) => ({ ...move, claim }));
-  });
-  return byWorkload(ending).map((about) => {
-    const claims = distinct(about.map(({ claim }) => claim));
+export const claimLost: Rule = (breaches, { state }) =>
+  byWorkload(breaches.of("claim-deleted")).map((explains) => {
+    const claims = distinct(explains.map(({ claim }) => claim));
     const erased = claims
       .flatMap((claim) => volumeOf(state, claim) ?? [])
-      .filter((one) => one.reclaimPolicy !== "Retain");
+      .flatMap((one) => (one.reclaimPolicy === "Retain" ? [] : one.name));
     const retain = JSON.stringify({ spec: { persistentVolumeReclaimPolicy: "Retain" } });
+    const ends = claims.slice(0, 3).map((claim) => describeEnd(state, claim));
     return {
       code: "data-lost",
-      severity: "risk",
       cause: erased.length > 0 ? "claim erased" : "claim released",
-      title: `${workloadName(about[0].workload)} loses the data of ${agreeing(claims, "claim", "claims")} ${listed(claims.map(({ name }) => name))}.`,
-      detail: claims
-        .slice(0, 3)
-        .map((claim) => describeEnd(state, claim))
-        .join(" "),
+      title: say`${workloadName(explains[0].workload)} loses the data of ${agreeing(claims, "claim", "claims")} ${listed(claims.map(({ name }) => name))}.`,
+      detail: say`${ends.join(" ")}`,
       remedy: `${erased.length > 0 ? "Copy the data out, or set the reclaim policy to Retain and bind" : "Bind"} the volume to a new claim before the pod is recreated.`,
-      command:
-        erased.length > 0
-          ? kubectl({ namespace: "" }, "patch", "pv", ...erased.map(({ name }) => name), "-p", retain)
-          : undefined,
-      about,
+      command: erased.length > 0 ? shellLine("kubectl", "patch", "pv", ...erased, "-p", retain) : undefined,
+      explains,
     };
   });
-}
 
 /** Nothing ties the replacement to the node whose disk has the data, so it starts on an empty directory. */
-export function dataLeftBehind({ state, moves }: Simulation): RuleFinding[] {
-  const leaving = withFate(interrupted(moves), "moves").filter(({ pod }) => dataOnNode(state, pod).length > 0);
-  return byWorkload(leaving).map((about) => {
-    const [{ pod }] = about;
-    const paths = dataOnNode(state, pod).map(({ path, claim }) => (claim ? `${path} (claim ${claim})` : path));
+export const dataLeftBehind: Rule = (breaches) =>
+  byWorkload(breaches.of("left-behind")).map((explains) => {
+    const paths = distinct(
+      explains.map(({ directory: { path, claim } }) => (claim ? `${path} (claim ${claim})` : path)),
+    );
     return {
       code: "data-left-behind",
-      severity: "risk",
-      title: `The data of ${podsNamed(about)} stays behind on ${listed(distinct(about.map(({ node }) => node)))}.`,
-      detail: `It writes to the hostPath ${listed(paths)}, and its replacement starts on another node without what is there.`,
+      title: say`The data of ${podsNamed(explains)} stays behind on ${nodesNamed(explains.map(({ node }) => node))}.`,
+      detail: say`It writes to the hostPath ${listed(paths)}, and its replacement starts on another node without what is there.`,
       remedy:
         "Copy the data to the new node, or tie the pod to this one with a local volume. If it is scratch space, name it in --scratch.",
+      explains,
+    };
+  });
+
+export const sharedDisk: Rule = (breaches, { state, histories, impacts }) =>
+  byWorkload(breaches.of("disk-may-part")).map((about) => {
+    const [{ pod, workload, claim }] = about;
+    const stuck = about.map(({ pod }) => histories.volumeAwaitedBy(pod)).find(Boolean);
+    const others = sharersOf(state, pod).map(({ holder }) => holder.name);
+    const users = others.length > 0 ? `${pod.name} shares it with ${listed(others)}` : `${pod.name} never lets it go`;
+    const end = stuck
+      ? `A replacement on ${stuck.pod.node} cannot start while it is attached to ${stuck.holder.node}.`
+      : "The scheduler may send their replacements to different nodes, and only those on one of them can start.";
+    return {
+      code: "shared-disk",
+      title: say`${podsNamed(about)} may not get claim ${claim} back.`,
+      detail: atCostTo(
+        impacts.get(workload.uid),
+        say`Its ReadWriteOnce disk attaches to one node at a time, and ${users}. ${end}`,
+      ),
+      remedy: "Keep its users together with a required pod affinity, or give them a ReadWriteMany volume.",
+      explains: [...about, ...(stuck ? breaches.shortfallOf(workload) : [])],
       about,
     };
   });
-}
-
-export function scratchCleared({ state, moves }: Prediction): RuleFinding[] {
-  const about = interrupted(moves).filter(
-    ({ pod }) => pod.spec.emptyDirs.length > 0 && dataDeletedWith(state, pod).length === 0,
-  );
-  if (about.length === 0) return [];
-  const names = distinct(about.flatMap(({ pod }) => pod.spec.emptyDirs.map(({ name }) => name)));
-  return [
-    {
-      code: "scratch-cleared",
-      severity: "info",
-      title: `Scratch space of ${workloadsNamed(about)} is cleared.`,
-      detail: `By how they are mounted, injected or marked, these emptyDirs hold nothing that has to last: ${listed(names, 8)}.`,
-      remedy: "Nothing to do, unless something is kept there that should not be.",
-      about,
-    },
-  ];
-}

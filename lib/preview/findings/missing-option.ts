@@ -1,24 +1,23 @@
-import { FLAGS } from "@/lib/api/command";
 import { count, listed } from "@/lib/api/common";
+import { distinct, groups } from "@/lib/api/group";
+import { say } from "@/lib/api/message";
+import { whyScratch } from "@/lib/cluster/local-data";
 import { livePod } from "@/lib/cluster/pods";
-import type { Prediction } from "../prediction";
-import { workloadsNamed } from "./phrases";
-import type { RuleFinding } from "./rule-finding";
-import { dataDeletedWith } from "@/lib/cluster/local-data";
 import type { ClusterState } from "@/lib/cluster/state";
-import { distinct } from "@/lib/api/group";
 import type { Move } from "../outcomes/moves";
+import type { Prediction } from "../outcomes/prediction";
+import { withOption, workloadsNamed } from "./phrases";
+import type { Rule } from "./rule";
 
-const NEEDS = [
-  { option: "force", code: "needs-force", because: "No controller would recreate" },
-  { option: "deleteEmptyDirData", code: "needs-delete-emptydir-data", because: "An emptyDir would be deleted with" },
-] as const;
+const NEEDS = {
+  force: { code: "needs-force", because: "No controller would recreate" },
+  deleteEmptyDirData: { code: "needs-delete-emptydir-data", because: "An emptyDir would be deleted with" },
+} as const;
 
 function whatIsCleared(state: ClusterState, about: readonly Move[]): string {
-  const all = about.flatMap(({ pod }) => {
-    const data = dataDeletedWith(state, pod);
-    return pod.spec.emptyDirs.map((dir) => ({ name: dir.name, isData: data.includes(dir) }));
-  });
+  const all = about.flatMap(({ pod }) =>
+    pod.spec.emptyDirs.map((dir) => ({ name: dir.name, isData: !whyScratch(state, pod, dir) })),
+  );
   const named = (label: string, isData: boolean): string => {
     const names = distinct(all.flatMap((dir) => (dir.isData === isData ? dir.name : [])));
     return names.length > 0 ? ` ${label}: ${listed(names, 8)}.` : "";
@@ -27,21 +26,17 @@ function whatIsCleared(state: ClusterState, about: readonly Move[]): string {
 }
 
 /** As kubectl does, a drain refuses to lose a pod or its local data without the option that says so. */
-export const missingOption = ({ state, moves }: Prediction): RuleFinding[] =>
-  NEEDS.flatMap(({ option, code, because }): RuleFinding[] => {
-    const about = moves.filter(({ lacks }) => lacks.includes(option));
-    if (about.length === 0) return [];
+export const missingOption: Rule<Prediction> = (breaches, { state }) =>
+  groups(breaches.of("lacks-option"), ({ option }) => option).map((explains) => {
+    const [{ option }] = explains;
     // A roll meets a pod again in its replacements.
-    const pods = Math.max(1, about.filter(({ pod }) => livePod(state, pod)).length);
-    return [
-      {
-        code,
-        severity: "blocker",
-        title: `${count(pods, "pod needs", "pods need")} ${FLAGS[option]}.`,
-        detail: `${because} ${workloadsNamed(about, 10)}.${option === "force" ? "" : whatIsCleared(state, about)}`,
-        remedy: `Add ${FLAGS[option]}. The rest of this preview shows what happens then.`,
-        option,
-        about,
-      },
-    ];
+    const pods = Math.max(1, explains.filter(({ pod }) => livePod(state, pod)).length);
+    return {
+      code: NEEDS[option].code,
+      title: say`${count(pods, "pod needs", "pods need")} ${{ option }}.`,
+      detail: say`${NEEDS[option].because} ${workloadsNamed(explains, 10)}.${option !== "force" && whatIsCleared(state, explains)}`,
+      remedy: say`${withOption(option)}. The rest of this preview shows what happens then.`,
+      option,
+      explains,
+    };
   });

@@ -1,56 +1,46 @@
+import { shellLine } from "@/lib/api/command";
 import { count, listed } from "@/lib/api/common";
 import { distinct, groups } from "@/lib/api/group";
-import { blockedBy } from "../outcomes/moves";
-import type { Prediction } from "../prediction";
-import type { Simulation } from "../simulate/simulation";
-import { kubectl, podsNamed, roughDuration, sentence, workloadsNamed } from "./phrases";
-import { byWorkload, type RuleFinding } from "./rule-finding";
+import { say } from "@/lib/api/message";
+import { byWorkload } from "../outcomes/moves";
+import type { Prediction } from "../outcomes/prediction";
+import { podsNamed, roughDuration, sentence, workloadsNamed } from "./phrases";
+import type { Breaches, Rule, Wording } from "./rule";
+
+const STOP_WAITING = say`stop waiting with ${{ option: "skipWaitForDeleteTimeoutSeconds" }}`;
 
 /** Only a kubelet confirms that a pod has stopped. */
-export const deadNode = (simulation: Simulation): RuleFinding[] =>
-  groups(blockedBy(simulation.moves, "dead-node"), ({ node }) => node).map((about) => {
-    const [{ node }] = about;
+export const deadNode: Rule = (breaches) =>
+  groups(breaches.blockedBy("dead-node"), ({ node }) => node).map((explains) => {
+    const [{ node }] = explains;
     return {
       code: "dead-node",
-      severity: "blocker",
       cause: node,
-      title: `${count(about.length, "pod")} will stay Terminating on ${node}.`,
-      detail: `The node is unreachable, so no kubelet confirms the end of ${workloadsNamed(about)}.`,
-      remedy:
-        "Bring the node back, or stop waiting with --skip-wait-for-delete-timeout. If the machine is certainly off, mark it out of service, and Kubernetes removes its pods.",
-      command: kubectl(
-        { namespace: "" },
-        "taint",
-        "node",
-        node,
-        "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute",
-      ),
-      about,
+      title: say`${count(explains.length, "pod")} will stay Terminating on ${{ node }}.`,
+      detail: say`The node is unreachable, so no kubelet confirms the end of ${workloadsNamed(explains)}.`,
+      remedy: say`Bring the node back, or ${STOP_WAITING}. If the machine is certainly off, mark it out of service, and Kubernetes removes its pods.`,
+      command: shellLine("kubectl", "taint", "node", node, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"),
+      explains,
     };
   });
 
-export const finalizers = (simulation: Simulation): RuleFinding[] =>
-  byWorkload(blockedBy(simulation.moves, "finalizers")).map((about) => {
-    const names = distinct(about.flatMap(({ block }) => block.finalizers));
-    return {
-      code: "finalizers",
-      severity: "blocker",
-      title: `${podsNamed(about)} will stay Terminating.`,
-      detail: `A pod is not gone until its finalizers are: ${listed(names)}. Whether a controller will remove them cannot be seen.`,
-      remedy: "Check that the controller behind them is running, or stop waiting with --skip-wait-for-delete-timeout.",
-      about,
-    };
-  });
+export const finalizers: Rule = (breaches) =>
+  byWorkload(breaches.blockedBy("finalizers")).map((explains) => ({
+    code: "finalizers",
+    title: say`${podsNamed(explains)} will stay Terminating.`,
+    detail: say`A pod is not gone until its finalizers are: ${listed(distinct(explains.flatMap(({ why }) => why.finalizers)))}. Whether a controller will remove them cannot be seen.`,
+    remedy: say`Check that the controller behind them is running, or ${STOP_WAITING}.`,
+    explains,
+  }));
 
 /** An eviction is no delete to admission, but the request with which the kubelet then ends the pod is one. */
-export const deletionRefused = ({ moves }: Simulation): RuleFinding[] =>
-  byWorkload(blockedBy(moves, "deletion-refused")).map((about) => ({
+export const deletionRefused: Rule = (breaches) =>
+  byWorkload(breaches.blockedBy("deletion-refused")).map((explains) => ({
     code: "deletion-refused",
-    severity: "blocker",
-    title: `${podsNamed(about)} will stay Terminating.`,
-    detail: `Its eviction passes and stops it, but the delete that ends it is refused: ${sentence(about[0].block.message)}`,
+    title: say`${podsNamed(explains)} will stay Terminating.`,
+    detail: say`Its eviction passes and stops it, but the delete that ends it is refused: ${sentence(explains[0].why.message)}`,
     remedy: "Ask whoever runs that webhook or policy to allow the delete. If it exempts kubelets already, accept this.",
-    about,
+    explains,
   }));
 
 const HELD_BY = {
@@ -60,18 +50,17 @@ const HELD_BY = {
 };
 
 /** The option counts from the end of the grace period, as kubectl's does, which can make for a long wait. */
-export function notAwaited({ moves, options }: Prediction): RuleFinding[] {
+export function notAwaited(_: Breaches, { moves, options }: Prediction): Wording[] {
   const { gracePeriodSeconds: given = -1, skipWaitForDeleteTimeoutSeconds: beyond = 0 } = options;
   const lingering = moves.flatMap((move) => (move.lingers ? [{ ...move, reason: move.lingers.reason }] : []));
   return groups(lingering, ({ reason }) => reason).map((about) => {
     const grace = given >= 0 ? given : Math.max(...about.map(({ pod }) => pod.spec.gracePeriodSeconds));
     return {
       code: "not-awaited",
-      severity: "info",
       cause: about[0].reason,
-      title: `The run waits ${roughDuration((grace + beyond) * 1000)} for ${count(about.length, "pod")}, then goes on.`,
-      detail: `Pods of ${workloadsNamed(about)} stay Terminating, since ${HELD_BY[about[0].reason]}. The wait is the grace period of ${grace}s and ${beyond}s more.`,
-      remedy: "A shorter --grace-period shortens the wait.",
+      title: say`The run waits ${roughDuration((grace + beyond) * 1000)} for ${count(about.length, "pod")}, then goes on.`,
+      detail: say`Pods of ${workloadsNamed(about)} stay Terminating, since ${HELD_BY[about[0].reason]}. The wait is the grace period of ${grace}s and ${beyond}s more.`,
+      remedy: say`A shorter ${{ option: "gracePeriodSeconds" }} shortens the wait.`,
       about,
     };
   });

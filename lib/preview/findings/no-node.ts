@@ -1,9 +1,8 @@
 import { count, listed } from "@/lib/api/common";
+import { capitalised, say, type Message } from "@/lib/api/message";
 import { formatAmount } from "@/lib/cluster/quantity";
 import type { Explanation } from "@/lib/scheduler/explain";
 import type { Rejection } from "@/lib/scheduler/rejection";
-import { capitalised } from "./phrases";
-import type { RuleFinding } from "./rule-finding";
 
 const MOST_REASONS = 6;
 
@@ -11,7 +10,7 @@ const MOST_REASONS = 6;
 export const causeOfNoNode = ({ cure }: Explanation): string =>
   cure ? (cure.rejections.find(({ reason }) => reason !== "no-room")?.reason ?? "no-room") : "no-other-node";
 
-export function describeNoNode({ nodes, reasons, cure, newNode }: Explanation): Pick<RuleFinding, "detail" | "remedy"> {
+export function describeNoNode({ nodes, reasons, cure, newNode }: Explanation): { detail: Message; remedy: Message } {
   const counted = reasons.slice(0, MOST_REASONS).map(({ phrase, nodes }) => `${phrase} (${count(nodes, "node")})`);
   const local = cure?.rejections.find((rejection) => rejection.reason === "volume-elsewhere" && rejection.local);
   const disk = local?.reason === "volume-elsewhere" ? ` Claim ${local.claim} is on the disk of one node.` : "";
@@ -24,8 +23,11 @@ export function describeNoNode({ nodes, reasons, cure, newNode }: Explanation): 
     ...(steps.length > 0 && !isZonal ? [listed(steps)] : []),
     ...(newNode ? [`add a node like ${newNode.like}${inZone(newNode.zone)}`] : []),
   ];
-  const remedy = `${capitalised(ways.join(", or ") || "keep one of the nodes open")}.${newNode ? "" : " A new node of a kind that the cluster has would not help."}`;
-  return { detail, remedy };
+  const remedy = say`${capitalised(ways.join(", or ") || "keep one of the nodes open")}.`;
+  return {
+    detail: say`${detail}`,
+    remedy: newNode ? remedy : say`${remedy} A new node of a kind that the cluster has would not help.`,
+  };
 }
 
 const inZone = (zone: string | undefined): string => (zone ? ` in ${/zone/i.test(zone) ? "" : "zone "}${zone}` : "");

@@ -1,13 +1,14 @@
 import { listed } from "@/lib/api/common";
+import { say, type Message } from "@/lib/api/message";
 import type { Pod } from "@/lib/cluster/objects";
 import { formatAmount } from "@/lib/cluster/quantity";
 import type { QuotaRefusal } from "@/lib/cluster/quotas";
 import { phrases } from "@/lib/scheduler/rejection";
-import type { Obstacle } from "@/lib/simulation/trace";
-import { kubectl, sentence } from "./phrases";
-import type { RuleFinding } from "./rule-finding";
+import type { WhyNotCreated } from "@/lib/simulation/trace";
+import { kubectl, patching, sentence } from "./phrases";
+import type { Wording } from "./rule";
 
-type Description = Pick<RuleFinding, "detail" | "remedy" | "command">;
+type Description = Pick<Wording, "command" | "isUntried"> & { detail: Message; remedy: Message };
 
 const SAYS = {
   "dry-run": "The API server refuses a dry run of the new pod",
@@ -16,42 +17,41 @@ const SAYS = {
 };
 
 /** Why a controller cannot create a pod's replacement. */
-export function describeObstacle(obstacle: Obstacle, pod: Pod): Description {
-  switch (obstacle.reason) {
+export function describeNotCreated(why: WhyNotCreated, pod: Pod): Description {
+  switch (why.reason) {
     case "quota":
-      return describeQuota(obstacle);
+      return describeQuota(why);
     case "ordered-set":
       return {
-        detail: `An OrderedReady StatefulSet recreates a member only when all lower ones are Ready, and ${obstacle.waitsFor} will not be.`,
-        remedy: `Get ${obstacle.waitsFor} to Ready first.`,
-        command: kubectl(pod, "describe", "pod", obstacle.waitsFor.slice(pod.namespace.length + 1)),
+        detail: say`An OrderedReady StatefulSet recreates a member only when all lower ones are Ready, and ${why.waitsFor} will not be.`,
+        remedy: say`Get ${why.waitsFor} to Ready first.`,
+        command: kubectl(pod, "describe", "pod", why.waitsFor.slice(pod.namespace.length + 1)),
       };
     case "webhook-down":
       return {
-        detail: `Webhook ${obstacle.webhook.name} must admit the new pod, fails closed, and will have no backend.`,
-        remedy: "Run a backend of the webhook on another node first.",
+        detail: say`Webhook ${why.webhook.name} must admit the new pod, fails closed, and will have no backend.`,
+        remedy: say`Run a backend of the webhook on another node first.`,
       };
     case "admission":
       return {
-        detail: `${SAYS[obstacle.source]}: ${sentence(obstacle.message)}`,
-        remedy:
-          "Change its template, or the rule that refuses it, before the drain. Running pods are not checked again.",
+        detail: say`${SAYS[why.source]}: ${sentence(why.message)}`,
+        remedy: say`Change its template, or the rule that refuses it, before the drain. Running pods are not checked again.`,
       };
     case "name-taken":
       return {
-        detail: "Its controller waits until the old pod is gone, and that stays Terminating.",
-        remedy: "Once it has certainly stopped, delete it by force.",
+        detail: say`Its controller waits until the old pod is gone, and that stays Terminating.`,
+        remedy: say`Once it has certainly stopped, delete it by force.`,
         command: kubectl(pod, "delete", "pod", pod.name, "--force"),
       };
     case "priority-class-missing":
       return {
-        detail: `Its PriorityClass ${obstacle.name} no longer exists, so a new pod is refused.`,
-        remedy: "Create the class again, or take it out of the template.",
+        detail: say`Its PriorityClass ${why.name} no longer exists, so a new pod is refused.`,
+        remedy: say`Create the class again, or take it out of the template.`,
       };
     case "kubelet":
       return {
-        detail: `Its template names node ${obstacle.node}, which ${obstacle.rejection ? `turns it away: ${listed(phrases(obstacle.rejection))}` : "does not exist"}.`,
-        remedy: "Take nodeName out of the template.",
+        detail: say`Its template names node ${why.node}, which ${why.rejection ? `turns it away: ${listed(phrases(why.rejection))}` : "does not exist"}.`,
+        remedy: say`Take nodeName out of the template.`,
       };
   }
 }
@@ -59,15 +59,15 @@ export function describeObstacle(obstacle: Obstacle, pod: Pod): Description {
 function describeQuota({ quota, resource, needed, used, hard, unstated }: QuotaRefusal): Description {
   if (unstated) {
     return {
-      detail: `Quota ${quota.name} covers ${resource}, which one of its containers does not state.`,
-      remedy: `State ${resource} in the template, or give the namespace a LimitRange with a default.`,
+      detail: say`Quota ${quota.name} covers ${resource}, which one of its containers does not state.`,
+      remedy: say`State ${resource} in the template, or give the namespace a LimitRange with a default. More nodes would not help.`,
     };
   }
   const amount = (units: number): string => formatAmount(resource, units);
-  const spec = { hard: { [resource]: amount(used + needed) } };
   return {
-    detail: `Quota ${quota.name} allows ${amount(hard) === amount(used + needed) ? "just under " : ""}${amount(hard)} of ${resource}; ${amount(used)} is in use without it, and it needs ${amount(needed)}.`,
-    remedy: `Raise the quota to at least ${amount(used + needed)}.`,
-    command: kubectl(quota, "patch", "resourcequota", quota.name, "--type", "merge", "-p", JSON.stringify({ spec })),
+    detail: say`Quota ${quota.name} allows ${amount(hard) === amount(used + needed) ? "just under " : ""}${amount(hard)} of ${resource}; ${amount(used)} is in use without it, and it needs ${amount(needed)}.`,
+    remedy: say`Raise the quota to at least ${amount(used + needed)}. More nodes would not help.`,
+    command: patching(quota, "resourcequota", { hard: { [resource]: amount(used + needed) } }),
+    isUntried: true,
   };
 }

@@ -171,7 +171,7 @@ describe("Longhorn", () => {
   test("lets its instance manager go after the volume's user", () => {
     const result = preview(storage(["a", "b"]));
     expect([codes(result), outcomes(result)]).toEqual([
-      ["risk outage", "info operator-moves"],
+      ["risk outage", "info operator-moves", "info no-harm"],
       ["gone", "moves"],
     ]);
   });

@@ -1,67 +1,46 @@
+/** What owners have asked for, and the drain goes past. */
 import { count, listed } from "@/lib/api/common";
-import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
-import { isDaemon, isFinished, isMirror, selecting } from "@/lib/cluster/pods";
-import { distinct, groups } from "@/lib/api/group";
-import { interrupted } from "../outcomes/moves";
-import type { Prediction } from "../prediction";
-import type { Simulation } from "../simulate/simulation";
-import { ruleOf } from "./budget-blocks";
-import { agreeing, podsNamed } from "./phrases";
-import { byWorkload, type RuleFinding } from "./rule-finding";
+import { groups } from "@/lib/api/group";
+import { say } from "@/lib/api/message";
+import { subjectsOf } from "../invariants/breach";
+import { protectionOf } from "../invariants/keeping";
+import { byWorkload } from "../outcomes/moves";
+import { agreeing, podsNamed, ruleOf, withoutOption } from "./phrases";
+import type { Rule } from "./rule";
 
-/** A budget would have held where it refuses now, or where the drain takes more at once than it spares. */
-export function budgetBypassed({ state, options, moves, impacts }: Simulation): RuleFinding[] {
-  if (!options.disableEviction) return [];
-  const covered = interrupted(moves).flatMap((move) =>
-    selecting(state, "PodDisruptionBudget", move.pod).map((budget) => ({ ...move, budget })),
-  );
-  return groups(covered, ({ budget }) => budget.key).flatMap((about): RuleFinding[] => {
-    const [{ budget }] = about;
-    const { allowed } = budgetStatus(state, budget);
-    const affected = distinct(about.flatMap(({ workload }) => impacts.get(workload.uid) ?? []));
-    const away = affected.reduce((sum, { now, lowest }) => sum + now - lowest, 0);
-    if (away <= allowed && about.every(({ pod }) => judgeEviction(state, pod).allowed)) return [];
-    return [
-      {
-        code: "budget-bypassed",
-        severity: "risk",
-        cause: budget.key,
-        subject: budget.name,
-        title: `Budget ${budget.key} is bypassed.`,
-        detail: `With ${ruleOf(budget)} it allows ${count(allowed, "eviction")} now, and would have held ${listed(about.map(({ pod }) => pod.name))} back. A deletion does not ask it.`,
-        remedy: "Leave --disable-eviction out, or ask the budget's owner first.",
-        about,
-      },
-    ];
+export const doNotDisrupt: Rule = (breaches) =>
+  groups(breaches.of("protected"), ({ object, about }) => about[0]?.workload.uid ?? object.name).map((explains) => {
+    const [{ object }] = explains;
+    const [first, ...others] = explains.flatMap(subjectsOf);
+    return {
+      code: "do-not-disrupt",
+      ...(!first && { cause: object.name, subject: object.name }),
+      title: say`Someone asked not to disrupt ${first ? podsNamed([first, ...others]) : say`node ${{ node: object.name }}`}.`,
+      detail: say`The annotation ${protectionOf(object)} holds an autoscaler back, but not a drain.`,
+      remedy: "Ask its owner whether now is a good time.",
+      explains,
+    };
   });
-}
 
-export function graceShortened({ options: { gracePeriodSeconds = -1 }, moves }: Simulation): RuleFinding[] {
-  if (gracePeriodSeconds < 0) return [];
-  const cut = interrupted(moves).filter(({ pod }) => pod.spec.gracePeriodSeconds > gracePeriodSeconds);
-  return byWorkload(cut).map((about) => ({
+export const budgetBypassed: Rule = (breaches) =>
+  breaches.of("over-budget").map((breach) => {
+    const { budget, allowed, about } = breach;
+    return {
+      code: "budget-bypassed",
+      cause: budget.key,
+      subject: budget.name,
+      title: say`Budget ${budget.key} is bypassed.`,
+      detail: say`With ${ruleOf(budget)} it allows ${count(allowed, "eviction")} now, and would have held ${listed(about.map(({ pod }) => pod.name))} back. A deletion does not ask it.`,
+      remedy: say`${withoutOption("disableEviction")}, or ask the budget's owner first.`,
+      explains: [breach],
+    };
+  });
+
+export const graceShortened: Rule = (breaches, { options }) =>
+  byWorkload(breaches.of("killed-early")).map((explains) => ({
     code: "grace-shortened",
-    severity: "risk",
-    title: `${podsNamed(about)} may be killed before ${agreeing(about, "it has", "they have")} shut down.`,
-    detail: `The grace period of ${listed(about.map(({ pod }) => pod.name))} is cut from ${about[0].pod.spec.gracePeriodSeconds}s to ${gracePeriodSeconds}s.`,
-    remedy: "Leave --grace-period out, and each pod gets its own.",
-    about,
+    title: say`${podsNamed(explains)} may be killed before ${agreeing(explains, "it has", "they have")} shut down.`,
+    detail: say`The grace period of ${listed(explains.map(({ pod }) => pod.name))} is cut from ${explains[0].pod.spec.gracePeriodSeconds}s to ${options.gracePeriodSeconds}s.`,
+    remedy: say`${withoutOption("gracePeriodSeconds")}, and each pod gets its own.`,
+    explains,
   }));
-}
-
-export function nothingSelected({ options: { podSelector }, moves, nodes }: Prediction): RuleFinding[] {
-  if (!podSelector || moves.some(({ fate }) => fate.outcome !== "stays")) return [];
-  const left = moves.filter(({ pod }) => !isDaemon(pod) && !isMirror(pod) && !isFinished(pod));
-  if (left.length === 0) return [];
-  return [
-    {
-      code: "nothing-selected",
-      severity: "risk",
-      cause: podSelector,
-      title: "Nothing would be drained.",
-      detail: `The pod selector ${podSelector} matches no pod that a drain takes. ${listed(nodes)} would be cordoned but not empty: ${count(left.length, "pod stays", "pods stay")}.`,
-      remedy: "Correct --pod-selector, or leave it out.",
-      about: [],
-    },
-  ];
-}

@@ -1,9 +1,11 @@
-import { count } from "@/lib/api/common";
-import type { Refusal } from "@/lib/api/steps";
+import { count, listed } from "@/lib/api/common";
 import { groups } from "@/lib/api/group";
-import type { Prediction } from "../prediction";
+import { say } from "@/lib/api/message";
+import { minorOf } from "@/lib/cluster/control-plane";
+import { subjectsOf } from "../invariants/breach";
+import type { Prediction } from "../outcomes/prediction";
 import { sentence } from "./phrases";
-import type { RuleFinding } from "./rule-finding";
+import type { Breaches, Rule, Wording } from "./rule";
 
 /** The minor versions of Kubernetes 1 that the model has been compared with. */
 const TESTED = { oldest: 30, newest: 34 };
@@ -23,65 +25,67 @@ const UNCHECKED = {
   },
 };
 
-/** A drain needs neither right, so lacking one is no alarm. Any other failure leaves open what the right would have shown. */
-export function unanswered({ state, moves }: Prediction): RuleFinding[] {
-  return (["creations", "deletions"] as const).flatMap((request) => {
-    const { what, instead, verb } = UNCHECKED[request];
-    const open = moves.flatMap((move) => {
-      const refusal: Refusal | undefined = state.answers?.unanswered[request].get(move.pod.uid);
-      return refusal ? [{ ...move, refusal }] : [];
-    });
-    return groups(open, ({ refusal }) => refusal.cause).map((about): RuleFinding => {
-      const [{ refusal }] = about;
-      const title = `Admission was not asked about ${what} of ${count(about.length, "pod")}.`;
-      const cause = `${request} ${refusal.cause}`;
-      if (refusal.cause !== "forbidden") {
-        const detail = `The dry run gave no verdict: ${sentence(refusal.message)} ${instead}`;
-        const remedy = "Preview again to repeat the check.";
-        return { code: "dry-run-inconclusive", severity: "risk", cause, title, detail, remedy, about };
-      }
-      return {
-        code: "admission-not-asked",
-        severity: "info",
-        cause,
-        title,
-        detail: `Its dry run needs the right to ${verb} pods. ${instead}`,
-        remedy: `To have it checked, preview as someone who may ${verb} pods.`,
-        about: [],
-      };
-    });
+export const dryRunInconclusive: Rule<Prediction> = (breaches) =>
+  groups(breaches.of("unanswered"), ({ request, refusal }) => `${request} ${refusal.cause}`).map((explains) => {
+    const [{ request, refusal }] = explains;
+    const [cordons, pods] = [explains.flatMap(({ node }) => node ?? []), explains.flatMap(subjectsOf).length];
+    const { what, instead } = request === "admission" ? { what: "the eviction", instead: "" } : UNCHECKED[request];
+    const unchecked = [
+      ...(cordons.length > 0 ? [`the cordon of ${listed(cordons)}`] : []),
+      ...(pods > 0 ? [`${what} of ${count(pods, "pod")}`] : []),
+    ];
+    return {
+      code: "dry-run-inconclusive",
+      cause: request === "admission" ? refusal.cause : `${request} ${refusal.cause}`,
+      title: say`Admission and rights were not checked for ${listed(unchecked)}.`,
+      detail: say`The dry run gave no verdict: ${sentence(refusal.message)}${instead && ` ${instead}`}`,
+      remedy:
+        refusal.cause === "no-dry-run"
+          ? "Ask whoever runs that webhook whether it will allow the real request."
+          : "Preview again to repeat the check.",
+      explains,
+    };
   });
-}
 
-export function serverWarnings({ state }: Prediction): RuleFinding[] {
+export const admissionNotAsked: Rule<Prediction> = (_, { state, moves }) =>
+  (["creations", "deletions"] as const).flatMap((request) => {
+    const { what, instead, verb } = UNCHECKED[request];
+    const pods = moves.filter(({ pod }) => state.answers?.unanswered[request].get(pod.uid)?.cause === "forbidden");
+    if (pods.length === 0) return [];
+    return {
+      code: "admission-not-asked",
+      cause: `${request} forbidden`,
+      title: say`Admission was not asked about ${what} of ${count(pods.length, "pod")}.`,
+      detail: say`Its dry run needs the right to ${verb} pods. ${instead}`,
+      remedy: say`To have it checked, preview as someone who may ${verb} pods.`,
+    };
+  });
+
+export function serverWarnings(_: Breaches, { state }: Prediction): Wording[] {
   const warnings = state.answers?.warnings ?? [];
   if (warnings.length === 0) return [];
   const more = warnings.length > MOST_WARNINGS ? ` There are ${warnings.length - MOST_WARNINGS} more.` : "";
   return [
     {
       code: "server-warning",
-      severity: "info",
-      title: `The API server gave ${count(warnings.length, "warning")} in the dry run.`,
+      title: say`The API server gave ${count(warnings.length, "warning")} in the dry run.`,
       detail: warnings.slice(0, MOST_WARNINGS).map(sentence).join(" ") + more,
       remedy: "A warning refuses nothing today. Tell whoever owns what it names.",
-      about: [],
     },
   ];
 }
 
-export function untestedVersion({ state }: Prediction): RuleFinding[] {
-  const [, major, minor] = (/^v?(\d+)\.(\d+)/.exec(state.answers?.version ?? "") ?? []).map(Number);
-  if (minor === undefined || (major === 1 && minor >= TESTED.oldest && minor <= TESTED.newest)) return [];
-  const age = major === 1 && minor < TESTED.oldest ? "older" : "newer";
+export function untestedVersion(_: Breaches, { state }: Prediction): Wording[] {
+  const minor = minorOf(state.answers?.version);
+  if (minor === undefined || (minor >= TESTED.oldest && minor <= TESTED.newest)) return [];
+  const age = minor < TESTED.oldest ? "older" : "newer";
   return [
     {
       code: "untested-version",
-      severity: "info",
       cause: age,
-      title: `Kubernetes ${major}.${minor} is ${age} than what Sluice is tested with.`,
-      detail: `Its model has been compared with 1.${TESTED.oldest} and 1.${TESTED.newest}, and the scheduler and controllers of this version may differ.`,
+      title: say`Kubernetes 1.${minor} is ${age} than what Sluice is tested with.`,
+      detail: say`Its model has been compared with 1.${TESTED.oldest} and 1.${TESTED.newest}, and the scheduler and controllers of this version may differ.`,
       remedy: age === "newer" ? "Look for a newer Sluice." : "Read placements as estimates.",
-      about: [],
     },
   ];
 }

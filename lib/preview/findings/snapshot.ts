@@ -1,114 +1,17 @@
 import { listed } from "@/lib/api/common";
-import { where } from "@/lib/cluster/indexes";
-import type { Pod, PodTemplate } from "@/lib/cluster/objects";
-import type { PodSpec } from "@/lib/cluster/pod-spec";
-import { parseQuantity } from "@/lib/cluster/quantity";
-import { replacementFor } from "@/lib/cluster/replacement";
-import type { ClusterState } from "@/lib/cluster/state";
-import { controllerOf } from "@/lib/cluster/workloads";
-import { fitsSomewhere } from "@/lib/scheduler/schedule";
-import { interrupted } from "../outcomes/moves";
-import type { Prediction } from "../prediction";
-import { byWorkload, type RuleFinding } from "./rule-finding";
+import { say } from "@/lib/api/message";
+import type { Prediction } from "../outcomes/prediction";
+import type { Rule } from "./rule";
 
 const KINDS = "nodes,pods,pdb,deploy,rs,sts,ds,jobs,svc,pvc,pv,ns";
 
 /** kubectl lists one namespace unless it is told otherwise, and a node without its pods looks safe to drain. */
-export function partialSnapshot({ state }: Prediction): RuleFinding[] {
-  const namespaces = state.snapshot?.onlyNamespaces;
-  if (!namespaces) return [];
-  return [
-    {
-      code: "partial-snapshot",
-      severity: "risk",
-      title:
-        namespaces.length > 0
-          ? `The snapshot holds the pods of ${listed(namespaces)} only.`
-          : "The snapshot holds no pods.",
-      detail: "The preview cannot see what else runs on the nodes, or how much room the others really have.",
-      remedy: "Take it again with sluice snapshot, or with kubectl get -A.",
-      command: `kubectl get ${KINDS} -A -o json > cluster.json`,
-      about: [],
-    },
-  ];
-}
-
-const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
-const required = (spec: PodSpec): number[] => [
-  spec.nodeAffinity.required ? 1 : 0,
-  spec.podAffinity.required.length,
-  spec.podAntiAffinity.required.length,
-  spec.spread.length,
-];
-
-/** What the template asks for and the pod lacks. What the pod has beyond that is taken to come from admission. */
-function unmet(template: PodSpec, pod: PodSpec): string[] {
-  const requests = template.containers.flatMap(({ name, requests }) => {
-    const running = pod.containers.find((container) => container.name === name);
-    if (!running) return [`the container ${name}`];
-    return Object.entries(requests)
-      .filter(([resource, amount]) => parseQuantity(amount) !== parseQuantity(running.requests[resource] ?? "0"))
-      .map(([resource, amount]) => `${amount} of ${resource}`);
-  });
-  const lacks = <T>(wanted: readonly T[], had: readonly T[]): boolean =>
-    wanted.some((one) => !had.some((other) => isSame(one, other)));
-  const terms = ({ nodeAffinity }: PodSpec): unknown[] => (nodeAffinity.required ?? []).flatMap(({ labels }) => labels);
-  const differences = {
-    "a node selector": lacks(Object.entries(template.nodeSelector), Object.entries(pod.nodeSelector)),
-    "placement rules":
-      lacks(terms(template), terms(pod)) ||
-      required(template).some((count, index) => count > (required(pod)[index] ?? 0)),
-    "a toleration": template.tolerations.some(({ key }) => !pod.tolerations.some((had) => had.key === key || !had.key)),
-    "a host port": lacks(template.hostPorts, pod.hostPorts),
-  };
-  return [...requests, ...Object.entries(differences).flatMap(([what, differs]) => (differs ? what : []))];
-}
-
-/** A Deployment's template counts only through a ReplicaSet, which nothing makes for one that was edited in a file. */
-function editedDeployment(state: ClusterState, pod: Pod): PodTemplate | undefined {
-  const set = controllerOf(state, pod);
-  const deployment = set && controllerOf(state, set);
-  if (deployment?.kind !== "Deployment" || deployment.paused) return undefined;
-  if ((deployment.observedGeneration ?? deployment.generation) < deployment.generation) return undefined;
-  const revisions = state.find("ReplicaSet", where.owner(deployment.uid));
-  return revisions.some(({ template }) => isSame(template.spec, deployment.template.spec))
-    ? undefined
-    : deployment.template;
-}
-
-/** In a snapshot: the template that this pod's predicted replacement does not follow, and in what. */
-function ignoredTemplate(state: ClusterState, pod: Pod): { asked: string[]; replacement: Pod } | undefined {
-  const controller = state.snapshot && controllerOf(state, pod);
-  const predicted = controller && replacementFor(state, pod);
-  if (!controller || !predicted) return undefined;
-  // A partition holds members at an older template on purpose.
-  if (controller.kind === "StatefulSet" && controller.partition > 0) return undefined;
-  const edited = unmet(controller.template.spec, predicted.spec).length > 0 ? undefined : editedDeployment(state, pod);
-  const { spec } = edited ?? controller.template;
-  const asked = unmet(spec, predicted.spec);
-  if (asked.length === 0 && !edited) return undefined;
-  const { priority, claims } = predicted.spec;
-  return { asked, replacement: { ...predicted, spec: { ...spec, priority, claims } } };
-}
-
-/** A replacement is modelled on the running pod, which shows what admission adds. So an edit to a template alone is lost. */
-export function templateDiffers({ state, moves }: Prediction): RuleFinding[] {
-  if (!state.snapshot) return [];
-  return byWorkload(interrupted(moves)).flatMap((group): RuleFinding[] => {
-    const [{ pod, node, workload }] = group;
-    const ignored = ignoredTemplate(state, pod);
-    if (!ignored) return [];
-    const fits = fitsSomewhere(state, ignored.replacement, new Set([node]));
-    const difference = ignored.asked.length > 0 ? `It asks for ${listed(ignored.asked)}, unlike them. ` : "";
-    return [
-      {
-        code: "template-differs",
-        severity: fits ? "info" : "risk",
-        title: `The template of ${workload.namespace}/${workload.name} differs from its pods.`,
-        detail: `${difference}The preview goes by the pods, so an edit to the template does not count${fits ? "" : ", and a pod made from it would fit no other node"}.`,
-        remedy: "To preview a change, leave the snapshot as it was and give the changed manifest to --apply.",
-        about: group,
-      },
-    ];
-  });
-}
+export const partialSnapshot: Rule<Prediction> = (breaches) =>
+  breaches.of("partial-snapshot").map((breach) => ({
+    code: "partial-snapshot",
+    title: say`The snapshot holds ${breach.namespaces.length > 0 ? `the pods of ${listed(breach.namespaces)} only` : "no pods"}.`,
+    detail: "The preview cannot see what else runs on the nodes, or how much room the others really have.",
+    remedy: "Take it again with sluice snapshot, or with kubectl get -A.",
+    command: `kubectl get ${KINDS} -A -o json > cluster.json`,
+    explains: [breach],
+  }));

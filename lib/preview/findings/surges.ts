@@ -1,31 +1,24 @@
-import type { Prediction } from "../prediction";
-import { workloadsNamed } from "./phrases";
-import { byWorkload, type RuleFinding } from "./rule-finding";
+import { say } from "@/lib/api/message";
+import { byWorkload } from "../outcomes/moves";
+import type { Prediction } from "../outcomes/prediction";
+import { withoutOption, workloadsNamed } from "./phrases";
+import type { Breaches, Rule, Wording } from "./rule";
 
-export function surges({ moves }: Prediction): RuleFinding[] {
+export function surges(_: Breaches, { moves }: Prediction): Wording[] {
   const about = moves.filter(({ surged }) => surged);
-  if (about.length === 0) return [];
-  return [
-    {
-      code: "surge",
-      severity: "info",
-      title: `Surge keeps ${workloadsNamed(about, 8)} serving.`,
-      detail: "Each gets a rollout restart in place of an eviction, so two of its pods run side by side for a moment.",
-      remedy: "Leave --surge out if one of them must never run twice.",
-      about,
-    },
-  ];
+  const title = say`Surge keeps ${workloadsNamed(about, 8)} serving.`;
+  const detail =
+    "Each gets a rollout restart in place of an eviction, so two of its pods run side by side for a moment.";
+  const remedy = say`${withoutOption("surge")} if one of them must never run twice.`;
+  return about.length > 0 ? [{ code: "surge", title, detail, remedy, about }] : [];
 }
 
 /** A run that counts on a surge which its credentials may not make is refused at its start. */
-export function surgeForbidden({ moves, config }: Prediction): RuleFinding[] {
-  const denied = moves.filter(({ surged, pod }) => surged && config.surgeDenials?.has(pod.namespace));
-  return byWorkload(denied).map((about) => ({
+export const surgeForbidden: Rule<Prediction> = (breaches, { config }) =>
+  byWorkload(breaches.of("may-not-surge")).map((explains) => ({
     code: "surge-forbidden",
-    severity: "blocker",
-    title: `Sluice may not surge ${workloadsNamed(about)}.`,
+    title: say`Sluice may not surge ${workloadsNamed(explains)}.`,
     detail: "A surge patches the Deployment.",
-    remedy: config.surgeDenials?.get(about[0].pod.namespace) ?? "",
-    about,
+    remedy: say`${config.surgeDenials?.get(explains[0].pod.namespace)}`,
+    explains,
   }));
-}

@@ -45,17 +45,25 @@ test("pod affinity keeps the sharers together, and a ReadWriteMany disk needs no
   expect(preview(site("ReadWriteMany")).verdict).toBe("safe");
 });
 
-test.each<[string, object, boolean, string]>([
-  ["a directory that is written", { path: "/srv/archive" }, false, "risky"],
-  ["a read-only mount", { path: "/srv/archive" }, true, "safe"],
-  ["a socket", { path: "/srv/agent", type: "Socket" }, false, "safe"],
-  ["a device", { path: "/dev/fuse" }, false, "safe"],
-  ["the node's logs", { path: "/var/log" }, false, "safe"],
-])("a hostPath that is %s", (_, hostPath, readOnly, verdict) => {
+const [LEFT, EXCUSED] = [["risk data-left-behind"], ["info scratch-cleared"]];
+
+test.each<[string, object, boolean, string[]]>([
+  ["a directory that is written", { path: "/srv/archive" }, false, LEFT],
+  ["a database below /usr", { path: "/usr/local/mysql/data" }, false, LEFT],
+  ["a site below /usr/share", { path: "/usr/share/nginx/html" }, false, LEFT],
+  ["certificates below /etc", { path: "/etc/letsencrypt" }, false, LEFT],
+  ["a Docker volume", { path: "/var/lib/docker/volumes/uploads" }, false, LEFT],
+  ["a read-only mount", { path: "/srv/archive" }, true, []],
+  ["a socket", { path: "/srv/agent", type: "Socket" }, false, []],
+  ["a device", { path: "/dev/fuse" }, false, EXCUSED],
+  ["the node's logs", { path: "/var/log" }, false, EXCUSED],
+  ["the node's time zone", { path: "/etc/localtime" }, false, EXCUSED],
+  ["the node's programs", { path: "/usr/local/bin" }, false, EXCUSED],
+])("a hostPath that is %s", (_, hostPath, readOnly, findings) => {
   const spec = { volumes: [{ name: "files", hostPath }] };
   const container = { volumeMounts: [{ name: "files", mountPath: "/files", readOnly }] };
   const result = preview(cluster(nodes("a", "b"), deployment("archive", ["a", "b"], { spec, container })));
-  expect(codes(result)).toEqual(verdict === "safe" ? [] : ["risk data-left-behind"]);
+  expect(codes(result)).toEqual(findings);
 });
 
 test("a hostPath volume without node affinity leaves its data behind", () => {

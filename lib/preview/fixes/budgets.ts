@@ -2,13 +2,13 @@ import { count } from "@/lib/api/common";
 import type { FixStep } from "@/lib/api/what-if";
 import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget } from "@/lib/cluster/objects";
+import { operatorOf } from "@/lib/cluster/operators/list";
 import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
-import { ruleOf } from "../findings/budget-blocks";
+import { ruleOf } from "../findings/phrases";
 import type { Fixer } from "./fixer";
 import { changing } from "./object-change";
-import { operatorOf } from "@/lib/cluster/operators/list";
 
-function patching(budget: Budget, title: string, cost: string, patch: Record<string, unknown>): FixStep[] {
+function withSpec(budget: Budget, title: string, cost: string, patch: Record<string, unknown>): FixStep[] {
   const { selector, minAvailable, maxUnavailable, alwaysAllowsUnhealthy } = budget;
   const policy = alwaysAllowsUnhealthy ? "AlwaysAllow" : undefined;
   const current = {
@@ -33,7 +33,7 @@ export const budgetFixes: Fixer = ({ code, cause, about }, { prediction: { state
       0,
       podsMatching(state, budget.namespace, budget.selector).filter(isServing).length - 1,
     );
-    return patching(
+    return withSpec(
       budget,
       `Have budget ${budget.key} keep ${count(minAvailable, "pod")}`,
       "A whole number does not follow the replicas when they are scaled.",
@@ -44,14 +44,14 @@ export const budgetFixes: Fixer = ({ code, cause, about }, { prediction: { state
   const holdsUnready = !budget.alwaysAllowsUnhealthy && about.some(({ pod }) => !pod.ready);
   return [
     ...(holdsUnready
-      ? patching(
+      ? withSpec(
           budget,
           `Let budget ${budget.key} release pods that are not Ready`,
           "Pods that are only slow to start lose its protection too.",
           { unhealthyPodEvictionPolicy: "AlwaysAllow" },
         )
       : []),
-    ...patching(
+    ...withSpec(
       budget,
       `Let budget ${budget.key} spare ${count(maxUnavailable, "pod")}`,
       `It no longer promises ${ruleOf(budget)}, to any drain.`,

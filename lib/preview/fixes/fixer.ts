@@ -1,6 +1,6 @@
 import type { AddedNodes, FixStep } from "@/lib/api/what-if";
 import type { RuleFinding } from "../findings/rule-finding";
-import type { Prediction } from "../prediction";
+import type { Prediction } from "../outcomes/prediction";
 
 export interface Situation {
   prediction: Prediction;

@@ -2,7 +2,7 @@ import { dump } from "js-yaml";
 import type { FixStep } from "@/lib/api/what-if";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import type { ClusterObject, Meta } from "@/lib/cluster/objects";
-import { kubectl } from "../findings/phrases";
+import { patching } from "../findings/phrases";
 
 /** Flux and Argo CD come first, since they deploy Helm charts too. */
 function managerOf({ labels, annotations }: Meta): string | undefined {
@@ -38,16 +38,7 @@ export function changing(
       title,
       cost,
       assume: { apply: [{ ...identity, spec }] },
-      command: kubectl(
-        object,
-        "patch",
-        kind.toLowerCase(),
-        name,
-        "--type",
-        "merge",
-        "-p",
-        JSON.stringify({ spec: patch }),
-      ),
+      command: patching(object, kind.toLowerCase(), patch),
       ...(managedBy && { managedBy, yaml }),
     },
   ];

@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { optionsSchema } from "@/lib/api/options";
 import { cluster, deployment, nodes, NOW } from "@/test/builders";
 import { finish } from "@/test/finish";
-import { answerTo } from "../preview";
+import { assess } from "../assess";
+import { scenarioOf } from "../scenario";
 import { Trials } from "./trials";
 
 test.each([
@@ -11,7 +12,7 @@ test.each([
 ])("with steps of weight %d, that a preview is repeated is %s", (weight, isRepeated) => {
   const state = cluster(nodes("a", "b"), deployment("web", ["a"]));
   const request = { nodes: ["a"], options: optionsSchema.parse({}) };
-  const answer = (asked: typeof request) => answerTo(state, asked, { now: NOW });
+  const answer = (asked: typeof request) => assess(state, scenarioOf(asked, { now: NOW }));
   const trials = new Trials(request, answer, weight);
-  expect([finish(trials.first(answer(request))).preview.verdict, trials.complete]).toEqual(["risky", isRepeated]);
+  expect([finish(trials.first(answer(request))).verdict, trials.complete]).toEqual(["risky", isRepeated]);
 });

@@ -1,7 +1,7 @@
 import { isSluiceError } from "@/lib/api/errors";
 import type { PreviewRequest } from "@/lib/api/preview";
 import { amended, type AddedNodes, type Amendment } from "@/lib/api/what-if";
-import type { Answer } from "../preview";
+import type { Assessment } from "../assess";
 import { needsOf } from "../what-if/needs";
 
 /** In steps of the simulation, so that the same question always gets the same answer. About two seconds' worth. */
@@ -16,25 +16,25 @@ const LEAST_FOR_NEEDS = 12;
 export class Trials {
   /** False once a trial has been turned down. */
   complete = true;
-  private readonly answers = new Map<string, Answer | undefined>();
+  private readonly answers = new Map<string, Assessment | undefined>();
   private effort = 0;
 
   constructor(
     private readonly request: PreviewRequest,
-    private readonly answerTo: (request: PreviewRequest) => Generator<void, Answer>,
+    private readonly answerTo: (request: PreviewRequest) => Generator<void, Assessment>,
     /** What a step costs, relative to one in a small cluster. */
     private readonly weight: number,
   ) {}
 
   /** The answer to the request as it is, from `work`. It leaves the trials incomplete if it is too large to repeat. */
-  *first(work: Generator<void, Answer>): Generator<void, Answer> {
+  *first(work: Generator<void, Assessment>): Generator<void, Assessment> {
     const answer = yield* this.measured(work);
     this.answers.set(JSON.stringify(amended(this.request)), answer);
     [this.complete, this.effort] = [this.effort <= LARGEST, 0];
     return answer;
   }
 
-  *run(amendments: readonly Amendment[], leastTrials = 0): Generator<void, Answer | undefined> {
+  *run(amendments: readonly Amendment[], leastTrials = 0): Generator<void, Assessment | undefined> {
     const request = amended(this.request, ...amendments);
     const key = JSON.stringify(request);
     if (this.answers.has(key)) return this.answers.get(key);
@@ -46,12 +46,12 @@ export class Trials {
     return this.answers.get(key);
   }
 
-  *needs(amendments: readonly Amendment[], answer: Answer): Generator<void, AddedNodes[]> {
+  *needs(amendments: readonly Amendment[], answer: Assessment): Generator<void, AddedNodes[]> {
     return yield* needsOf(answer, (addNodes) => this.run([...amendments, { assume: { addNodes } }], LEAST_FOR_NEEDS));
   }
 
   /** An amendment that cannot be supposed is no fix. */
-  private *tried(request: PreviewRequest): Generator<void, Answer | undefined> {
+  private *tried(request: PreviewRequest): Generator<void, Assessment | undefined> {
     try {
       return yield* this.measured(this.answerTo(request));
     } catch (error) {
@@ -60,7 +60,7 @@ export class Trials {
     }
   }
 
-  private *measured(work: Generator<void, Answer>): Generator<void, Answer> {
+  private *measured(work: Generator<void, Assessment>): Generator<void, Assessment> {
     for (let step = work.next(); ; step = work.next()) {
       if (step.done) return step.value;
       this.effort += this.weight;

@@ -1,9 +1,8 @@
-import { amended, type AddedNodes, type Fix, type FixStep } from "@/lib/api/what-if";
-import type { Code } from "../findings/codes";
-import { idOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
 import { compareScores } from "@/lib/api/group";
-import type { Answer } from "../preview";
-import { alarms } from "../report/report";
+import { amended, type AddedNodes, type Fix, type FixStep } from "@/lib/api/what-if";
+import type { Assessment } from "../assess";
+import type { Code } from "../findings/codes";
+import { alarms, idOf, titleOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
 import { modelTiers } from "../what-if/models";
 import { nodesFor } from "../what-if/needs";
 import { budgetFixes } from "./budgets";
@@ -28,7 +27,7 @@ export const harmOf = (findings: readonly RuleFinding[]): number[] => [
 
 export interface TriedFix {
   steps: FixStep[];
-  answer: Answer;
+  answer: Assessment;
   /** The risks and blockers that it brings, or leaves to the finding's workloads. */
   leaves: RuleFinding[];
 }
@@ -41,15 +40,14 @@ function shareWorkload(a: RuleFinding, b: RuleFinding): boolean {
 /** The fixes that remove a finding from `before`, the answer with the steps that are `taken`. The least harmful first. */
 export function* fixesFor(
   finding: RuleFinding,
-  { before, taken, needs }: { before: Answer; taken: readonly FixStep[]; needs: AddedNodes[] },
+  { before, taken, needs }: { before: Assessment; taken: readonly FixStep[]; needs: AddedNodes[] },
   trials: Trials,
 ): Generator<void, TriedFix[]> {
-  const { prediction } = before;
-  const known = new Set(prediction.findings.map(idOf));
+  const known = new Set(before.findings.map(idOf));
   function* tried(steps: FixStep[]): Generator<void, TriedFix[]> {
     const answer = yield* trials.run([...taken, ...steps]);
     if (!answer) return [];
-    const raised = alarms(answer.prediction.findings);
+    const raised = alarms(answer.findings);
     const remains = (other: RuleFinding): boolean =>
       idOf(other) === idOf(finding) || (other.code === finding.code && shareWorkload(finding, other));
     if (raised.some((other) => remains(other) || other.code === "surge-forbidden")) return [];
@@ -60,8 +58,8 @@ export function* fixesFor(
 
   const mayLackRoom = finding.code === "outage" || ABOUT_ROOM.includes(finding.code);
   const pods = mayLackRoom ? finding.about.map(({ pod }) => pod) : [];
-  const room = summed(yield* nodesFor(prediction.state, pods, modelTiers(prediction, pods)));
-  const situation = { prediction, nodes: needs.length > 0 ? needs : room };
+  const room = summed(yield* nodesFor(before.state, pods, modelTiers(before, pods)));
+  const situation = { prediction: before, nodes: needs.length > 0 ? needs : room };
   const fixes: TriedFix[] = [];
   const failed: FixStep[] = [];
   for (const step of FIXERS.flatMap((fixer) => fixer(finding, situation))) {
@@ -71,16 +69,16 @@ export function* fixesFor(
   }
   // A second pod needs room of its own.
   const surge = failed.find(({ title }) => title === SURGE.title);
-  const isOnlyReplica = prediction.impacts.some(
+  const isOnlyReplica = before.impacts.some(
     ({ workload, now }) => now === 1 && workload.uid === finding.about[0]?.workload.uid,
   );
   if (
     isOnlyReplica &&
     room.length > 0 &&
     !fixes.some(({ leaves }) => leaves.length === 0) &&
-    (surge || prediction.options.surge)
+    (surge || before.options.surge)
   )
-    fixes.push(...(yield* tried([...(surge ? [surge] : []), addingNodes(prediction.state, room)])));
+    fixes.push(...(yield* tried([...(surge ? [surge] : []), addingNodes(before.state, room)])));
   const unique = [...new Map(fixes.map((fix) => [fix.answer, fix])).values()];
   return unique.sort((a, b) => compareScores(harmOf(a.leaves), harmOf(b.leaves)));
 }
@@ -92,12 +90,12 @@ export const inOneSentence = (steps: readonly FixStep[]): string =>
   steps.map(({ title }, index) => (index === 0 ? title : title.charAt(0).toLowerCase() + title.slice(1))).join(", ");
 
 export function fixOf({ steps, answer, leaves }: TriedFix): Fix {
-  const titles = leaves.map(({ title }) => title);
+  const titles = leaves.map(titleOf);
   return {
     ...amended<Partial<FixStep>>({ ...steps[0] }, ...steps.slice(1)),
     title: inOneSentence(steps),
     cost: steps.map(({ cost }) => cost).join(" "),
-    verdict: answer.preview.verdict,
+    verdict: answer.verdict,
     leaves: titles,
   };
 }

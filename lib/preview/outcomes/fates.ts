@@ -1,5 +1,9 @@
 import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
+import { runsToCompletion } from "@/lib/cluster/completion";
 import type { Pod } from "@/lib/cluster/objects";
+import { reactionTo } from "@/lib/cluster/operators/list";
+import { movesIt } from "@/lib/cluster/operators/operator";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { isActive, livePod } from "@/lib/cluster/pods";
 import { workloadOf } from "@/lib/cluster/workloads";
 import { selectPods, type Selection } from "@/lib/drain/pods/selection";
@@ -8,13 +12,14 @@ import { attemptAt } from "@/lib/drain/run";
 import { explain, type Explanation } from "@/lib/scheduler/explain";
 import type { Timing } from "@/lib/simulation/timing";
 import type { StuckTerminating } from "@/lib/simulation/trace";
-import { cordonRefusal, standingRefusal, type Question } from "../question";
+import { cordonRefusal, standingRefusal, type Question } from "../scenario";
 import type { SimulatedRun } from "../simulate/simulated-run";
-import type { Block, Fate, Move } from "./moves";
+import type { Fate, Move, WhyBlocked } from "./moves";
 import { PodHistories } from "./pod-histories";
 import { gapsThatMatter, unknownsAbout } from "./unknowns";
-import { reactionTo } from "@/lib/cluster/operators/list";
-import { movesIt } from "@/lib/cluster/operators/operator";
+
+/** Its containers are restarted when they exit, and its controller never retires it. */
+const isKeptRunning = (pod: Pod): boolean => ownerOf(pod.owner).cachedAs !== undefined && !runsToCompletion(pod);
 
 /** Reads what has become of the pods on the nodes from a simulation that has come to rest. */
 export class Fates {
@@ -62,6 +67,7 @@ export class Fates {
       gaps: isLeft ? [] : gapsThatMatter(question, pod),
       startMs: selection.stays ? 0 : this.timing.startMs(pod),
       taken: !selection.stays && history.deleted !== undefined,
+      stopped: question.how !== "drained" && isActive(pod) && fate.outcome === "stays",
       lingers: this.lingering(pod),
       surged: surge !== undefined && !surge.abandoned,
       waitedFor,
@@ -75,7 +81,8 @@ export class Fates {
   private fateOf(pod: Pod, node: string, waitedFor: boolean): Fate {
     const refusal = cordonRefusal(this.question.config, node);
     if (refusal) return { outcome: "blocked", why: { reason: "cordon", refusal } };
-    if (waitedFor) return { outcome: "gone" };
+    if (waitedFor)
+      return isKeptRunning(pod) ? { outcome: "blocked", why: { reason: "never-finishes" } } : { outcome: "gone" };
     const live = livePod(this.simulatedRun.cluster.state, pod);
     const history = this.histories.of(pod);
     if (live && !this.lingering(pod))
@@ -95,7 +102,7 @@ export class Fates {
 
   private replacementFate(last: Pod): Fate {
     const { cluster, run } = this.simulatedRun;
-    const cordoned = this.question.cordoned ?? run.nodes;
+    const cordoned = run.nodes;
     const landsOn = (node: string): Fate => ({ outcome: cordoned.has(node) ? "returns" : "moves", node });
     const history = this.histories.of(last);
     const live = history.deleted ? undefined : livePod(cluster.state, last);
@@ -119,7 +126,7 @@ export class Fates {
   }
 
   /** The server's reasons come before the pace's, since no other pace would lift them. */
-  private blockOf(pod: Pod): Block {
+  private blockOf(pod: Pod): WhyBlocked {
     const { cluster, run } = this.simulatedRun;
     const standing = standingRefusal(this.question, pod.uid);
     const verdict = run.plan.options.disableEviction ? undefined : judgeEviction(cluster.state, pod);

@@ -1,22 +1,31 @@
 import type { WorkloadRef } from "@/lib/api/common";
-import type { Pod } from "@/lib/cluster/objects";
-import { isActive, isFinished, isServing } from "@/lib/cluster/pods";
-import type { ClusterState } from "@/lib/cluster/state";
-import { podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
-import { SETTLE_MS } from "@/lib/drain/policy-input";
 import { groupBy, groups, type Group } from "@/lib/api/group";
-import type { Question } from "../question";
-import type { Bystander, Move } from "./moves";
+import { ownerOf } from "@/lib/cluster/owners/list";
+import { isActive, isDaemon, isFinished, isMirror, isServing } from "@/lib/cluster/pods";
+import type { ClusterState } from "@/lib/cluster/state";
+import { podsOfWorkload, workloadController, workloadOf } from "@/lib/cluster/workloads";
+import { SETTLE_MS } from "@/lib/drain/policy-input";
+import type { Question } from "../scenario";
+import type { Bystander, Move, Subject } from "./moves";
 import type { PodHistories } from "./pod-histories";
-import { readinessOf, type Readiness, type Shift } from "./readiness";
+import { goesDown, readinessOf, type Readiness, type Shift } from "./readiness";
 import { surgeProspect, type Prospect } from "./surge-prospect";
 
 export interface Impact extends Readiness, Prospect {
   workload: WorkloadRef;
+  /** Its pods that the scenario takes, stops or preempts. */
+  about: Group<Subject>;
+  /** The replicas that its controller asks for. */
+  wanted: number;
+  /** The Ready replicas without which the application is down. */
+  needed: number;
   /** Ready once all has settled with the nodes still away. */
   whileAway: number;
   pendingReplacements: number;
 }
+
+/** Kubernetes takes most of a minute to call a node unreachable, and pods tolerate that for five more. */
+export const UNNOTICED_MS = 350_000;
 
 interface Evidence {
   moves: readonly Move[];
@@ -33,28 +42,40 @@ export function* impactsOf(question: Question, evidence: Evidence): Generator<vo
   const { moves, bystanders, after, shifts, shiftsWhileAway, histories } = evidence;
   const shiftsOf = groupBy(shifts, ({ pod }) => workloadOf(after, pod).uid);
   const later = new Set(shifts.slice(shiftsWhileAway));
-  const affected = [...moves.filter(({ pod, fate }) => fate.outcome !== "stays" && !isFinished(pod)), ...bystanders];
+  // A daemon or static pod serves its own node, unless a Service says otherwise.
+  const isAffected = ({ pod, fate, stopped }: Move): boolean =>
+    fate.outcome === "stays" ? stopped && !isDaemon(pod) && !isMirror(pod) : !isFinished(pod);
+  const affected = [...moves.filter(isAffected), ...bystanders];
   const impacts = new Map<string, Impact>();
   for (const group of groups(affected, ({ workload }) => workload.uid)) {
     const [{ workload }] = group;
     const own = shiftsOf.get(workload.uid) ?? [];
     const readiness = readinessOf(podsOfWorkload(question.state, workload), own);
     const whileAway = own.reduce((ready, shift) => (later.has(shift) ? ready : ready + shift.by), readiness.now);
-    const pendingReplacements = mostWithoutPlace(
-      group.map(({ pod }) => pod),
-      histories,
-    );
-    const only = readiness.now === 1 ? group.find(({ pod }) => isServing(pod)) : undefined;
-    const prospect = only && "fate" in only ? surgeProspect(question, only) : {};
-    impacts.set(workload.uid, { workload, ...readiness, whileAway, pendingReplacements, ...prospect });
+    const leaving = group.filter((one) => !("stopped" in one && one.stopped));
+    const only = readiness.now === 1 ? leaving.find(({ pod }) => isServing(pod)) : undefined;
+    const controller = workloadController(question.state, workload);
+    const isLost = question.how === "lost";
+    impacts.set(workload.uid, {
+      ...readiness,
+      ...(only && "fate" in only && !isLost && surgeProspect(question, only)),
+      workload,
+      about: group,
+      wanted: (controller && ownerOf(workload).wanted?.(controller)) ?? readiness.now,
+      // Nothing paces a loss, so any set of three or more members is taken to need its majority.
+      needed: isLost && ownerOf(workload).keepsNames && readiness.now >= 3 ? Math.floor(readiness.now / 2) + 1 : 1,
+      whileAway,
+      outageMs: readiness.outageMs + (isLost && goesDown(readiness) ? UNNOTICED_MS : 0),
+      pendingReplacements: mostWithoutPlace(leaving, histories),
+    });
     yield;
   }
   return impacts;
 }
 
 /** A run calls a replacement pending once its predecessor has been gone for a moment; a shorter gap does not count. */
-function mostWithoutPlace(pods: readonly Pod[], histories: PodHistories): number {
-  const gaps = pods.flatMap((pod) => {
+function mostWithoutPlace(leaving: readonly Subject[], histories: PodHistories): number {
+  const gaps = leaving.flatMap(({ pod }) => {
     const { gone, "never-terminates": held } = histories.of(pod);
     const [from, to] = [(gone ?? held)?.at, histories.volumeAwaitedBy(pod) ? Infinity : histories.replacedAt(pod)];
     return pod.owner && isActive(pod) && from !== undefined && to - from > SETTLE_MS / 2 ? [{ from, to }] : [];

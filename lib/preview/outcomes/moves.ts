@@ -1,39 +1,47 @@
 import type { Outcome, WorkloadRef } from "@/lib/api/common";
+import { groups, type Group } from "@/lib/api/group";
 import type { Refusal } from "@/lib/api/steps";
 import type { Budget, BudgetStatus, Kind, Pod } from "@/lib/cluster/objects";
+import type { Reaction } from "@/lib/cluster/operators/operator";
 import { isActive } from "@/lib/cluster/pods";
+import type { ClusterState } from "@/lib/cluster/state";
+import { workloadOf } from "@/lib/cluster/workloads";
 import type { Need, Selection } from "@/lib/drain/pods/selection";
 import type { Explanation } from "@/lib/scheduler/explain";
-import type { Ending, Obstacle, StuckTerminating } from "@/lib/simulation/trace";
+import type { StuckTerminating, WhyGone, WhyNotCreated } from "@/lib/simulation/trace";
 import type { Unknown } from "./unknowns";
-import type { Reaction } from "@/lib/cluster/operators/operator";
 
 /** What keeps a pod on its node. */
-export type Block =
+export type WhyBlocked =
   | { reason: "cordon"; refusal: Refusal }
   | { reason: "refused"; refusal: Refusal }
   /** `status` is the budget's once nothing more can happen. */
   | { reason: "budget"; budget: Budget; status: BudgetStatus }
   | { reason: "budgets-overlap"; budgets: readonly Budget[] }
   | { reason: "pace"; message: string }
+  /** The run waits for it to finish, and its controller keeps it running. */
+  | { reason: "never-finishes" }
   | StuckTerminating;
 
-export type Hindrance = Obstacle | { reason: "no-node"; explanation: Explanation };
+export type WhyPending = WhyNotCreated | { reason: "no-node"; explanation: Explanation };
 
 /** What the simulation did with a pod. */
 export type Fate =
   | { outcome: "stays"; why: NonNullable<Selection["stays"]> }
-  | { outcome: "blocked"; why: Block }
+  | { outcome: "blocked"; why: WhyBlocked }
   /** Without a reason, the pod had finished or was on its way out already. */
-  | { outcome: "gone"; why?: Ending }
-  | { outcome: "pending"; why: Hindrance }
+  | { outcome: "gone"; why?: WhyGone }
+  | { outcome: "pending"; why: WhyPending }
   | { outcome: "moves" | "returns"; node: string };
 
-/** One pod on one of the nodes, and what becomes of it while that node is away. */
-export interface Move<F extends Fate = Fate> {
+export interface Subject {
   pod: Pod;
-  node: string;
   workload: WorkloadRef;
+}
+
+/** One pod on one of the nodes, and what becomes of it while that node is away. */
+export interface Move<F extends Fate = Fate> extends Subject {
+  node: string;
   fate: F;
   /** Options that it needs and that were not given. The fate is the one that it would meet with them. */
   lacks: Need[];
@@ -44,6 +52,8 @@ export interface Move<F extends Fate = Fate> {
   startMs: number;
   /** It is stopped, though it may never be confirmed gone. */
   taken: boolean;
+  /** It is left on its node, and stops with it. */
+  stopped: boolean;
   /** It stays Terminating for this reason, and the run goes on without it. */
   lingers?: StuckTerminating;
   surged: boolean;
@@ -60,38 +70,37 @@ export interface Move<F extends Fate = Fate> {
 }
 
 /** A pod outside the drain that is killed to make room for a replacement. */
-export interface Bystander {
-  pod: Pod;
-  workload: WorkloadRef;
+export interface Bystander extends Subject {
   by: Pod;
 }
+
+export const subjectOf = (state: ClusterState, pod: Pod): Subject => ({ pod, workload: workloadOf(state, pod) });
+
+/** One group for each workload and cause. */
+export const byWorkload = <T extends { workload: WorkloadRef }>(
+  items: Iterable<T>,
+  causeOf: (item: T) => string = () => "",
+): Group<T>[] => groups(items, (item) => `${item.workload.uid} ${causeOf(item)}`);
 
 export function outcomeOf({ fate, lacks, unknowns }: Move): Outcome {
   if (lacks.length > 0) return "blocked";
   return unknowns.length > 0 && !isSurelyBlocked({ fate, unknowns }) ? "unknown" : fate.outcome;
 }
 
-/** An operator whose objects cannot be read may well lift its own budget or refusal. */
-export function isSurelyBlocked({ fate, unknowns }: Pick<Move, "fate" | "unknowns">): boolean {
-  if (fate.outcome !== "blocked") return false;
-  const { why } = fate;
-  const mayLift = why.reason === "budget" || (why.reason === "refused" && why.refusal.cause === "admission");
-  return !mayLift || !unknowns.some((missing) => "operator" in missing);
-}
+/** A budget or a webhook holds it, which an operator may have set up and may lift. */
+export const mayBeLifted = (fate: Fate): boolean =>
+  fate.outcome === "blocked" &&
+  (fate.why.reason === "budget" || (fate.why.reason === "refused" && fate.why.refusal.cause === "admission"));
 
-export const withFate = <O extends Fate["outcome"]>(
-  moves: readonly Move[],
+/** Not where the operator's objects cannot be read. */
+export const isSurelyBlocked = ({ fate, unknowns }: Pick<Move, "fate" | "unknowns">): boolean =>
+  fate.outcome === "blocked" && !(mayBeLifted(fate) && unknowns.some((missing) => "operator" in missing));
+
+export const withFate = <M extends Move, O extends Fate["outcome"]>(
+  moves: readonly M[],
   outcome: O,
-): Move<Fate & { outcome: O }>[] =>
-  moves.filter((move): move is Move<Fate & { outcome: O }> => move.fate.outcome === outcome);
-
-export const blockedBy = <R extends Block["reason"]>(
-  moves: readonly Move[],
-  reason: R,
-): (Move & { block: Extract<Block, { reason: R }> })[] =>
-  withFate(moves, "blocked").flatMap((move) =>
-    move.fate.why.reason === reason ? [{ ...move, block: move.fate.why as Extract<Block, { reason: R }> }] : [],
-  );
+): (M & Move<Fate & { outcome: O }>)[] =>
+  moves.filter((move): move is M & Move<Fate & { outcome: O }> => move.fate.outcome === outcome);
 
 /** The pods that the drain stops in the middle of what they are doing. */
 export const interrupted = (moves: readonly Move[]): Move[] => moves.filter(({ pod, taken }) => taken && isActive(pod));

@@ -1,16 +1,15 @@
-import type { WorkloadRef } from "@/lib/api/common";
-import type { Pod, Service } from "@/lib/cluster/objects";
+import { distinct, groupBy } from "@/lib/api/group";
+import type { Service } from "@/lib/cluster/objects";
 import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
 import { matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
-import { workloadOf } from "@/lib/cluster/workloads";
-import { distinct, groupBy } from "@/lib/api/group";
+import { subjectOf, type Subject } from "./moves";
 import { goesDown, readinessOf, type Readiness, type Shift } from "./readiness";
 
 /** A Service that has endpoints now, and none at some time. */
 export interface ServiceOutage extends Readiness {
   service: Service;
-  backends: { pod: Pod; workload: WorkloadRef }[];
+  backends: Subject[];
 }
 
 export function* serviceOutagesOf(state: ClusterState, shifts: readonly Shift[]): Generator<void, ServiceOutage[]> {
@@ -21,11 +20,7 @@ export function* serviceOutagesOf(state: ClusterState, shifts: readonly Shift[])
     const own = local.get(service.namespace)?.filter(({ pod }) => matches(service.selector, pod.labels)) ?? [];
     const readiness = readinessOf(pods, own);
     if (goesDown(readiness)) {
-      serviceOutages.push({
-        ...readiness,
-        service,
-        backends: pods.map((pod) => ({ pod, workload: workloadOf(state, pod) })),
-      });
+      serviceOutages.push({ ...readiness, service, backends: pods.map((pod) => subjectOf(state, pod)) });
     }
     yield;
   }

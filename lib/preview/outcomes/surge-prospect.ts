@@ -1,6 +1,6 @@
 import type { WorkloadImpact } from "@/lib/api/preview";
 import { surgeFor } from "@/lib/drain/surge/surge";
-import { standingRefusal, type Question } from "../question";
+import { standingRefusal, type Question } from "../scenario";
 import type { Move } from "./moves";
 
 export type Prospect = Pick<WorkloadImpact, "surge" | "whyNoSurge">;

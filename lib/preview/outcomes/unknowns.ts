@@ -1,14 +1,14 @@
+import { isOneOff } from "@/lib/cluster/completion";
 import { affinityTerms } from "@/lib/cluster/indexes";
 import { keyOf, type Kind, type Pod } from "@/lib/cluster/objects";
+import { operatedBy, operatorOf, unreadKindOf } from "@/lib/cluster/operators/list";
+import { scaleOver } from "@/lib/cluster/owners/by-contract";
 import { ownerFor } from "@/lib/cluster/owners/list";
 import { isActive } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, controllerOf } from "@/lib/cluster/workloads";
-import type { Question } from "../question";
-import { isOneOff } from "@/lib/cluster/completion";
-import { operatedBy, operatorOf, unreadKindOf } from "@/lib/cluster/operators/list";
-import { scaleOver } from "@/lib/cluster/owners/by-contract";
+import type { Question } from "../scenario";
 import { unmodelledIn } from "./unmodelled";
 
 /** Why a pod's fate cannot be predicted. */

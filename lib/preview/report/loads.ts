@@ -3,14 +3,13 @@ import type { NodeLoad } from "@/lib/api/preview";
 import { addedBy, isAutoscaled } from "@/lib/cluster/new-nodes";
 import { nodesByName, requestedOn, zoneOf } from "@/lib/cluster/nodes";
 import type { Resources } from "@/lib/cluster/pod-spec";
-import type { Question } from "../question";
-import type { Batches } from "../roll/roll";
+import type { Prediction } from "../outcomes/prediction";
 
 const MOST_LISTED = 200;
 
 const loadOf = ({ cpu = 0, memory = 0, pods = 0 }: Resources): Load => ({ cpu, memory, pods });
 
-export function* loadsOf({ state, nodes }: Question, { after, touched }: Batches): Generator<void, NodeLoad[]> {
+export function* loadsOf({ state, nodes, after, touched }: Prediction): Generator<void, NodeLoad[]> {
   const all = nodesByName(after);
   const drained = new Set(nodes);
   const loads: NodeLoad[] = [];

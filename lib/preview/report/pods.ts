@@ -1,10 +1,10 @@
-import { FLAGS } from "@/lib/api/command";
 import type { Outcome } from "@/lib/api/common";
+import { least, type Group } from "@/lib/api/group";
+import { say, textOf } from "@/lib/api/message";
 import type { PreviewPod } from "@/lib/api/preview";
 import { isDaemon, isFinished, isMirror, livePod } from "@/lib/cluster/pods";
-import { least, type Group } from "@/lib/api/group";
 import { outcomeOf, type Fate, type Move } from "../outcomes/moves";
-import type { Prediction } from "../prediction";
+import type { Prediction } from "../outcomes/prediction";
 
 const WORST_FIRST: readonly Outcome[] = ["blocked", "pending", "unknown", "returns", "gone", "moves", "stays"];
 
@@ -18,6 +18,7 @@ const NOTES = {
   budget: "held by its budget",
   "budgets-overlap": "several budgets select it",
   pace: "held by the careful pace",
+  "never-finishes": "waited for, and never finishes",
   "dead-node": "its node is unreachable",
   finalizers: "held by finalizers",
   "deletion-refused": "its deletion is refused",
@@ -79,9 +80,10 @@ export function previewPodOf({ tight }: Prediction, chain: Group<Move>): Preview
 
 function noteOn(move: Move): string | undefined {
   const { pod, fate, lacks, unknowns, surged, untilNodeReturns } = move;
-  if (lacks.length > 0) return `needs ${lacks.map((need) => FLAGS[need]).join(" and ")}`;
+  if (lacks.length > 0) return lacks.map((option) => textOf(say`needs ${{ option }}`)).join(" and ");
   if (unknowns[0] && outcomeOf(move) === "unknown") return NOTES[unknowns[0].reason];
-  if (move.waitedFor) return "waited for until it finishes";
+  if (move.stopped && !isDaemon(pod) && !isMirror(pod)) return "not selected, and stops with the node";
+  if (move.waitedFor && fate.outcome === "gone") return "waited for until it finishes";
   if (untilNodeReturns) return `until ${move.node} returns`;
   if (fate.outcome === "gone" && !fate.why) return isFinished(pod) ? "finished" : "terminating already";
   if (move.operatorSays && fate.outcome === "moves") return "when its operator lets it";

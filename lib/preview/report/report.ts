@@ -1,17 +1,21 @@
-import type { Verdict, WorkloadRef } from "@/lib/api/common";
-import type { Finding, WorkloadImpact } from "@/lib/api/preview";
+import { withSize } from "@/lib/api/acceptance";
+import { count, type WorkloadRef } from "@/lib/api/common";
+import { distinct } from "@/lib/api/group";
+import { textOf } from "@/lib/api/message";
+import type { Finding, RollPlan, WorkloadImpact } from "@/lib/api/preview";
 import { budgetStatus } from "@/lib/cluster/budgets";
 import { byKey } from "@/lib/cluster/objects";
 import { selecting } from "@/lib/cluster/pods";
 import { labelValue } from "@/lib/cluster/selector";
 import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
-import { ruleOf } from "../findings/budget-blocks";
 import { CODES, type Code } from "../findings/codes";
-import { idOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
-import { distinct } from "@/lib/api/group";
+import { ruleOf } from "../findings/phrases";
+import { alarms, idOf, titleOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
 import type { Impact } from "../outcomes/impacts";
+import { withFate } from "../outcomes/moves";
 import { secondsOf } from "../outcomes/readiness";
-import type { Question } from "../question";
+import type { Question } from "../scenario";
+import type { BatchSummary } from "../simulate/batch";
 
 export function contactOf({ state, config: { ownerLabel } }: Question, workload: WorkloadRef): string {
   if (!ownerLabel) return workload.namespace;
@@ -30,22 +34,26 @@ const ACCEPTED_BY: Partial<Record<Code, Finding["acceptedBy"]>> = {
 };
 
 export function findingOf(question: Question, finding: RuleFinding): Finding {
-  const { code, severity, title, detail, remedy, command, option, about } = finding;
+  const { code, severity, parts, command, option, about } = finding;
   const workloads = workloadsOf(finding);
+  // Replacements that a roll moves again have names that only the simulation knows.
+  const pods = distinct(about.flatMap(({ pod }) => (question.state.get("Pod", pod.key) ? [pod.key] : [])));
+  const size = severity === "info" ? undefined : { ...finding.size, pods: Math.max(finding.size.pods, pods.length) };
   return {
-    id: idOf(finding),
+    id: size ? withSize(idOf(finding), size) : idOf(finding),
     code,
     severity,
-    title,
-    message: `${title} ${detail}`,
-    remedy,
+    title: titleOf(finding),
+    message: `${titleOf(finding)} ${textOf(parts.detail)}`,
+    remedy: textOf(parts.remedy),
+    parts,
+    size,
     command,
     option,
     acceptable: code !== "surge-forbidden" && (option === undefined || option === "surge"),
     acceptedBy: ACCEPTED_BY[code],
     workloads,
-    // Replacements that a roll moves again have names that only the simulation knows.
-    pods: distinct(about.flatMap(({ pod }) => (question.state.get("Pod", pod.key) ? [pod.key] : []))),
+    pods,
     contacts: distinct(workloads.map((workload) => contactOf(question, workload))),
   };
 }
@@ -72,21 +80,28 @@ export function workloadImpactOf(question: Question, impact: Impact): WorkloadIm
   };
 }
 
-export const alarms = (findings: readonly RuleFinding[]): RuleFinding[] =>
-  findings.filter(({ severity }) => severity !== "info");
-
-export function verdictOf(findings: readonly RuleFinding[]): Verdict {
-  if (findings.some(({ severity }) => severity === "blocker")) return "blocked";
-  return alarms(findings).length > 0 ? "risky" : "safe";
-}
-
 /** The risks and blockers in a few words each, gravest first. */
-export function headlines(findings: readonly RuleFinding[]): string[] {
+export function headlines(findings: readonly RuleFinding[], followsVerdict = false): string[] {
   const raised = alarms(findings);
   return distinct(Object.values(CODES)).flatMap((headline) => {
     const subjects = raised.flatMap((finding) =>
       CODES[finding.code] === headline ? [finding.subject ?? finding.about[0]?.workload.name ?? ""] : [],
     );
-    return headline && subjects.length > 0 ? [headline(distinct(subjects))] : [];
+    return headline && subjects.length > 0 ? [headline(distinct(subjects), followsVerdict)] : [];
   });
+}
+
+export function stepOf({ nodes, moves, findings, impacts, durationMs }: BatchSummary): RollPlan["steps"][number] {
+  const [moving, waiting] = [withFate(moves, "moves").length, moves.filter((move) => move.untilNodeReturns).length];
+  const parts = [
+    moving > 0 ? count(moving, "pod moves", "pods move") : "no pod moves",
+    ...(waiting > 0 ? [`${count(waiting, "waits", "wait")} for the node`] : []),
+    ...headlines(findings),
+  ];
+  return {
+    nodes: [...nodes],
+    seconds: secondsOf(durationMs),
+    outageSeconds: impacts.reduce((sum, { outageMs }) => sum + secondsOf(outageMs), 0),
+    summary: parts.join("; "),
+  };
 }

@@ -1,7 +1,6 @@
-import { idOf } from "../findings/rule-finding";
+import { alarms, idOf } from "../findings/rule-finding";
 import { withFate } from "../outcomes/moves";
-import type { Question } from "../question";
-import { alarms } from "../report/report";
+import type { Question } from "../scenario";
 import { simulateBatch, type BatchResult } from "../simulate/batch";
 import { noVariants } from "../simulate/variants";
 import type { Ranking } from "./order";
@@ -46,18 +45,19 @@ class BatchSearch {
 
   /** Each node alone counts with its first variant only, so that one with a tight fit gets no company. */
   private *addsHarm(together: BatchResult): Generator<void, boolean> {
-    const added = new Set(alarms(together.findings).map(idOf));
+    let added = alarms(together.findings);
     let stuck = stuckIn(together);
     for (const node of together.nodes) {
-      if (added.size === 0 && stuck <= 0) break;
+      if (added.length === 0 && stuck <= 0) break;
       const own =
         this.alone.get(node) ??
         (yield* simulateBatch({ ...this.question, nodes: [node] }, this.ranking.simulations.get(node), noVariants));
       this.alone.set(node, own);
-      for (const finding of own.findings) added.delete(idOf(finding));
+      const ids = new Set(own.findings.map(idOf));
+      added = added.filter((finding) => !ids.has(idOf(finding)));
       stuck -= stuckIn(own);
     }
-    return added.size > 0 || stuck > 0;
+    return added.length > 0 || stuck > 0;
   }
 }
 

@@ -1,10 +1,11 @@
-import { controlPlaneUnhealthy, daemonOutage } from "../findings/maintenance";
 import { compareScores } from "@/lib/api/group";
+import { holdsWork } from "@/lib/drain/pods/selection";
+import { unhealthyPeers } from "../invariants/bystanders";
+import { isServedByDaemons } from "../invariants/serving";
 import { withFate } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
-import type { Question } from "../question";
+import type { Question } from "../scenario";
 import { simulate, type Simulation } from "../simulate/simulation";
-import { holdsWork } from "@/lib/drain/pods/selection";
 
 export interface Ranking {
   /** All that remain, the best to take next first. */
@@ -59,11 +60,11 @@ function strandingOf(simulation: Simulation): number[] {
   const { moves, impacts, bystanders } = simulation;
   const pending = withFate(moves, "pending");
   return [
-    controlPlaneUnhealthy(simulation).length,
+    unhealthyPeers(simulation).length,
     withFate(moves, "blocked").length,
     pending.filter(({ untilNodeReturns }) => !untilNodeReturns).length,
     [...impacts.values()].filter(({ now, whileAway }) => now > 0 && whileAway === 0).length +
-      daemonOutage(simulation).length,
+      simulation.serviceOutages.filter(isServedByDaemons).length,
     pending.length + bystanders.length,
   ];
 }

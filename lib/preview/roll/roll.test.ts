@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { unacceptedOf } from "@/lib/api/acceptance";
 import { apart, budget, cluster, deployment, node, nodes, statefulSet, volume } from "@/test/builders";
 import { codes, finding, preview } from "@/test/previews";
 import { LIVE_RULES, randomCluster } from "@/test/random-clusters/random-cluster";
@@ -76,13 +77,13 @@ test("planning reports the nodes that are done after each batch", () => {
   expect(reports).toEqual(["2/3", "3/3"]);
 });
 
-test("a harm has the same id in the whole roll and in the preview of its batch", () => {
+test("accepting a whole roll covers the preview of its batch", () => {
   const state = cluster(abc, deployment("api", ["b"]), deployment("cache", ["a", "b"], { emptyDir: "/data" }));
   const options = { roll: true, deleteEmptyDirData: true };
   const whole = preview(state, { ...options, nodes: ["a", "b", "c"] }).findings.map(({ id }) => id);
-  const batch = preview(state, { ...options, nodes: ["b"] }).findings.map(({ id }) => id);
+  const batch = preview(state, { ...options, nodes: ["b"] }).findings;
   expect(batch).toHaveLength(2);
-  expect(whole.toSorted()).toEqual(batch.toSorted());
+  expect(unacceptedOf(batch, { accept: whole })).toEqual([]);
 });
 
 test("a slot that one step's pod may take, harmlessly there, blocks a later step", () => {

@@ -1,66 +1,69 @@
-import { count } from "@/lib/api/common";
-import type { RollPlan } from "@/lib/api/preview";
-import type { ClusterState } from "@/lib/cluster/state";
-import { withFate } from "../outcomes/moves";
-import { secondsOf } from "../outcomes/readiness";
-import type { BatchSummary } from "../prediction";
-import type { Question } from "../question";
-import { summarise } from "../report/predict";
-import { headlines } from "../report/report";
-import { carryOver } from "../simulate/in-turn";
+import { groups } from "@/lib/api/group";
+import { alarms, atLargest, idOf, withRemark } from "../findings/rule-finding";
+import type { Question } from "../scenario";
+import { simulateBatch, type BatchSummary } from "../simulate/batch";
+import { play, type Course } from "../simulate/course";
+import { simulate } from "../simulate/simulation";
+import { noVariants, variantsAfter } from "../simulate/variants";
 import { largestSafeBatch } from "./batches";
 import { rankNext } from "./order";
-import { withOtherCourses } from "./other-courses";
-
-export interface Batches {
-  batches: BatchSummary[];
-  after: ClusterState;
-  touched: ReadonlySet<string>;
-  bearableParallel: number;
-}
 
 /** Beyond this, and beyond what was asked for, nobody needs to know how many more nodes could be away. */
 const MOST_BEARABLE = 16;
 const STEPS_TOLD_EARLY = 3;
+const OTHER_COURSES = 3;
 
-/** Plans and simulates a roll one batch at a time, each on the cluster as the last one left it. */
-export function* simulateRoll(question: Question): Generator<void, Batches> {
+/** Chooses each batch on the cluster as the last one left it. */
+export function* planRoll(question: Question): Generator<void, Course> {
   const { options, config } = question;
-  const state = question.state.fork();
-  const batches: BatchSummary[] = [];
-  const [touched, putBack] = [new Set<string>(), new Set<string>()];
-  let [remaining, now, size, bearableParallel] = [question.nodes, config.now, options.parallel, 1];
-  while (remaining.length > 0) {
-    const next: Question = { state, nodes: remaining, options, config: { ...config, now } };
+  const [steps, putBack]: [string[][], Set<string>] = [[], new Set()];
+  let [order, size, bearableParallel] = [question.nodes, options.parallel, 1];
+  const course = yield* play(question, function* (remaining) {
+    const next = { ...remaining, nodes: order };
     const ranking = yield* rankNext(next, question.nodes.length, putBack);
     const batch = yield* largestSafeBatch(next, ranking, size);
-    batches.push(summarise(batch));
-    const first = batches.slice(0, STEPS_TOLD_EARLY).map(({ nodes }) => [...nodes]);
-    config.onProgress?.(question.nodes.length - remaining.length + batch.nodes.length, question.nodes.length, first);
-    if (batches.length === 1) {
-      const widest = yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE));
-      bearableParallel = widest.nodes.length;
-    }
-    yield* carryOver(batch.worst, state);
-    for (const node of batch.worst.touched) touched.add(node);
-    remaining = ranking.nodes.filter((node) => !batch.nodes.includes(node));
-    now = batch.worst.endedAt + 1000;
+    steps.push([...batch.nodes]);
+    order = ranking.nodes.filter((node) => !batch.nodes.includes(node));
     size = Math.min(options.parallel, 2 * batch.nodes.length);
-  }
-  return { batches: yield* withOtherCourses(question, batches), after: state, touched, bearableParallel };
+    config.onProgress?.(question.nodes.length - order.length, question.nodes.length, steps.slice(0, STEPS_TOLD_EARLY));
+    if (steps.length === 1 && !config.verdictOnly)
+      bearableParallel = (yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE))).nodes
+        .length;
+    return batch;
+  });
+  return { ...course, batches: yield* withOtherCourses(question, course.batches), bearableParallel };
 }
 
-export function stepOf({ nodes, moves, findings, impacts, durationMs }: BatchSummary): RollPlan["steps"][number] {
-  const [moving, waiting] = [withFate(moves, "moves").length, moves.filter((move) => move.untilNodeReturns).length];
-  const parts = [
-    moving > 0 ? count(moving, "pod moves", "pods move") : "no pod moves",
-    ...(waiting > 0 ? [`${count(waiting, "waits", "wait")} for the node`] : []),
-    ...headlines(findings),
-  ];
-  return {
-    nodes: [...nodes],
-    seconds: secondsOf(durationMs),
-    outageSeconds: impacts.reduce((sum, { outageMs }) => sum + secondsOf(outageMs), 0),
-    summary: parts.join("; "),
-  };
+/**
+ * A plan goes on from one variant of each batch, but a placement that is harmless in its own batch may leave a later one
+ * no room. So the plan is played again with other variants throughout, and each batch gains the alarms that it meets there.
+ */
+function* withOtherCourses(question: Question, planned: BatchSummary[]): Generator<void, BatchSummary[]> {
+  if (!planned.slice(0, -1).some(({ placementVaries }) => placementVaries)) return planned;
+  const known = new Set(planned.flatMap(({ findings }) => findings).map(idOf));
+  let batches = planned;
+  for (let course = 0, hasVariant = true; course < OTHER_COURSES && hasVariant; course++) {
+    const steps = planned.map(({ nodes }) => nodes);
+    hasVariant = false;
+    const other = yield* play(question, function* (remaining) {
+      const nodes = steps.shift() ?? [];
+      const step = { ...remaining, nodes, options: { ...remaining.options, parallel: nodes.length } };
+      const usual = yield* simulate(step);
+      const [variant, next] = variantsAfter(usual).slice(course);
+      hasVariant ||= next !== undefined;
+      return yield* simulateBatch(step, variant ? yield* simulate(step, variant) : usual, noVariants);
+    });
+    batches = batches.map((batch, index) => {
+      const own = new Set(batch.findings.map(idOf));
+      const met = alarms(other.batches[index]?.findings ?? []).filter(
+        (one) => own.has(idOf(one)) || !known.has(idOf(one)),
+      );
+      for (const finding of met) known.add(idOf(finding));
+      const marked = met.map((finding) => withRemark(finding, TIGHT_FIT));
+      return { ...batch, findings: groups([...batch.findings, ...marked], idOf).map(atLargest) };
+    });
+  }
+  return batches;
 }
+
+const TIGHT_FIT = ["It is a tight fit: this depends on where the pods of earlier steps land."];

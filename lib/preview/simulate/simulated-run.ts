@@ -1,3 +1,4 @@
+import { compareScores } from "@/lib/api/group";
 import { livePod } from "@/lib/cluster/pods";
 import type { Plan, RunEvent, RunEventOf } from "@/lib/drain/events";
 import { apply, newRun } from "@/lib/drain/fold/fold";
@@ -8,7 +9,6 @@ import { waitEndsAt } from "@/lib/drain/pods/selection";
 import { LONGEST_RETRY_MS } from "@/lib/drain/policy-input";
 import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
 import type { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
-import { compareScores } from "@/lib/api/group";
 
 const by = "the preview";
 /** Long enough for a pod's replacement to be placed before the next pod's is created. */

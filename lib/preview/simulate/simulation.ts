@@ -2,21 +2,20 @@ import type { Options } from "@/lib/api/options";
 import type { Refusal } from "@/lib/api/steps";
 import { noteOf } from "@/lib/cluster/cordon-note";
 import type { ClusterObject, Pod, Webhook } from "@/lib/cluster/objects";
-import { isActive, livePod, podsOn } from "@/lib/cluster/pods";
+import { isActive, isServing, livePod, podsOn, podWith } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
-import { workloadOf } from "@/lib/cluster/workloads";
 import type { Plan } from "@/lib/drain/events";
 import { admissionOf } from "@/lib/simulation/admission";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming } from "@/lib/simulation/timing";
 import type { TraceEvent } from "@/lib/simulation/trace";
 import { Fates } from "../outcomes/fates";
-import { impactsOf, type Impact } from "../outcomes/impacts";
-import type { Bystander, Move } from "../outcomes/moves";
+import { impactsOf, UNNOTICED_MS, type Impact } from "../outcomes/impacts";
+import { subjectOf, type Bystander, type Move } from "../outcomes/moves";
 import { PodHistories } from "../outcomes/pod-histories";
-import { recordShifts } from "../outcomes/readiness";
+import { recordShifts, type Shift } from "../outcomes/readiness";
 import { serviceOutagesOf, type ServiceOutage } from "../outcomes/service-outages";
-import { cordonRefusal, standingRefusal, type Question } from "../question";
+import { cordonRefusal, standingRefusal, type Question } from "../scenario";
 import { SimulatedRun } from "./simulated-run";
 
 /** One way for the things to fall that Kubernetes leaves open. */
@@ -112,20 +111,24 @@ export function* simulate(
     if (object?.kind === "Pod" && object.node) touched.add(object.node);
   });
 
+  if (question.how === "lost") fail(after, question.nodes);
   yield* simulatedRun.proceed();
-  let durationMs = simulatedRun.elapsed;
+  let durationMs = simulatedRun.elapsed + (question.how === "lost" ? UNNOTICED_MS : 0);
   yield* simulatedRun.settle();
   // The careful pace ends when the replacements are Ready. A roll has waited for that already.
   if (question.options.pace === "careful" && !question.options.roll) durationMs = simulatedRun.elapsed;
   const moves = yield* new Fates(question, simulatedRun, timing).read();
+  const stopped = moves.flatMap(({ pod, stopped }) => (stopped && isServing(livePod(after, pod) ?? pod) ? [pod] : []));
+  const leftAt = simulatedRun.elapsed;
+  shifts.push(...stopped.map((pod): Shift => ({ pod, by: -1, at: leftAt })));
   const shiftsWhileAway = shifts.length;
   const lockedOut = lockedOutNodes(question, after);
-  if (question.options.roll && lockedOut.length === 0) {
-    const returnsAt = simulatedRun.elapsed;
+  if (question.comeBack && lockedOut.length === 0) {
     simulatedRun.endMaintenance();
     yield* simulatedRun.proceed();
-    durationMs += simulatedRun.elapsed - returnsAt + question.options.soakSeconds * 1000;
+    durationMs += simulatedRun.elapsed - leftAt + question.options.soakSeconds * 1000;
     yield* simulatedRun.settle();
+    shifts.push(...stopped.map((pod): Shift => ({ pod, by: 1, at: leftAt + timing.startMs(pod) })));
   }
 
   const { trace, now: endedAt } = cluster;
@@ -154,8 +157,17 @@ export function* simulate(
   };
 }
 
-const lockedOutNodes = ({ nodes }: Question, after: ClusterState): Simulation["lockedOut"] =>
-  nodes.flatMap((name) => {
+/** A node that has failed takes no pod, and holds none back. */
+function fail(state: ClusterState, nodes: readonly string[]): void {
+  for (const node of nodes.flatMap((name) => state.get("Node", name) ?? [])) {
+    state.put({ ...node, allocatable: { ...node.allocatable, pods: 0 } });
+    for (const pod of podsOn(state, node.name))
+      if (pod.finalizers.length > 0) state.put(podWith(pod, { finalizers: [] }));
+  }
+}
+
+const lockedOutNodes = ({ nodes, how }: Question, after: ClusterState): Simulation["lockedOut"] =>
+  (how === "lost" ? [] : nodes).flatMap((name) => {
     const node = after.get("Node", name);
     const webhook = node && admissionOf(after).webhookDownFor(node);
     return webhook ? [{ node: name, webhook }] : [];
@@ -173,6 +185,6 @@ function bystandersOf(
     if (event.type !== "preempts" || !histories.of(event.pod).created) return [];
     return event.victims
       .filter((victim) => isActive(victim) && livePod(state, victim) && !leaving.has(victim.uid))
-      .map((pod) => ({ pod, workload: workloadOf(state, pod), by: event.pod }));
+      .map((pod) => ({ ...subjectOf(state, pod), by: event.pod }));
   });
 }

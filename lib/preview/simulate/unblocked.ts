@@ -2,7 +2,7 @@ import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
 import { withFate } from "../outcomes/moves";
-import type { Question } from "../question";
+import type { Question } from "../scenario";
 import type { Simulation } from "./simulation";
 
 /** As the remedy's patch does. A budget that would refuse even then has to go. */
@@ -16,7 +16,8 @@ function relax(state: ClusterState, key: string): void {
 }
 
 /** The same question with the budgets and refusals lifted that held pods back, if any did. */
-export function unblocked({ state, nodes, options, config, moves }: Simulation): Question | undefined {
+export function unblocked(simulation: Simulation): Question | undefined {
+  const { state, config, moves } = simulation;
   const blocks = withFate(moves, "blocked").map(({ fate }) => fate.why);
   const relaxed = new Set(blocks.flatMap((block) => (block.reason === "budget" ? block.budget.key : [])));
   const overlapping = blocks.flatMap((block) => (block.reason === "budgets-overlap" ? block.budgets : []));
@@ -25,5 +26,5 @@ export function unblocked({ state, nodes, options, config, moves }: Simulation):
   const lifted = state.fork();
   for (const { kind, key } of overlapping) lifted.remove(kind, key);
   for (const key of relaxed) relax(lifted, key);
-  return { state: lifted, nodes, options, config: { ...config, refusals: undefined } };
+  return { ...simulation, state: lifted, config: { ...config, refusals: undefined } };
 }

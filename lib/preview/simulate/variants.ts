@@ -25,7 +25,7 @@ export function variantsAfter(first: Simulation): Variant[] {
   const placementVaries = moved > 0 && placementMayVary(first);
   if (!placementVaries && !timingMayMatter(first)) return [];
   const searches = placementVaries && first.state.all("Node").length <= SMALL_CLUSTER;
-  const most = MOST_VARIANTS[first.options.roll ? "roll" : "drain"];
+  const most = MOST_VARIANTS[first.how === "rolled" ? "roll" : "drain"];
   const seeded = searches ? Math.max(0, Math.min(most, 6 * moved, Math.floor(EFFORT / moved)) - 3) : 0;
   return [
     { seed: 1, stopMs: instant, turnOf: hardestLast(first, "cpu") },

@@ -1,4 +1,5 @@
 import { SluiceError } from "@/lib/api/errors";
+import type { RawObject } from "@/lib/api/manifests";
 import { where } from "@/lib/cluster/indexes";
 import { keyOf, type Claim, type ClusterObject, type DaemonSet, type StatefulSet } from "@/lib/cluster/objects";
 import { podsWanted } from "@/lib/cluster/owners/job";
@@ -25,6 +26,8 @@ export interface Manifest {
   bounds?: { min: number; max: number };
   claimTemplates?: readonly Claim[];
 }
+
+export type ManifestReader = (objects: readonly RawObject[]) => { manifests: Manifest[]; ignored: string[] };
 
 const MOST_REPLICAS = 5000;
 

@@ -1,20 +1,17 @@
+import { distinct, groups } from "@/lib/api/group";
 import { affinityTerms } from "@/lib/cluster/indexes";
 import { oneOfEachKind } from "@/lib/cluster/new-nodes";
 import { isControlPlane, nodesByName, poolOf } from "@/lib/cluster/nodes";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
-import type { Question } from "../question";
-import { distinct, groups } from "@/lib/api/group";
+import type { Question } from "../scenario";
 
 /**
  * One node of each kind that could be added for these pods. The second tier is for what the first cannot take: the pools that are
  * being emptied, and the control plane. Within a tier, the pools that the drain does not touch come first.
  */
-export function modelTiers(
-  { state, nodes, options }: Pick<Question, "state" | "nodes" | "options">,
-  pods: readonly Pod[],
-): Node[][] {
-  const chosen = new Set(options.roll ? [] : nodes);
+export function modelTiers({ state, nodes, comeBack }: Question, pods: readonly Pod[]): Node[][] {
+  const chosen = new Set(comeBack ? [] : nodes);
   const all = nodesByName(state);
   const isAway = (node: Node): boolean => chosen.has(node.name) || node.unschedulable;
   const poolsWith = (test: (node: Node) => boolean): Set<unknown> => new Set(all.filter(test).map(poolOf));

@@ -1,31 +1,31 @@
+import { compareScores } from "@/lib/api/group";
 import { amended, MOST_ADDED_NODES, type AddedNodes } from "@/lib/api/what-if";
 import { BY_A_PERSON } from "@/lib/cluster/new-nodes";
-import { type Node, type Pod } from "@/lib/cluster/objects";
+import type { Node, Pod } from "@/lib/cluster/objects";
 import { podWith } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
 import { addNode, fitsOn } from "@/lib/scheduler/new-nodes";
+import type { Assessment } from "../assess";
 import type { Code } from "../findings/codes";
-import { compareScores } from "@/lib/api/group";
 import { withFate } from "../outcomes/moves";
-import type { Answer } from "../preview";
 import { modelTiers } from "./models";
 
-/** The preview with these nodes added, or nothing once there has been enough trying. */
-type TryNodes = (added: AddedNodes[]) => Generator<void, Answer | undefined>;
+/** The assessment with these nodes added, or nothing once there has been enough trying. */
+type TryNodes = (added: AddedNodes[]) => Generator<void, Assessment | undefined>;
 
 const STRANDING: readonly Code[] = ["stranded", "pending-until-return", "needs-new-node"];
 
 /** The pods that lack a node in any variant of the simulation. */
-const strandedIn = ({ prediction }: Answer): Pod[] =>
-  prediction.findings.flatMap(({ code, about }) => (STRANDING.includes(code) ? about.map(({ pod }) => pod) : []));
+const strandedIn = ({ findings }: Assessment): Pod[] =>
+  findings.flatMap(({ code, about }) => (STRANDING.includes(code) ? about.map(({ pod }) => pod) : []));
 
 /**
  * The fewest nodes with which no pod that a node could cure is stranded. Packing only says what to try: the answer has
  * been simulated, and so has each of its counts less one.
  */
-export function* needsOf(first: Answer, tryNodes: TryNodes): Generator<void, AddedNodes[]> {
+export function* needsOf(first: Assessment, tryNodes: TryNodes): Generator<void, AddedNodes[]> {
   let needs: AddedNodes[] = [];
   for (let more = yield* estimate(first); more.length > 0;) {
     needs = amended({ assume: { addNodes: needs } }, { assume: { addNodes: more } }).assume.addNodes;
@@ -50,16 +50,15 @@ export function* needsOf(first: Answer, tryNodes: TryNodes): Generator<void, Add
 }
 
 /** The nodes that the stranded pods fill, together with the replicas that wait behind them. */
-function* estimate(answer: Answer): Generator<void, AddedNodes[]> {
-  const { prediction, after } = answer;
+function* estimate(answer: Assessment): Generator<void, AddedNodes[]> {
   const stranded = strandedIn(answer);
   if (stranded.length === 0) return [];
-  const models = modelTiers(prediction, stranded);
+  const models = modelTiers(answer, stranded);
   // At the end of a roll every node is back, and the pods have found their places.
-  const state = prediction.options.roll ? prediction.state : after;
+  const state = answer.how === "rolled" ? answer.state : answer.after;
   if ((yield* nodesFor(state, stranded, models)).length === 0) return [];
   const owners = new Set(stranded.map(({ owner }) => owner?.uid));
-  const behind = withFate(prediction.moves, "blocked").flatMap(({ pod }) => (owners.has(pod.owner?.uid) ? [pod] : []));
+  const behind = withFate(answer.moves, "blocked").flatMap(({ pod }) => (owners.has(pod.owner?.uid) ? [pod] : []));
   return yield* nodesFor(state, [...stranded, ...behind], models);
 }
 

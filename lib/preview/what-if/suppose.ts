@@ -1,6 +1,6 @@
 import { count, listed } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
-import type { RawObject } from "@/lib/api/manifests";
+import { least } from "@/lib/api/group";
 import { isWhatIf, moreNodes, type Assume, type WhatIf } from "@/lib/api/what-if";
 import { where } from "@/lib/cluster/indexes";
 import { BY_A_PERSON } from "@/lib/cluster/new-nodes";
@@ -8,13 +8,9 @@ import { livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
 import { addNode } from "@/lib/scheduler/new-nodes";
-import { least } from "@/lib/api/group";
-import type { Question } from "../question";
+import type { Question } from "../scenario";
 import { applyManifest, isController, type Manifest } from "./apply";
 import { settledAfter, type Settled } from "./settle";
-
-/** Reading Kubernetes' own format belongs to a room above this one, so the caller brings it. */
-export type ManifestReader = (objects: readonly RawObject[]) => { manifests: Manifest[]; ignored: string[] };
 
 /** In a small cluster, so many ways for the scheduler to break ties among new pods are tried. */
 const SEEDS = [1, 2, 3];
@@ -70,15 +66,12 @@ function refusalsIn(state: ClusterState, { state: before, nodes, config }: Quest
 }
 
 /** The same question about the cluster as `assume` would leave it. A loss is no change to it, but another kind of run. */
-export function* suppose(
-  question: Question,
-  assume: Assume = {},
-  read?: ManifestReader,
-): Generator<void, { question: Question; whatIf?: WhatIf }> {
+export function* suppose(question: Question): Generator<void, { question: Question; whatIf?: WhatIf }> {
+  const { assume = {}, config } = question;
   if (!isWhatIf(assume)) return { question };
   const { addNodes = [], apply = [], lose = false } = assume;
-  if (apply.length > 0 && !read) throw new Error("Manifests cannot be supposed without a reader.");
-  const { manifests, ignored } = read?.(apply) ?? { manifests: [], ignored: [] };
+  if (apply.length > 0 && !config.readManifests) throw new Error("Manifests cannot be supposed without a reader.");
+  const { manifests, ignored } = config.readManifests?.(apply) ?? { manifests: [], ignored: [] };
   const suppositions = [
     ...(addNodes.length > 0 ? [`there were ${moreNodes(addNodes)}`] : []),
     ...(apply.length > 0
@@ -91,9 +84,14 @@ export function* suppose(
 
   const { state, now, result } = yield* changed(question, assume, manifests);
   const keepsBudgets = manifests.length === 0 || state.gaps.has("PodDisruptionBudget");
-  const refusals = keepsBudgets ? question.config.refusals : refusalsIn(state, question);
+  const refusals = keepsBudgets ? config.refusals : refusalsIn(state, question);
   return {
-    question: { ...question, state, config: { ...question.config, now, refusals, hasManifests: manifests.length > 0 } },
+    question: {
+      ...question,
+      state,
+      assume: undefined,
+      config: { ...config, now, refusals, hasManifests: manifests.length > 0 },
+    },
     whatIf: { ...whatIf, changes: result },
   };
 }

@@ -37,3 +37,12 @@ export const queryOf = (url: URL): Record<string, string> =>
   Object.fromEntries([...url.searchParams].filter(([, value]) => value !== ""));
 
 export const lastEventIdSchema = z.coerce.number().int().min(0);
+
+/** For a parameter that holds JSON. */
+export function fromJson(text: string, context: z.RefinementCtx): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    context.addIssue("It is not JSON.");
+  }
+}

@@ -2,7 +2,7 @@ import { isNamespaceTerminating } from "@/lib/cluster/namespaces";
 import type { Pod } from "@/lib/cluster/objects";
 import { isActive, livePod, podWith } from "@/lib/cluster/pods";
 import type { Admission } from "../admission";
-import type { Ending, Obstacle } from "../trace";
+import type { WhyGone, WhyNotCreated } from "../trace";
 import type { World } from "../world";
 
 /** The pods of one workload that have left and are not replaced yet. Every pod is created through here. */
@@ -61,11 +61,11 @@ export class Vacancies {
     if (pod.node !== undefined) this.world.record({ type: "placed", pod, node: pod.node, feasible: 1, tied: false });
   }
 
-  withhold(pod: Pod | undefined, why: Obstacle): void {
+  withhold(pod: Pod | undefined, why: WhyNotCreated): void {
     if (pod) this.world.record({ type: "replacement-withheld", pod, why });
   }
 
-  close(why: Ending, pods = this.pods): void {
+  close(why: WhyGone, pods = this.pods): void {
     for (const pod of pods) if (this.open.delete(pod.uid)) this.world.record({ type: "not-replaced", pod, why });
   }
 }

@@ -1,23 +1,33 @@
+import { groups } from "@/lib/api/group";
+import { optionsSchema, type Options } from "@/lib/api/options";
 import { lacksPriorityClass } from "@/lib/cluster/admitted";
 import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
+import { runsToCompletion } from "@/lib/cluster/completion";
 import { creationRefusal } from "@/lib/cluster/creation";
-import { dataDeletedWith, dataOnNode } from "@/lib/cluster/local-data";
+import { directoriesOnNode, volumesDeletedWith, whyNoData, whyScratch } from "@/lib/cluster/local-data";
 import { memo } from "@/lib/cluster/memo";
 import type { Node, Pod } from "@/lib/cluster/objects";
+import { operatorOf } from "@/lib/cluster/operators/list";
 import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
 import { quotaRefusal } from "@/lib/cluster/quotas";
 import type { Need } from "@/lib/cluster/reads";
 import { replacementFor } from "@/lib/cluster/replacement";
+import { matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
+import { webhooksServedBy } from "@/lib/cluster/webhooks";
 import { controllerOf, podsOfWorkload, workloadOf } from "@/lib/cluster/workloads";
+import { selectPods } from "@/lib/drain/pods/selection";
 import { Fit, SITE_FILTERS } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
-import { protectionOf } from "./findings/do-not-disrupt";
-import { groups } from "@/lib/api/group";
-import { unknownsAbout } from "./outcomes/unknowns";
-import type { Question } from "./question";
-import { operatorOf } from "@/lib/cluster/operators/list";
+import { protectionOf } from "../invariants/keeping";
+import { ignoredTemplate } from "../outcomes/ignored-templates";
+import { unknownsAbout } from "../outcomes/unknowns";
+import type { Question } from "../scenario";
+import { simulateBatch } from "../simulate/batch";
+import { play, type Course } from "../simulate/course";
+import { simulate } from "../simulate/simulation";
+import { placementMayVary } from "../simulate/variants";
 
 /** A search for room that has not found enough among this many nodes leaves the question to the simulation. */
 const MOST_SEARCHED = 300;
@@ -37,6 +47,35 @@ function remembered(state: ClusterState, key: string, compute: (state: ClusterSt
   return answer;
 }
 
+/** The options that cannot make a routine pod's move harmful. With any other, nothing is skipped. */
+const HARMLESS: readonly string[] = [
+  "force",
+  "deleteEmptyDirData",
+  "pace",
+  "parallel",
+  "surge",
+] satisfies (keyof Options)[];
+const DEFAULTS: Readonly<Record<string, unknown>> = optionsSchema.parse({});
+
+/**
+ * Most pods of a large cluster need no simulating. The drain of one node without them, where the rest do not compete
+ * with them for room.
+ */
+export function* withoutRoutinePods(question: Question): Generator<void, Course | undefined> {
+  const { state, nodes, how, options, config } = question;
+  const node = nodes.length === 1 && how === "drained" ? state.get("Node", nodes.join()) : undefined;
+  const isPlain = Object.entries(options).every(([name, value]) => value === DEFAULTS[name] || HARMLESS.includes(name));
+  if (!isPlain || node?.ready !== "True" || protectionOf(node) || config.refusals || state.answers) return undefined;
+  const leaving = selectPods(state, node.name, options, config.now).flatMap(({ pod, stays }) => (stays ? [] : [pod]));
+  if (leaving.some((pod) => webhooksServedBy(state, pod).length > 0)) return undefined;
+  const routine = routinePods(question, node, leaving);
+  if (routine.length === leaving.length) return { batches: [], after: state, touched: new Set() };
+  if (routine.length === 0) return undefined;
+  const rest = { ...question, state: without(state, routine) };
+  const first = yield* simulate(rest);
+  return placementMayVary(first, routine.length) ? undefined : yield* play(rest, () => simulateBatch(rest, first));
+}
+
 /**
  * Of the pods that leave one node, those whose move can do no harm in any order: each is the only one there of a healthy
  * Deployment, may be evicted, and has more nodes to go to than there are pods to compete with.
@@ -52,19 +91,18 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
       pod.key !== config.ownPod &&
       !protectionOf(pod) &&
       !operatorOf(pod) &&
-      dataDeletedWith(state, pod).length + dataOnNode(state, pod).length === 0;
+      !runsToCompletion(pod) &&
+      (options.deleteEmptyDirData || pod.spec.emptyDirs.length === 0) &&
+      volumesDeletedWith(pod).every((volume) => whyScratch(state, pod, volume)) &&
+      directoriesOnNode(state, pod).every((directory) => whyNoData(state, pod, directory));
     if (!isPlain || !pod.owner) return [];
     const domains = pod.spec.spread.map(({ required, topologyKey }) => required && node.labels[topologyKey]);
-    const key = [
-      pod.owner.uid,
-      identityOf(pod.spec),
-      identityOf(pod.labels),
-      choice,
-      options.disableEviction,
-      ...domains,
-    ].join();
+    const key = [pod.owner.uid, identityOf(pod.spec), identityOf(pod.labels), choice, ...domains].join();
     const isRoutine = (state: ClusterState): boolean =>
-      isSpared(state, pod) && unknownsAbout({ ...question, state }, pod).length === 0 && hasChoice(state, pod, choice);
+      isSpared(state, pod) &&
+      !ignoredTemplate(state, pod) &&
+      unknownsAbout({ ...question, state }, pod).length === 0 &&
+      hasChoice(state, pod, choice);
     return remembered(state, key, isRoutine) ? [pod] : [];
   });
 }
@@ -90,6 +128,9 @@ function isSpared(state: ClusterState, pod: Pod): boolean {
     replicas.every((replica) => isServing(replica) && replica.owner?.uid === set.uid) &&
     selectors.every((selector) =>
       podsMatching(state, pod.namespace, selector).every(({ owner }) => owner?.uid === set.uid),
+    ) &&
+    selecting(state, "Service", pod).every(({ selector }) =>
+      replicas.every(({ labels }) => matches(selector, labels)),
     ) &&
     judgeEviction(state, pod).allowed &&
     budgets.every((budget) => budgetStatus(state, budget).allowed > 0)
@@ -130,7 +171,7 @@ const roomFor = (pod: Pod, nodes: readonly string[]): Need => ({
   },
 });
 
-export function without(state: ClusterState, pods: readonly Pod[]): ClusterState {
+function without(state: ClusterState, pods: readonly Pod[]): ClusterState {
   const fork = state.fork();
   for (const { key } of pods) fork.remove("Pod", key);
   return fork;

@@ -1,7 +1,10 @@
-import type { Options } from "@/lib/api/options";
+import { distinct } from "@/lib/api/group";
+import { optionsSchema, type Options } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
 import type { Refusal } from "@/lib/api/steps";
+import type { Assume } from "@/lib/api/what-if";
 import type { ClusterState } from "@/lib/cluster/state";
+import type { ManifestReader } from "./what-if/apply";
 
 export interface PreviewConfig {
   now: number;
@@ -9,6 +12,10 @@ export interface PreviewConfig {
   ownerLabel?: string;
   /** The key of Sluice's own pod. */
   ownPod?: string;
+  /** Reading Kubernetes' own format belongs to a room above this one, so the caller brings it. */
+  readManifests?: ManifestReader;
+  /** Only the verdict is wanted, which allows shortcuts that are never more lenient. */
+  verdictOnly?: boolean;
   /** Manifests have been supposed. */
   hasManifests?: boolean;
   serverCheck?: Preview["serverCheck"];
@@ -20,14 +27,33 @@ export interface PreviewConfig {
   refusals?: { nodes: ReadonlyMap<string, Refusal>; pods: ReadonlyMap<string, Refusal> };
 }
 
-/** All that a preview is asked about. */
-export interface Question {
-  state: ClusterState;
+/** Which nodes go, how, and whether they come back. */
+export interface Scenario {
   nodes: readonly string[];
-  /** All that the run has cordoned, where `nodes` are only a part of it. */
-  cordoned?: ReadonlySet<string>;
+  /** Drained nodes are emptied together. Rolled ones go in batches, and stop with all that is left on them, as lost ones do. */
+  how: "drained" | "rolled" | "lost";
+  comeBack: boolean;
   options: Options;
+  assume?: Assume;
   config: PreviewConfig;
+}
+
+/** A scenario, and the cluster that it is played on. */
+export type Question = Scenario & { state: ClusterState };
+
+export function scenarioOf(
+  { nodes: named, options, assume }: Pick<Scenario, "nodes" | "options" | "assume">,
+  config: PreviewConfig,
+): Scenario {
+  const nodes = distinct(named);
+  if (!assume?.lose) {
+    const how = options.roll ? "rolled" : "drained";
+    return { nodes, how, comeBack: options.roll && !options.allowShrink, options, assume, config };
+  }
+  // A failure asks nobody and waits for nothing, whatever options a drain would have had.
+  const atOnce = { pace: "fast", parallel: nodes.length || 1, disableEviction: true, gracePeriodSeconds: 0 };
+  const unasked = optionsSchema.parse({ ...atOnce, force: true, deleteEmptyDirData: true });
+  return { nodes, how: "lost", comeBack: false, options: unasked, assume, config: { ...config, refusals: undefined } };
 }
 
 const INCONCLUSIVE: readonly Refusal["cause"][] = [

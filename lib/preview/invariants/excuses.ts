@@ -1,0 +1,50 @@
+/** The only way past an invariant. Each excuse is narrow, and its reason is shown. */
+import { whyNoData, whyScratch } from "@/lib/cluster/local-data";
+import type { Pod } from "@/lib/cluster/objects";
+import { operatedBy, operatorOf, whySpared } from "@/lib/cluster/operators/list";
+import { ownerOf } from "@/lib/cluster/owners/list";
+import type { ClusterState } from "@/lib/cluster/state";
+import type { ServiceOutage } from "../outcomes/service-outages";
+import type { Simulation } from "../simulate/simulation";
+import type { Breach } from "./breach";
+
+export interface Excused {
+  breach: Breach;
+  reason: string;
+}
+
+export function excuseFor(breach: Breach, simulation: Simulation): string | undefined {
+  const { state, options } = simulation;
+  switch (breach.kind) {
+    case "volume-deleted":
+      return whyScratch(state, breach.pod, breach.volume);
+    case "left-behind":
+      return whyNoData(state, breach.pod, breach.directory);
+    case "unreplaced":
+      return servesOwnNode(state, breach.pod);
+    case "short": {
+      const [{ pod }] = breach.about;
+      // An operator's word holds only where its budgets are respected.
+      return (
+        servesOwnNode(state, pod) ??
+        (options.disableEviction ? undefined : whySpared(state, pod, breach.after < breach.now))
+      );
+    }
+    case "no-endpoint":
+      return namesOneMember(breach) ? "It is one member's own address, and the other members keep serving." : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function servesOwnNode(state: ClusterState, pod: Pod): string | undefined {
+  const ending = operatorOf(pod)?.ending?.(operatedBy(state, pod));
+  return ending && !ending.loss ? "It serves only its own node." : undefined;
+}
+
+const namesOneMember = ({ service, backends }: ServiceOutage): boolean =>
+  backends.every(({ workload }) => ownerOf(workload).keepsNames) &&
+  backends.length === 1 &&
+  !!service.selector?.some(
+    ({ key, values }) => key.endsWith("/pod-index") || values.includes(backends[0]?.pod.name ?? ""),
+  );
