@@ -3,6 +3,7 @@ import { optionsSchema, type OptionsInput } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
 import { hasEnded, type Schedule } from "@/lib/api/runs";
 import type { Step, StepResult } from "@/lib/api/steps";
+import type { Heartbeats } from "@/lib/cluster/heartbeats";
 import { where } from "@/lib/cluster/indexes";
 import type { Kind, Pod } from "@/lib/cluster/objects";
 import { isServing } from "@/lib/cluster/pods";
@@ -28,6 +29,8 @@ export interface Conditions {
   lagMs?(kind: Kind): number;
   latencyMs?(): number;
   fault?(step: Step): Fault;
+  /** In place of kubelets that are heard at once. They are looked at every second. */
+  heartbeats?(run: TestRun): Heartbeats;
   /** Stands in for a preview, where many runs share one. */
   preview?: Preview;
 }
@@ -48,7 +51,7 @@ export class TestRun {
   /** Pods in the order in which their deletion began. */
   readonly removed: { pod: Pod; at: number }[] = [];
   run: Run;
-  private readonly cache: ClusterState;
+  readonly cache: ClusterState;
   private readonly dueByKind = new Map<Kind, number>();
   private pending: { at: number; act(): void; lostInCrash?: boolean }[] = [];
 
@@ -64,6 +67,7 @@ export class TestRun {
     for (const { labels } of base.all("Pod")) this.lowest.set(labels.app, this.serving(labels.app));
     this.truth.subscribe(({ before, after }) => this.witness(before, after));
     this.cluster = new SimulatedCluster(this.truth, { now: NOW, timing, seed: conditions.seed });
+    this.cache.heartbeats = conditions.heartbeats?.(this) ?? this.truth.heartbeats;
     const batches = batchesOf(this.preview).map((batch) =>
       batch.map((name) => ({ name, uid: base.get("Node", name)!.uid })),
     );
@@ -146,7 +150,8 @@ export class TestRun {
     }
     this.record(...events);
     for (const event of events) if (event.type === "requested") this.send(event.step);
-    return events.length > 0 ? undefined : wakeAt;
+    if (events.length > 0) return undefined;
+    return this.conditions.heartbeats ? Math.min(wakeAt, now + 1000) : wakeAt;
   }
 
   private advanceTo(limit: number): void {

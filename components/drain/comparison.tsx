@@ -81,6 +81,8 @@ export function Comparison({ run }: { run: RunView }): ReactNode {
           {downtime(run, workload.outages, now).atLeast && "at least "}
           {formatDuration(downFor(workload))}
         </strong>
+      ) : workload.ready === 0 ? (
+        <strong className="text-bad">Never Ready</strong>
       ) : (
         <span className="text-muted">{run.gaps.length > 0 ? "None observed" : "None"}</span>
       ),

@@ -13,6 +13,7 @@ const LABELS: Record<GateName, string> = {
   "control-plane": "Control plane",
   services: "Services",
   ready: "Ready",
+  kubelet: "Kubelet heard from",
   conditions: "Conditions",
   taints: "Taints",
   daemons: "Daemons",
@@ -51,7 +52,7 @@ function Evidence({ nodes }: { nodes: RunNode[] }): ReactNode {
   if (nodes.length === 0) return null;
   return (
     <ul className="card divide-y">
-      {nodes.map(({ name, successor, gates, before, after, exec }) => (
+      {nodes.map(({ name, successor, gates, before, after, rebooted, exec }) => (
         <li key={name} aria-label={`Gates of ${name}`} className="grid grid-cols-1 gap-2 p-4">
           <div className="flex flex-wrap gap-x-2 font-medium">
             <Name of={name} />
@@ -84,7 +85,7 @@ function Evidence({ nodes }: { nodes: RunNode[] }): ReactNode {
                     </span>
                   ),
               )}
-            {before?.bootId && after && <span>{before.bootId === after.bootId ? "Not rebooted" : "Rebooted"}</span>}
+            {rebooted !== undefined && <span>{rebooted ? "Rebooted" : "Not rebooted"}</span>}
             {exec && (
               <span>Command: {exec.exitStatus === null ? "no exit status" : `exit status ${exec.exitStatus}`}</span>
             )}

@@ -63,16 +63,15 @@ const useCurrent = (shown: RunView): RunView => useRun(shown.id).value ?? shown;
 function CancelDialog({ shown }: { shown: RunView }): ReactNode {
   const run = useCurrent(shown);
   const steer = useSteer(run.id);
-  const [keeps, setKeeps] = useState(false);
+  const [chosen, setKeeps] = useState<boolean>();
+  const keeps = chosen ?? run.nodes.some(({ unfit }) => unfit);
   const unverified = run.nodes.filter((node) => node.unverified && !node.wasCordoned).map(({ name }) => name);
-  const kept = keeps ? unverified : [];
-  const nodes = run.nodes.map((node) => (kept.includes(node.name) ? { ...node, wasCordoned: true } : node));
   return (
     <DialogForm
       title="Cancel this run?"
-      description={`${cordonsAfterCancel({ ...run, nodes })} Pods that have left do not come back.`}
+      description={`${cordonsAfterCancel(run, keeps ? unverified : [])} Pods that have left do not come back.`}
       submit={{ children: "Cancel the run", variant: "danger" }}
-      action={() => steer(["cancel"], { keepCordoned: keeps })}
+      action={() => steer(["cancel"], { keepCordoned: keeps || chosen })}
     >
       {unverified.length > 0 && (
         <>

@@ -55,12 +55,14 @@ export function staysCordoned({ nodes }: RunSummary): string {
   return cordoned.length > 0 ? `${stay(cordoned)}.` : "This run holds no node cordoned.";
 }
 
-export function cordonsAfterCancel({ nodes }: RunSummary): string {
-  const lifted = nodes.filter((node) => node.cordoned && !node.wasCordoned);
+export function cordonsAfterCancel({ nodes }: RunSummary, unproven: string[] = []): string {
+  const lifted = nodes.filter((node) => node.cordoned && !node.wasCordoned && !unproven.includes(node.name));
   const kept = nodes.filter((node) => node.cordoned && node.wasCordoned);
   return [
     lifted.length > 0 && `${listed(namesOf(lifted))} will be uncordoned.`,
-    kept.length > 0 ? `${stay(kept)}, as before this run.` : "No node stays cordoned by this run.",
+    unproven.length > 0 && `${stay(nodes.filter(({ name }) => unproven.includes(name)))}.`,
+    kept.length > 0 && `${stay(kept)}, as before this run.`,
+    kept.length + unproven.length === 0 && "No node stays cordoned by this run.",
   ]
     .filter(Boolean)
     .join(" ");

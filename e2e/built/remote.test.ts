@@ -62,7 +62,10 @@ describe.concurrent("a client that is killed", () => {
     expect(await shared.metrics()).toContain(`sluice_run_unattended_nodes{run="${id}"} 1`);
     expect(existsSync(calls)).toBe(false);
 
-    expect(await shared.cli(["resume", id, "--exec", `echo $NODE >> ${calls}`])).toMatchObject({ exitCode: 0 });
+    const resume = () => shared.cli(["resume", id, "--exec", `echo $NODE >> ${calls}`]);
+    expect(await resume()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining("exited with status 141") });
+    expect(existsSync(calls)).toBe(false);
+    expect(await resume()).toMatchObject({ exitCode: 0 });
     expect(readFileSync(calls, "utf8")).toBe("empty-1\nempty-2\n");
   });
 });

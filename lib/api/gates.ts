@@ -8,6 +8,7 @@ export const gateNameSchema = z.enum([
   "operators",
   "services",
   "ready",
+  "kubelet",
   "conditions",
   "taints",
   "daemons",
@@ -55,6 +56,20 @@ export const execResultSchema = z.strictObject({
 });
 export type ExecResult = z.infer<typeof execResultSchema>;
 
+export const execBeginningSchema = z.strictObject({
+  holder: z.string().min(1).max(400).describe("As the caller has named itself to `attendant`."),
+  attempt: z.uuid().describe("A new name for this run of the command."),
+});
+export type ExecBeginning = z.infer<typeof execBeginningSchema>;
+
+export const execEndingSchema = execResultSchema.extend({
+  attempt: z.uuid().optional().describe("As given to `begin`."),
+});
+export type ExecEnding = z.infer<typeof execEndingSchema>;
+
+export const describeExit = ({ exitStatus }: ExecResult): string =>
+  exitStatus === null ? "ended without an exit status" : `exited with status ${exitStatus}`;
+
 export const nodeActionRequestSchema = z.strictObject({
   message: z.string().trim().max(2000).optional().describe("For `fail`: what went wrong."),
   gates: z
@@ -67,5 +82,8 @@ export const nodeActionRequestSchema = z.strictObject({
 export type NodeActionRequest = z.infer<typeof nodeActionRequestSchema>;
 
 export const cancelRequestSchema = z.strictObject({
-  keepCordoned: z.boolean().default(false).describe("Leave the nodes cordoned that are `unverified`."),
+  keepCordoned: z
+    .boolean()
+    .optional()
+    .describe("True leaves cordoned the nodes that are `unverified`, false none. Absent: those that are `unfit`."),
 });

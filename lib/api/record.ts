@@ -42,3 +42,6 @@ export const waysOutWords = ({ waysOut }: Pick<RunSummary, "waysOut">): string =
       return amount ? `${count(amount, "pod was", "pods were")} ${words}.` : [];
     })
     .join(" ");
+
+/** In place of an outage, for a workload that had no Ready replica when the run came to it, and has none now. */
+export const NEVER_READY = "never Ready";

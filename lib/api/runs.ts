@@ -109,7 +109,15 @@ export const runNodeSchema = z.object({
   after: nodeVersionsSchema.optional().describe("Of the node that came back, or of its successor."),
   successor: z.string().optional().describe("The node that took its place."),
   gates: z.array(gateResultSchema),
+  rebooted: z.boolean().optional().describe("Whether it came back with a new boot ID, or as a new node."),
   exec: execResultSchema.optional(),
+  execBegun: z
+    .object({ at: time, by: z.string(), attempt: z.string().optional(), attended: z.boolean() })
+    .optional()
+    .describe("Its command has begun, and no end of it is known. Unless `attended`, its client is gone."),
+  unfit: z
+    .boolean()
+    .describe("It is `unverified`, and has failed its maintenance or a gate, or its command may still run."),
   unverified: z
     .boolean()
     .describe("It was handed over for maintenance, is still cordoned, and has not passed its gates."),

@@ -1,3 +1,4 @@
+import { NO_HEARTBEATS, type Heartbeats } from "./heartbeats";
 import { indexNames } from "./indexes";
 import type { ClusterObject, Kind, ObjectOf } from "./objects";
 import type { ServerAnswers } from "./server-answers";
@@ -23,6 +24,8 @@ export class ClusterState {
   autoscaling: { pools: readonly { name: string; max?: number }[]; without?: "unconfirmed" | "any" };
   /** Names and paths of emptyDirs that hold nothing of value. */
   scratch: readonly string[];
+  /** A fork does not inherit them, so that no preview sets off a request. */
+  heartbeats: Heartbeats = NO_HEARTBEATS;
   /** Set on the copy that a live preview works on. */
   answers?: ServerAnswers;
   /** Hears of everything that is read from this state and its forks. */

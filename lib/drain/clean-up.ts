@@ -3,7 +3,7 @@ import { noteOf } from "@/lib/cluster/cordon-note";
 import type { RunEvent } from "./events";
 import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
 import { refusalOf, SETTLE_MS, type PolicyInput } from "./policy-input";
-import { attemptAt, isUnverified, type NodeProgress, type Run } from "./run";
+import { attemptAt, isUnfit, isUnverified, type NodeProgress, type Run } from "./run";
 import { needsRestoring, tendSurges } from "./surge/surging";
 
 /** Undoes unfinished surges and releases the nodes, then ends. A cancelled run also takes its cordons back. */
@@ -13,13 +13,14 @@ export function cleanUp(input: PolicyInput, { state, message, keepCordoned }: No
   if (surges.length > 0) return surges;
   const events: RunEvent[] = [];
   const notes: string[] = [];
+  const staysCordoned = (node: NodeProgress): boolean => (keepCordoned ?? isUnfit(node)) && isUnverified(node);
   let busy = [...run.attempts.values()].some(({ answer }) => !answer);
   for (const node of run.nodes.values()) {
     const live = liveNode(input, node);
     const failure = patchFailure(input, node);
     if (live && isOurs(input, live)) {
       if (failure) notes.push(`${node.name} could not be released and still carries this run's claim: ${failure}`);
-      else events.push(...release(input, node, live, state === "cancelled" && !(keepCordoned && isUnverified(node))));
+      else events.push(...release(input, node, live, state === "cancelled" && !staysCordoned(node)));
       busy ||= !failure;
     } else if (live && (isPatchUnseen(input, live) || mayYetLand(input, node))) busy = true;
     else if (node.held) events.push({ type: "node-released", node: node.name, cordoned: live?.unschedulable ?? false });

@@ -1,16 +1,20 @@
 import { count, listed } from "@/lib/api/common";
 import type { EndState } from "@/lib/api/runs";
+import { whyUnhealthy } from "@/lib/cluster/operators/list";
+import { breachesOf } from "@/lib/cluster/serving";
 import { podsOfWorkload, workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent } from "./events";
+import { checkGates } from "./gates/departing";
+import { askGates } from "./gates/gate";
+import { previousNodes } from "./gates/previous-nodes";
 import { liveNode } from "./nodes/claims";
 import { leftOn } from "./nodes/emptying";
 import { rollSummary, unpatched } from "./nodes/summary";
 import { observeWorkloads } from "./pods/observe";
 import { arrivals } from "./pods/planning";
-import { isNotReplaced, mayRecover, shortfalls } from "./pods/recovery";
+import { isNotReplaced, mayRecover, shortfallOf, shortfalls, standingCount, targetOf } from "./pods/recovery";
 import { outlasted, type PolicyInput } from "./policy-input";
 import { isDetaching, isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
-import { whyUnhealthy } from "@/lib/cluster/operators/list";
 
 const names = (nodes: readonly NodeProgress[]): string => listed(nodes.map((node) => node.name));
 
@@ -23,7 +27,7 @@ const ending = (state: EndState, sentences: string[]): RunEvent => ({
 /** Once every node is through: waits for the workloads, then says how the run went. */
 export function conclude(input: PolicyInput): RunEvent[] {
   const { run } = input;
-  const { roll, pace, recoveryTimeoutSeconds } = run.plan.options;
+  const { roll, pace, recoveryTimeoutSeconds, nodeTimeoutSeconds } = run.plan.options;
   const nodes = [...run.nodes.values()];
   if (!nodes.every(isOver)) return [];
   const stillHeld = roll ? [] : nodes.filter((node) => node.held && node.phase === "done" && liveNode(input, node));
@@ -33,52 +37,72 @@ export function conclude(input: PolicyInput): RunEvent[] {
   ];
   if (news.length > 0) return news;
 
+  const lastEndedAt = run.lastNodeEndedAt ?? 0;
+  const last = roll ? nodes.findLast((node) => node.phase === "done" && node.after) : undefined;
+  const [gate] = last ? askGates(input, [previousNodes], last) : [];
+  const changes = last ? checkGates(input, last, [previousNodes]) : [];
+  if (changes.length > 0) return changes;
+  const isWaived = last?.gates.get("previous-nodes")?.waivedBy;
+  if (gate?.problem && !isWaived && !outlasted(input, lastEndedAt, nodeTimeoutSeconds)) return [];
+
   const short = shortfalls(input, run.workloads.values());
   const unrecovered = short.map(({ message }) => `${message}.`);
   const failures = nodes
     .filter((node) => node.phase === "failed")
     .map((node) => `${node.name} failed. ${node.message}`);
+  if (gate?.problem) failures.push(`A node that was rolled is not healthy now. ${gate.problem}`);
   if (failures.length > 0) return [ending("failed", [...failures, ...unrecovered])];
 
   const waits = roll || pace === "careful";
   const detaching = waits && !roll ? [...run.open].filter(isDetaching) : [];
   const recovering = waits && !roll && short.some((shortfall) => mayRecover(input, shortfall));
   const unhealthy = pace === "careful" && short.length === 0 ? operatorsDoubts(input) : [];
-  const lastEndedAt = nodes.reduce((latest, node) => Math.max(latest, node.endedAt ?? 0), 0);
   if ((recovering || detaching.length + unhealthy.length > 0) && !outlasted(input, lastEndedAt, recoveryTimeoutSeconds))
     return [];
 
+  const fewer = withFewer(input);
   const flaws = [
     ...nodes.flatMap((node) => leftovers(run, node)),
     ...nodes.flatMap((node) => (node.phase === "skipped" ? [`${node.name} was skipped.`] : [])),
     ...(roll ? unpatched(input) : []),
-    ...(waits ? [...unrecovered, ...lostInRoll(input)] : []),
+    ...(waits ? fewer : []),
     ...unhealthy,
     ...detaching.map((pod) => `${listed(pod.volumes)} did not detach from ${pod.node}.`),
   ];
-  const recovered: RunEvent[] =
-    short.length === 0 && lostInRoll(input).length === 0 ? [{ type: "workloads-recovered" }] : [];
-  return [...recovered, flaws.length > 0 ? ending("degraded", flaws) : ending("succeeded", success(run, short.length))];
+  const isBack = fewer.length === 0 && notServing(input).length === 0;
+  const recovered: RunEvent[] = isBack ? [{ type: "workloads-recovered" }] : [];
+  return [
+    ...recovered,
+    flaws.length > 0 ? ending("degraded", flaws) : ending("succeeded", success(input, fewer.length)),
+  ];
 }
 
-/** What the operators of the workloads that were moved say against their being back. A preview cannot see that change. */
+/** What the operators of the moved workloads report against their health. */
 function operatorsDoubts({ state, run }: PolicyInput): string[] {
-  const moved = run.forecast ? [...run.workloads.values()] : [];
-  const doubts = moved.flatMap(({ workload }) => {
+  const doubts = [...run.workloads.values()].flatMap(({ workload }) => {
     const [pod] = podsOfWorkload(state, workload);
     return (pod && whyUnhealthy(state, pod)?.concat(".")) ?? [];
   });
   return [...new Set(doubts)];
 }
 
-/** A roll takes each workload's measure anew at each node, but answers for the one it began with. */
-const lostInRoll = (input: PolicyInput): string[] =>
-  shortfalls(
-    input,
-    [...input.run.workloads.values()].flatMap((progress) =>
-      progress.expected < progress.readyBefore ? [{ ...progress, expected: progress.readyBefore }] : [],
-    ),
-  ).map(({ message }) => `${message}.`);
+/** The workloads that end with fewer Ready replicas than they had when the run began, by the rule that judges a preview. */
+const withFewer = (input: PolicyInput): string[] =>
+  [...input.run.workloads.values()].flatMap((progress) => {
+    const fromStart = { ...progress, expected: Math.max(progress.expected, progress.readyBefore) };
+    const counts = { had: fromStart.expected, lowest: progress.readyLowest, endsWith: standingCount(input, progress) };
+    const breaches = breachesOf({ ...counts, wanted: targetOf(input.state, fromStart) });
+    return breaches.includes("fewer") ? `${shortfallOf(input, fromStart)?.message}.` : [];
+  });
+
+/** Those without a Ready replica though one is wanted. Having had none is no breach, and no recovery either. */
+const notServing = ({ state, run }: PolicyInput): WorkloadProgress[] =>
+  [...run.workloads.values()].filter(
+    (progress) =>
+      progress.ready === 0 &&
+      progress.pods.some((pod) => pod.replaceable) &&
+      targetOf(state, { ...progress, expected: 1 }) > 0,
+  );
 
 function leftovers(run: Run, node: NodeProgress): string[] {
   const keys = leftOn(node).map((pod) => pod.key);
@@ -86,11 +110,12 @@ function leftovers(run: Run, node: NodeProgress): string[] {
   return [`${node.name} ${run.plan.options.roll ? "was" : "is"} not empty: it kept ${listed(keys)}.`];
 }
 
-function success(run: Run, unrecovered: number): string[] {
+function success(input: PolicyInput, unrecovered: number): string[] {
+  const { run } = input;
   const { roll, podSelector } = run.plan.options;
   const drained = podSelector ? `Drained the pods that match ${podSelector} from` : "Drained";
   const workloads = [...run.workloads.values()];
-  const down = workloads.filter(({ pods, ready }) => ready === 0 && pods.some((pod) => pod.replaceable));
+  const down = notServing(input);
   const lost = workloads.filter(
     (progress) => progress.readyBefore > 0 && (progress.workload.kind === "Pod" || isNotReplaced(progress)),
   );

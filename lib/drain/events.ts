@@ -71,6 +71,13 @@ export interface NodeBaseline {
   daemons: { name: string; namespace: string; owner?: OwnerRef; start: string; toleratesCordon: boolean }[];
 }
 
+/** What the API server showed of a node once its maintenance was over. Only what is newer is evidence. */
+export interface LastStatus {
+  bootId?: string;
+  /** `startOf` each of its daemon pods. */
+  starts: string[];
+}
+
 /** Without a problem, the gate has passed. */
 export type GateChange = Pick<GateResult, "name" | "problem" | "waivedBy">;
 
@@ -98,11 +105,15 @@ export type RunEvent =
   | { type: "node-uncordoned"; node: string }
   | { type: "node-released"; node: string; cordoned: boolean }
   | { type: "node-phase"; node: string; phase: NodePhase; message?: string; bootId?: string }
-  | { type: "maintenance-attended"; node: string; by: string }
+  /** Its command begins. */
+  | { type: "maintenance-attended"; node: string; by: string; attempt?: string }
   | { type: "maintenance-unattended"; node: string; by: string }
   /** The planned pods have left. `remaining` are the others that are still there, daemon and mirror pods aside. */
   | { type: "node-empty"; node: string; remaining?: PodRef[] }
-  | { type: "node-action"; node: string; action: NodeAction; by: string; gates?: GateName[] }
+  | { type: "node-action"; node: string; action: NodeAction; by: string; gates?: GateName[]; rerun?: true }
+  /** Pods may have landed on it since it was empty. */
+  | { type: "drain-restarted"; node: string; message: string }
+  | { type: "status-recorded"; node: string; status: LastStatus }
   /** It was deleted before its turn, and is there again under a new UID. */
   | { type: "node-registered"; node: string; uid: string }
   /** The UIDs of the nodes that are no successors. */
@@ -112,7 +123,7 @@ export type RunEvent =
   | { type: "node-away"; node: string; away: boolean }
   /** It was deleted. Without a successor, no node is in its place. */
   | { type: "node-replaced"; node: string; successor?: { name: string; uid: string } }
-  | { type: "exec-ended"; node: string; result: ExecResult }
+  | { type: "exec-ended"; node: string; result: ExecResult; attempt?: string }
   | { type: "pods-planned"; node: string; pods: PlannedPod[] }
   | { type: "pod-arrived"; pod: PlannedPod }
   | { type: "pod-waiting"; pod: string; wait?: Wait }
@@ -132,8 +143,8 @@ export type RunEvent =
   | { type: "replacement-lost"; pod: string }
   /** Its Job has ended. */
   | { type: "pod-not-replaced"; pod: string }
-  /** `known` are the UIDs of its pods that exist already, and so replace nothing. */
-  | { type: "workload-tracked"; workload: WorkloadRef; ready: number; known: string[] }
+  /** `known` are the UIDs of its pods that exist already, and so replace nothing. `had` is what the preview saw. */
+  | { type: "workload-tracked"; workload: WorkloadRef; ready: number; had?: number; known: string[] }
   | { type: "workload-ready"; workload: string; ready: number }
   | { type: "workloads-recovered" }
   /** It may come after `ended`. */

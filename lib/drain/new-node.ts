@@ -6,6 +6,7 @@ import type { Pod } from "@/lib/cluster/objects";
 import { livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { growthFor } from "@/lib/scheduler/new-nodes";
+import { expectsNewNode } from "./forecast";
 import { outlasted, SETTLE_MS, type PolicyInput } from "./policy-input";
 import type { PodProgress } from "./run";
 
@@ -33,8 +34,7 @@ export function awaitedNode(input: PolicyInput, pod: PodProgress): AwaitedNode |
   const { replacement } = pod;
   const live = replacement && livePod(state, replacement);
   if (!live || live.node || live.unschedulable === undefined) return undefined;
-  // Replicas are alike, so any of them may turn out to be the one that needs the node.
-  const foreseen = run.workloads.get(pod.workload.uid)?.pods.some(({ uid }) => run.forecast?.pods.get(uid)?.newNode);
+  const foreseen = expectsNewNode(run, pod);
   const answer = state.get("Event", live.uid);
   const said = answer ? ` (${answer.source || "the autoscaler"} says: ${answer.message})` : "";
   const message = `its replacement ${live.name} is waiting for a new node${said}`;

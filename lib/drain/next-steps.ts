@@ -3,9 +3,9 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { cleanUp } from "./clean-up";
 import { conclude } from "./ending";
 import type { RunEvent } from "./events";
-import { uncordonedNodes, watchCordons } from "./nodes/cordons";
+import { cordonRelapsed, uncordonedNodes, watchCordons } from "./nodes/cordons";
 import { checkDeferrals } from "./nodes/emptying";
-import { recordBaselines } from "./nodes/health";
+import { recordBaselines, recordFlaps, recordLateReboots } from "./nodes/health";
 import { recordPools } from "./nodes/successors";
 import { noteAbsence } from "./phases/maintenance";
 import { advanceNodes, checkDeadlines } from "./phases/table";
@@ -13,10 +13,10 @@ import { checkNextNodes, cordonNodes, toReview } from "./phases/waiting";
 import { chooseEvictions } from "./pods/evictions";
 import { observe, trackWorkloads } from "./pods/observe";
 import { noteWaits } from "./pods/waits";
+import { checkWork } from "./pods/work";
 import type { Alarms, PolicyInput } from "./policy-input";
 import { currentBatch, nodesIn, type Run } from "./run";
 import { tendSurges } from "./surge/surging";
-import { checkWork } from "./pods/work";
 
 export interface Decision {
   /** To be recorded, in order. The step of each `requested` is then sent. Ask again until there are none. */
@@ -34,7 +34,10 @@ const OBSERVING: Rule[] = [trackWorkloads, observe];
 const ACTING: Rule[] = [
   recordPools,
   watchCordons,
+  cordonRelapsed,
   recordBaselines,
+  recordFlaps,
+  recordLateReboots,
   tendSurges,
   checkNextNodes,
   cordonNodes,
@@ -78,7 +81,7 @@ function rulesOf(run: Run): Rule[] {
   const { ending, state } = run;
   if (hasEnded(state)) return [];
   if (ending) return [...OBSERVING, (input) => cleanUp(input, ending)];
-  return state === "running" ? [...OBSERVING, ...ACTING] : [...OBSERVING, tendSurges];
+  return state === "running" ? [...OBSERVING, ...ACTING] : [...OBSERVING, cordonRelapsed, tendSurges];
 }
 
 function decide(state: ClusterState, run: Run, now: number, rules: Rule[], alarms?: Alarms): Decision {

@@ -1,10 +1,10 @@
 import type { WorkloadRef } from "@/lib/api/common";
-import type { ExecResult, GateName, GateResult, NodeVersions } from "@/lib/api/gates";
+import { holdsUp, type ExecResult, type GateName, type GateResult, type NodeVersions } from "@/lib/api/gates";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Finding, PreviewPod } from "@/lib/api/preview";
 import type { EndState, NodePhase, RunState, RunWorkload, Wait, WayOut } from "@/lib/api/runs";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
-import type { Forecast, NodeBaseline, Plan, PlannedPod, RecordedEvent } from "./events";
+import type { Forecast, LastStatus, NodeBaseline, Plan, PlannedPod, RecordedEvent } from "./events";
 
 export interface NodeProgress {
   name: string;
@@ -15,7 +15,7 @@ export interface NodeProgress {
   message?: string;
   /** A preview that is still current covers it. */
   reviewed: boolean;
-  /** That preview was made after the cordon, so what it missed arrived in spite of it. */
+  /** That preview was made after the cordon, so a pod that it lacks has ignored the cordon and needs no new one. */
   reviewedHeld?: boolean;
   /** The run's claim and cordon have been seen on the node. */
   held: boolean;
@@ -27,26 +27,37 @@ export interface NodeProgress {
   uncordoned: boolean;
   /** Absent until they have been chosen. */
   pods?: PodProgress[];
+  /** The pods that left it before its drain was restarted. */
+  takenEarlier?: PodProgress[];
   confirmedEmpty: boolean;
   /** The pods that were on it when the planned ones had left. */
   remaining?: PodRef[];
   /** When the client that ran its maintenance command was found to be gone. */
   unattendedAt?: number;
+  /** At its hand-over. */
   bootId?: string;
+  /** Absent until it has been recorded for the latest end of its maintenance. */
+  lastStatus?: LastStatus & { at: number };
+  /** All that have been recorded. */
+  statuses: LastStatus[];
   before?: NodeBaseline;
   after?: NodeVersions;
   deleted?: boolean;
   successor?: { name: string; uid: string };
   gates: Map<GateName, GateResult>;
-  exec?: ExecResult & { at: number };
+  /** Its maintenance command, while no end of it is known. */
+  execBegun?: { at: number; by: string; attempt?: string };
+  exec?: ExecResult & { at: number; attempt?: string };
   cordonedAt?: number;
   handedOverAt?: number;
   /** It was released because it had passed its gates. */
   verified?: boolean;
   /** When it stopped being Ready in its maintenance. */
   awayAt?: number;
-  /** When its time to be back and healthy began. */
+  /** `--node-timeout` counts from here. */
   dueSince?: number;
+  /** It has turned unhealthy after its uncordon. */
+  relapsed?: boolean;
   startedAt?: number;
   emptyAt?: number;
   releasedAt?: number;
@@ -75,9 +86,9 @@ export interface PodProgress extends PlannedPod {
   /** It arrived after the plan was made, and is not evicted unless a person says so. */
   unplanned: boolean;
   tracked: boolean;
-  /** An eviction may have been carried out: it is in flight, or its answer said nothing. */
+  /** An eviction may have been carried out: it is in flight, or `inDoubt`. */
   maybeEvicted: boolean;
-  /** An earlier answer said nothing, and no later one has settled it. */
+  /** An earlier eviction timed out or got a 5xx, and no later answer has shown whether it was carried out. */
   inDoubt?: boolean;
   wayOut?: WayOut;
   /** The run no longer waits for it to finish terminating. */
@@ -138,12 +149,14 @@ export interface Run {
   hasAlarms?: boolean;
   lastNodeEndedAt?: number;
   pods: Map<string, PodProgress>;
-  /** The pods that are being followed. It keeps the cost of a decision apart from the size of the run. */
+  /** The pods that are being followed. A decision looks only at these, however large the run is. */
   open: Set<PodProgress>;
   /** By workload UID: the pods that its progress does not count yet. */
   untracked: Map<string, Set<PodProgress>>;
   surging: Set<PodProgress>;
   workloads: Map<string, WorkloadProgress>;
+  /** The workloads that were forecast to lose a replica though the run takes no pod of theirs. */
+  bystanders: Map<string, WorkloadRef>;
   attempts: Map<string, Attempt>;
   decisions: RecordedEvent[];
   /** When it did not watch the cluster. */
@@ -179,7 +192,7 @@ export const isLeftAlone = (pod: PodProgress): boolean => pod.wayOut === "skip" 
 /** The run lets it finish, and nobody has said otherwise. */
 export const isWaitedFor = (pod: PodProgress): boolean => pod.work !== undefined && !pod.wayOut;
 
-/** Whether the run answers for its workload. For a pod that it would not take by itself, only once a person has it evicted. */
+/** Whether the run waits for its workload to recover: not for a latecomer or a Job's pod, unless a person has it evicted. */
 export const isAnsweredFor = (pod: PodProgress): boolean => !(pod.unplanned || pod.work) || pod.wayOut === "evict";
 
 /** Its node cannot be called empty yet. */
@@ -192,8 +205,13 @@ export function remainingOn(run: Run, node: NodeProgress): string[] {
   return [...new Set(pods.filter(({ uid }) => run.pods.get(uid)?.goneAt === undefined).map(({ key }) => key))];
 }
 
-export const isUnattended = ({ phase, phaseAt, unattendedAt = 0 }: NodeProgress): boolean =>
-  phase === "maintenance" && unattendedAt >= phaseAt;
+export const isUnattended = ({ phase, phaseAt, unattendedAt = 0, execBegun }: NodeProgress): boolean =>
+  phase === "maintenance" && unattendedAt >= (execBegun?.at ?? phaseAt);
+
+/** Not one that a person has given up on by asking for a retry. */
+export const isCurrentAttempt = ({ execBegun }: NodeProgress, attempt: string | undefined): boolean =>
+  attempt === undefined || attempt === execBegun?.attempt;
+
 export const isDetaching = (pod: PodProgress): boolean =>
   pod.goneAt !== undefined && pod.volumes.length > 0 && pod.detachedAt === undefined;
 
@@ -203,7 +221,14 @@ export const workloadsOf = (run: Run, node: NodeProgress): Set<WorkloadProgress>
 /** It has been handed over, and has not passed its gates since. */
 export const isUnverified = (node: NodeProgress): boolean => node.handedOverAt !== undefined && !node.verified;
 
-/** Whoever skips a node answers for it, and then only the cluster's own word on it counts. */
+/** Cancelling leaves it cordoned, unless the person says otherwise. */
+export const isUnfit = (node: NodeProgress): boolean =>
+  isUnverified(node) &&
+  (node.execBegun !== undefined ||
+    ["failed", "skipped"].includes(node.phase) ||
+    [...node.gates.values()].some(holdsUp));
+
+/** A skipped node is left out: from then on only its Ready condition says whether it is there. */
 export const isAway = (node: NodeProgress): boolean => isUnverified(node) && node.phase !== "skipped";
 
 export const hasRestarted = ({ before, after, successor }: NodeProgress): boolean =>

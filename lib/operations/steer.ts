@@ -1,6 +1,6 @@
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
-import type { ExecResult, NodeActionRequest } from "@/lib/api/gates";
+import type { NodeActionRequest } from "@/lib/api/gates";
 import type { NodeAction, PodAction } from "@/lib/api/runs";
 import type { RunEvent } from "@/lib/drain/events";
 import { failingGates } from "@/lib/drain/gates/gate";
@@ -8,6 +8,7 @@ import { actionsFor, actOn } from "@/lib/drain/nodes/actions";
 import { pendingWayOut } from "@/lib/drain/pods/ways-out";
 import { currentBatch, nodesIn, type NodeProgress, type PodProgress, type Run } from "@/lib/drain/run";
 import type { RunLog } from "@/lib/runs/run-log";
+import { nodeOf } from "./attend";
 import { subjectOf, type Scope } from "./caller";
 import { findRun, writesTo } from "./history";
 import { predict } from "./previews";
@@ -117,7 +118,7 @@ export async function resumeRun(scope: Scope, id: string, accept: readonly strin
 }
 
 const failedInRoll = (run: Run): NodeProgress[] =>
-  [...run.nodes.values()].filter((node) => actionsFor(run, node).includes("retry"));
+  [...run.nodes.values()].filter((node) => node.phase === "failed" && actionsFor(run, node).includes("retry"));
 
 export async function cancelRun(
   scope: Scope,
@@ -132,14 +133,13 @@ export async function cancelRun(
 }
 
 function nodeFor(run: Run, name: string, action: NodeAction): NodeProgress {
-  const node = run.nodes.get(name);
-  if (!node) throw new SluiceError("invalid", `Node ${name} is not part of run ${run.plan.id}.`);
+  const node = nodeOf(run, name);
   if (actionsFor(run, node).includes(action)) return node;
   const needed = {
     done: "in a roll's maintenance",
     fail: "in a roll's maintenance",
     waive: "held up by a gate",
-    retry: "a roll's failed node",
+    retry: "a roll's failed node, or one whose maintenance is unattended",
     skip: "an unfinished node of a roll",
   }[action];
   throw conflict(`Node ${name} is ${node.phase}, and "${action}" is for a node that is ${needed}.`);
@@ -159,6 +159,16 @@ export async function actOnNode(
       const failing = failingGates(node).map((gate) => gate.name);
       const unseen = action === "waive" && request.gates?.find((gate) => !failing.includes(gate));
       if (unseen) throw conflict(`Gate ${unseen} does not hold ${name} up now, so nothing was waived.`);
+      // Only this, and no resume, runs a command again that has succeeded or may still run.
+      const rerun =
+        (action === "retry" && (node.phase === "maintenance" || node.failedIn === "maintenance")) || undefined;
+      if (
+        rerun &&
+        node.execBegun &&
+        node.unattendedAt === undefined &&
+        scope.sluice.runs.journal.attendants.all().some((each) => each.run === id && each.alive)
+      )
+        throw conflict(`The command for ${name} is still running: wait for it, or stop it first.`);
       // A pause that this node caused ends with it.
       const resumes =
         run.state === "paused" &&
@@ -166,18 +176,10 @@ export async function actOnNode(
         run.unaccepted.length === 0 &&
         node.phase === "failed" &&
         failedInRoll(run).length === 1;
-      return [...actOn(node, action, by, request), ...(resumes ? [{ type: "resumed", by } as const] : [])];
-    },
-  });
-}
-
-/** Records how a node's `--exec` ended. It may come after the maintenance has, as when the node has rebooted. */
-export async function recordExec(scope: Scope, id: string, name: string, result: ExecResult): Promise<void> {
-  await command(scope, id, {
-    decide(run) {
-      if (run.nodes.get(name)?.handedOverAt === undefined)
-        throw conflict(`Node ${name} has not been in maintenance in run ${id}.`);
-      return [{ type: "exec-ended", node: name, result }];
+      return [
+        ...actOn(node, action, by, { ...request, rerun }),
+        ...(resumes ? [{ type: "resumed", by } as const] : []),
+      ];
     },
   });
 }

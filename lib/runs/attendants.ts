@@ -7,13 +7,10 @@ export interface Attendant {
   /** Names the client's process. */
   holder: string;
   by: string;
-  /** The maintenances that it is carrying out. */
-  working: string[];
   alive: boolean;
 }
 
-interface Row extends Omit<Attendant, "working" | "alive"> {
-  working: string;
+interface Row extends Omit<Attendant, "alive"> {
   seen_at: number;
 }
 
@@ -21,18 +18,15 @@ export class Attendants {
   constructor(private readonly db: Db) {}
 
   all(): Attendant[] {
-    const rows = this.db.prepare("SELECT run, holder, name AS `by`, working, seen_at FROM attendants").all() as Row[];
-    return rows.map(({ working, seen_at: seenAt, ...row }) => ({
+    const rows = this.db.prepare("SELECT run, holder, name AS `by`, seen_at FROM attendants").all() as Row[];
+    return rows.map(({ seen_at: seenAt, ...row }) => ({
       ...row,
-      working: JSON.parse(working) as string[],
       alive: isAlive(row.holder, seenAt, Date.now()),
     }));
   }
 
-  put({ run, holder, by, working, alive }: Attendant): void {
-    this.db
-      .prepare("REPLACE INTO attendants VALUES (?, ?, ?, ?, ?)")
-      .run([run, holder, by, JSON.stringify(working), alive ? Date.now() : 0]);
+  put({ run, holder, by, alive }: Attendant): void {
+    this.db.prepare("REPLACE INTO attendants VALUES (?, ?, ?, '[]', ?)").run([run, holder, by, alive ? Date.now() : 0]);
   }
 
   remove(run: string): void {

@@ -15,6 +15,8 @@ export interface Cluster {
   readonly health: Health;
   /** Calls back whenever the state or the health changes, and returns the way to stop. */
   subscribe(listener: () => void): () => void;
+  /** The same for `state.heartbeats`, which few have to hear of. */
+  onHeartbeats(listener: () => void): () => void;
   send(step: Step, signal: AbortSignal): Promise<StepResult>;
   /** Distrusts what is known of a kind until it has been listed again. */
   resync(kind: Kind): void;

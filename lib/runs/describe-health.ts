@@ -1,13 +1,17 @@
 import { listed } from "@/lib/api/common";
-import type { ExecResult } from "@/lib/api/gates";
+import { describeExit } from "@/lib/api/gates";
 import type { RunEventOf } from "@/lib/drain/events";
 
 export type HealthEvent = RunEventOf<
-  "node-registered" | "pools-recorded" | "node-recorded" | "node-gates" | "node-away" | "node-replaced" | "exec-ended"
+  | "node-registered"
+  | "pools-recorded"
+  | "node-recorded"
+  | "node-gates"
+  | "node-away"
+  | "node-replaced"
+  | "exec-ended"
+  | "status-recorded"
 >;
-
-export const describeExit = ({ exitStatus }: ExecResult): string =>
-  exitStatus === null ? "ended without an exit status" : `exited with status ${exitStatus}`;
 
 function describeGates({ node, changes, after }: RunEventOf<"node-gates">): string {
   const passed = changes.flatMap(({ name, problem }) => (problem ? [] : name));
@@ -26,6 +30,8 @@ export function describeHealth(event: HealthEvent): string {
       return "Noted which nodes are there already, and so replace none.";
     case "node-recorded":
       return `Noted how ${event.node} is before its maintenance.`;
+    case "status-recorded":
+      return `Noted the last status of ${event.node}. Only what it reports from now on counts.`;
     case "node-gates":
       return describeGates(event);
     case "node-away":

@@ -146,8 +146,11 @@ export function describe(event: RunEvent, run: Run): string {
     case "node-gates":
     case "node-away":
     case "node-replaced":
+    case "status-recorded":
     case "exec-ended":
       return describeHealth(event);
+    case "drain-restarted":
+      return `${event.node} is previewed and drained again. ${event.message}`;
     case "node-empty":
       return `The planned pods have left ${event.node}.`;
     case "pods-planned":

@@ -1,6 +1,7 @@
 import type { Step } from "@/lib/api/steps";
 import type { ClusterObject } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
+import { HeartbeatPoller, LEASES, STATUS_REPORTS } from "@/lib/kube/cache/heartbeats";
 import { Warnings } from "@/lib/kube/cache/warnings";
 import type { Connection } from "@/lib/kube/connection";
 import { sendStep } from "@/lib/kube/send-step";
@@ -26,6 +27,11 @@ export async function openLiveCluster(
   const cache = await WatchCache.start(connection, options);
   const { state } = cache;
   const warnings = new Warnings(connection, state);
+  const heartbeatListeners = new Set<() => void>();
+  const onPoll = (): void => heartbeatListeners.forEach((listener) => listener());
+  const leases = new HeartbeatPoller(connection, LEASES, onPoll);
+  const reports = new HeartbeatPoller(connection, STATUS_REPORTS, onPoll);
+  state.heartbeats = { lease: (node) => leases.of(node), status: (node) => reports.of(node) };
 
   /** A watch can stall without closing. The run's own writes show that sooner than the watchdog does. */
   const expectChange = (object: ClusterObject): void => {
@@ -50,6 +56,10 @@ export async function openLiveCluster(
       const stops = [state.subscribe(listener), cache.onHealth(listener)];
       return () => stops.forEach((stop) => stop());
     },
+    onHeartbeats(listener) {
+      heartbeatListeners.add(listener);
+      return () => heartbeatListeners.delete(listener);
+    },
     async send(step, signal) {
       if ("pod" in step) warnings.follow(step.pod);
       const target = targetOf(state, step);
@@ -59,8 +69,7 @@ export async function openLiveCluster(
     },
     resync: (kind) => cache.resync(kind),
     close() {
-      warnings.stop();
-      cache.stop();
+      for (const reader of [warnings, leases, reports, cache]) reader.stop();
     },
   };
 }

@@ -7,7 +7,7 @@ export const SILENT_MS = 5 * HEARTBEAT_MS;
 /** Names the process that carries a run out. The last part tells a restarted container from its former self. */
 export const newOwner = (): string => `${hostname()} ${process.pid} ${randomUUID()}`;
 
-function isRunning(pid: number): boolean {
+export function isRunning(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

@@ -3,6 +3,7 @@ import type { Step, StepResult } from "@/lib/api/steps";
 import type { ClusterState } from "@/lib/cluster/state";
 import { yieldIfBusy } from "@/lib/kube/time-slice";
 import { refusalFor } from "@/lib/kube/refusals";
+import { simulatedHeartbeats } from "@/lib/simulation/heartbeats";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming, type Timing } from "@/lib/simulation/timing";
 import type { Cluster } from "./cluster";
@@ -26,6 +27,7 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
   let simulation: SimulatedCluster | undefined;
   let timer: NodeJS.Timeout | undefined;
   let lastSent: Promise<unknown> = Promise.resolve();
+  const heartbeats = simulatedHeartbeats(state, Date.now);
 
   const keepTime = (cluster: SimulatedCluster): void => {
     const sliceEnd = performance.now() + SLICE_MS;
@@ -43,6 +45,8 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
       timing: rehearsalTiming(state),
       nodeStartMs: LONGEST_START_MS,
     });
+    // The simulation's clock stands still while nothing happens, and kubelets do not.
+    state.heartbeats = heartbeats;
     keepTime(simulation);
     const result = simulation.send(step);
     keepTime(simulation);
@@ -57,6 +61,7 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
       return { stale: false, reason: null, syncedAt: Date.now() };
     },
     subscribe: (listener) => state.subscribe(listener),
+    onHeartbeats: () => () => {},
     // One after the other, so that thousands of steps at once do not hold up the server.
     send(step, signal) {
       const result = lastSent.then(() => carryOut(step, signal));

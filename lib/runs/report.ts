@@ -1,9 +1,8 @@
-import { gateOutcome } from "@/lib/api/gates";
+import { describeExit, gateOutcome } from "@/lib/api/gates";
 import { markdownTable, markdownText } from "@/lib/api/markdown";
-import { downtime, waysOutWords } from "@/lib/api/record";
+import { downtime, NEVER_READY, waysOutWords } from "@/lib/api/record";
 import type { RunNode, RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 import { workloadName } from "@/lib/cluster/workloads";
-import { describeExit } from "./describe-health";
 import type { Entry } from "./journal";
 
 const stamp = (time: number | undefined): string => (time === undefined ? "" : new Date(time).toISOString());
@@ -11,14 +10,16 @@ const stamp = (time: number | undefined): string => (time === undefined ? "" : n
 const fate = (result: RunPod["actual"]): string =>
   result ? [result.outcome, result.target].filter(Boolean).join(" to ") : "";
 
-const outage = (run: RunView, { outages }: RunWorkload): string =>
-  outages
-    .map((each) => {
-      const { ms, atLeast } = downtime(run, [each], Date.now());
-      const length = `${atLeast ? "at least " : ""}${(ms / 1000).toFixed(1)}s`;
-      return each.to === undefined ? `since ${stamp(each.from)}, ${length}` : length;
-    })
-    .join(", ");
+const outage = (run: RunView, { outages, ready }: RunWorkload): string =>
+  outages.length === 0 && ready === 0
+    ? NEVER_READY
+    : outages
+        .map((each) => {
+          const { ms, atLeast } = downtime(run, [each], Date.now());
+          const length = `${atLeast ? "at least " : ""}${(ms / 1000).toFixed(1)}s`;
+          return each.to === undefined ? `since ${stamp(each.from)}, ${length}` : length;
+        })
+        .join(", ");
 
 const versionRows = ({ name, before, after, successor }: RunNode): string[][] =>
   (
@@ -65,11 +66,12 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
     markdownTable(["Run", run.id], facts),
     ...section(
       "Nodes",
-      ["Node", "Phase", "Cordoned", "Pods that stayed", "Note"],
+      ["Node", "Phase", "Cordoned", "Rebooted", "Pods that stayed", "Note"],
       run.nodes.map((node) => [
         node.name,
         node.phase,
         node.cordoned ? "yes" : "no",
+        node.rebooted === undefined ? "" : node.rebooted ? "yes" : "no",
         node.remaining?.join(", ") ?? "",
         node.message ?? "",
       ]),

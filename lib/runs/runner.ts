@@ -50,10 +50,10 @@ export class Runner {
   constructor(private readonly setup: RunnerSetup) {
     this.prometheus = setup.prometheus && new Prometheus(setup.prometheus);
     const wake = (): void => this.wakeAt(this.restUntil);
-    const unsubscribe = setup.cluster.subscribe(wake);
+    const stops = [setup.cluster.subscribe(wake), setup.cluster.onHeartbeats(wake)];
     setup.log.journal.on("change", wake);
     this.stopped.signal.addEventListener("abort", () => {
-      unsubscribe();
+      for (const stop of stops) stop();
       setup.log.journal.off("change", wake);
       clearTimeout(this.timer);
       this.evicting.abort();

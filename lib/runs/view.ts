@@ -19,8 +19,9 @@ import { healthOf } from "./view-health";
 import { podsOf, upcoming } from "./view-pods";
 import { decisionsOf, emptyAtOf, gapsOf, isEmptyUnobserved, recoveredAtOf, waysOutOf } from "./view-record";
 
-const UNATTENDED =
-  "Its maintenance is unattended: the client that ran --exec is gone, so the command may have run in part or not at all. Look at the node, then mark it done or resume with --exec.";
+const UNATTENDED = "Its maintenance is unattended: the client that ran --exec is gone";
+const NOT_BEGUN = `${UNATTENDED}, and had not begun the command. Resume with --exec, or do the work and mark it done.`;
+const IN_DOUBT = `${UNATTENDED}, and its command may still run. Resume with --exec on that machine to wait for it, or look at the node and mark it done or retry it.`;
 
 const nodeMessage = (run: Run, node: NodeProgress): string | undefined =>
   hasEnded(run.state) ? node.message : waitOf(run, node);
@@ -28,7 +29,7 @@ const nodeMessage = (run: Run, node: NodeProgress): string | undefined =>
 /** The phase's own words, unless they would mislead: nothing is waited for in a pause, and "ready" has to mean empty. */
 function statusOf(run: Run, node: NodeProgress): string | undefined {
   if (hasEnded(run.state) || isOver(node) || node.phase === "waiting") return nodeMessage(run, node);
-  if (isUnattended(node)) return UNATTENDED;
+  if (isUnattended(node)) return node.execBegun ? IN_DOUBT : NOT_BEGUN;
   if (node.phase !== "maintenance")
     return run.state === "paused" ? "It goes on when the run is resumed." : nodeMessage(run, node);
   const remaining = remainingOn(run, node);
@@ -78,6 +79,8 @@ function messageOf(run: Run, record: RunRecord): string {
   const next = currentBatch(run).filter((node) => node.phase === "waiting");
   const held = next.find((node) => failingGates(node).length > 0);
   if (held) return `${held.name} cannot begin yet. ${nodeMessage(run, held)}`;
+  const [late] = [...run.nodes.values()].filter((node) => node.phase === "done").flatMap(failingGates);
+  if (next.length === 0 && late) return `Making sure that every node is still up. ${late.problem}`;
   return next.length > 0 ? `Preparing ${listed(next.map((node) => node.name))}.` : "Waiting for workloads to recover.";
 }
 

@@ -16,6 +16,7 @@ import { Clock } from "./clock";
 import { ControllerManager } from "./controllers/manager";
 import { restart, reviseTemplate } from "./controllers/restart";
 import { DisruptionController } from "./disruption-controller";
+import { simulatedHeartbeats } from "./heartbeats";
 import { Kubelets } from "./kubelets";
 import { SchedulingQueue } from "./scheduling-queue";
 import { estimatedTiming, type Timing } from "./timing";
@@ -60,6 +61,7 @@ export class SimulatedCluster {
     // Asked before any cordon, it is the base's and costs nothing.
     surveyOf(state).layout();
     const world = (this.world = new World(state, new Clock(now), seed, timing));
+    state.heartbeats = simulatedHeartbeats(state, () => this.now);
     this.refusals = refusals;
     this.admission = new Admission(state);
     this.budgets = new DisruptionController(world);

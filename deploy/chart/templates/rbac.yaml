@@ -13,7 +13,7 @@ metadata:
   namespace: {{ .namespace }}
   labels: {{- include "sluice.labels" .root | nindent 4 }}
 rules:
-  - {{ merge (dict "apiGroups" (list "")) .rule | toJson }}
+  - {{ merge .rule (dict "apiGroups" (list "")) | toJson }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -107,6 +107,9 @@ metadata:
 {{- $status := dict "resources" (list "configmaps") "resourceNames" (list "cluster-autoscaler-status") "verbs" (list "list" "watch") }}
 {{ include "sluice.role" (dict "root" . "namespace" "kube-system" "rule" $status) }}
 {{- if not .Values.readOnly }}
+{{- /* A roll takes a node for back only once its kubelet renews its Lease. */}}
+{{- $leases := dict "apiGroups" (list "coordination.k8s.io") "resources" (list "leases") "verbs" (list "list") }}
+{{ include "sluice.role" (dict "root" . "namespace" "kube-node-lease" "rule" $leases) }}
 {{- /* Events about nodes live in the namespace "default". */}}
 {{ include "sluice.role" (dict "root" . "namespace" "default" "rule" (dict "resources" (list "events") "verbs" (list "create"))) }}
 {{- end }}

@@ -1,4 +1,4 @@
-import { attendRun } from "@/lib/operations/attend";
+import { attendRun, beginExec, recordExec } from "@/lib/operations/attend";
 import type { Scope } from "@/lib/operations/caller";
 import { readBackup, readSnapshot } from "@/lib/operations/downloads";
 import { exportRun, getRun, listRuns, runEvents, watchRun } from "@/lib/operations/history";
@@ -6,7 +6,7 @@ import { nodeNames } from "@/lib/operations/node-names";
 import { selectNodes } from "@/lib/operations/nodes";
 import { checkCluster, previewDrain } from "@/lib/operations/previews";
 import { startRun } from "@/lib/operations/start-run";
-import { actOnNode, cancelRun, pauseRun, recordExec, resumeRun, takeWayOut } from "@/lib/operations/steer";
+import { actOnNode, cancelRun, pauseRun, resumeRun, takeWayOut } from "@/lib/operations/steer";
 
 const OPERATIONS = {
   nodeNames,
@@ -25,6 +25,7 @@ const OPERATIONS = {
   resumeRun,
   cancelRun,
   actOnNode,
+  beginExec,
   recordExec,
   attendRun,
   takeWayOut,

@@ -41,6 +41,7 @@ export async function remoteClient(address: ServerAddress): Promise<Client> {
     cancelRun: (id, request) => act(run(id, "cancel"), request),
     actOnNode: (id, node, action, request) =>
       act(run(id, "nodes", node, action), request, action === "done" || action === "fail"),
+    beginExec: (id, node, beginning) => act(run(id, "nodes", node, "begin"), beginning, true),
     recordExec: (id, node, result) => act(run(id, "nodes", node, "exec"), result, true),
     attendRun: (id, attendance) => act(run(id, "attendant"), attendance, !attendance.leaving),
     takeWayOut: (id, uid, wayOut) => act(run(id, "pods", uid, wayOut)),

@@ -28,6 +28,7 @@ interface ResumeFlags extends CommandFlags, OutputFlags {
 interface CancelFlags extends CommandFlags {
   by?: string;
   keepCordoned?: boolean;
+  uncordonAll?: boolean;
   yes?: boolean;
 }
 
@@ -44,6 +45,9 @@ export function addSteering(program: Command): void {
     .action(resume);
   addCommand(program, "cancel [run]", "end a run and uncordon the nodes that it cordoned", [
     toggle("--keep-cordoned", "leave cordoned the nodes that are in maintenance, or not proven healthy since"),
+    toggle("--uncordon-all", "also uncordon those that have failed their maintenance or a gate").conflicts(
+      "keepCordoned",
+    ),
     valued("--by <name>", "every unfinished run of this person instead", filled),
     toggle("-y, --yes", "do not ask"),
     ...notifyOptions(),

@@ -8,8 +8,7 @@ const isClaimed = (error: unknown): boolean => isSluiceError(error) && error.cod
 
 /** Tells Sluice that this process runs a roll's --exec, so that no other does, and its death is noticed. */
 export class Attendant {
-  private readonly holder = newOwner();
-  private readonly working = new Set<string>();
+  readonly holder = newOwner();
   private heart?: NodeJS.Timeout;
 
   constructor(private readonly following: Following) {}
@@ -31,16 +30,6 @@ export class Attendant {
     this.heart = setInterval(() => void this.report().catch(() => {}), HEARTBEAT_MS);
   }
 
-  /** Throws if another client has taken this one's place. */
-  async begin(node: string): Promise<void> {
-    this.working.add(node);
-    await this.report();
-  }
-
-  finish(node: string): void {
-    this.working.delete(node);
-  }
-
   async leave(): Promise<void> {
     clearInterval(this.heart);
     // Without this word its absence is noticed all the same, a little later.
@@ -49,6 +38,6 @@ export class Attendant {
 
   private report(leaving = false): Promise<void> {
     const { client, id } = this.following;
-    return client.attendRun(id, { holder: this.holder, working: [...this.working], leaving });
+    return client.attendRun(id, { holder: this.holder, leaving });
   }
 }

@@ -36,7 +36,7 @@ async function report(following: Following, attendant: Attendant, after: number)
   const over = new AbortController();
   const reporter = await Reporter.open(following, after, over.signal);
   try {
-    await attend(following, attendant, reporter);
+    const hasFailed = await attend(following, attendant, reporter);
     const run = await client.getRun(id);
     await reporter.catchUp(run);
     reporter.hideProgress();
@@ -46,7 +46,7 @@ async function report(following: Following, attendant: Attendant, after: number)
       const why = run.state === "paused" ? stateLine(run) : unfinished(following);
       tell(["", ...findingLines(run.unaccepted), why, ...waysOnLines(run, hint, exec)]);
     }
-    return hasEnded(run.state) ? EXIT_FOR_END[run.state] : 1;
+    return hasEnded(run.state) && !hasFailed ? EXIT_FOR_END[run.state] : 1;
   } catch (error) {
     // Whatever has failed, a full disk or the network, the person has to know what is left behind.
     reporter.hideProgress();
@@ -62,10 +62,13 @@ async function report(following: Following, attendant: Attendant, after: number)
 const unfinished = ({ client }: Following): string =>
   client.remote ? "No longer following; the run stays with the server." : "Stopped; the run can be resumed.";
 
-async function attend(following: Following, attendant: Attendant, reporter: Reporter): Promise<void> {
+/** Says whether a command of this process has failed without the run pausing for it. */
+async function attend(following: Following, attendant: Attendant, reporter: Reporter): Promise<boolean> {
   const { client, id, stop, hint, exec } = following;
   const broken = new AbortController();
-  const maintenance = new Maintenance(following, attendant, (error) => broken.abort(error));
+  const say = (line: string): void => reporter.say([line]);
+  const maintenance = new Maintenance(following, attendant.holder, say, (error) => broken.abort(error));
+  const announced = new Set<string>();
   for await (const _ of await client.watchRun(id, AbortSignal.any([stop, broken.signal]))) {
     const run = await client.getRun(id);
     await reporter.catchUp(run);
@@ -74,15 +77,21 @@ async function attend(following: Following, attendant: Attendant, reporter: Repo
     // Whoever pauses a run from elsewhere will resume it from there, so only a pause of its own is acted on.
     if (run.state === "paused" && !run.pausedBy) {
       reporter.hideProgress();
+      if (maintenance.busy) {
+        tell(["", stateLine(run), "Waiting for the command to end, so that its exit status is recorded."]);
+        // Someone may resume or cancel the run meanwhile.
+        await maintenance.finished();
+        continue;
+      }
       if (!isInteractive()) break;
-      await maintenance.finished();
       tell(["", ...findingLines(run.unaccepted), stateLine(run)]);
       if (await askAboutPause(following, run)) continue;
       break;
     }
-    for (const node of maintenance.due(run)) {
-      reporter.say(exec ? [`Running the command for ${node}.`] : maintenanceLines(id, node, hint));
-      if (exec) maintenance.begin(exec, node);
+    if (exec) maintenance.attendTo(run, exec);
+    for (const { name, phase, phaseAt } of exec || run.state !== "running" ? [] : run.nodes) {
+      const isNew = phase === "maintenance" && announced.size < announced.add(`${name} ${phaseAt}`).size;
+      if (isNew) reporter.say(maintenanceLines(id, name, hint));
     }
     const waiting = !exec && isInteractive() && awaitingPerson(run);
     if (waiting || maintenance.busy) reporter.hideProgress();
@@ -98,10 +107,11 @@ async function attend(following: Following, attendant: Attendant, reporter: Repo
       .catch((error: unknown) => broken.abort(error));
   await maintenance.finished();
   broken.signal.throwIfAborted();
+  return maintenance.failedUnheeded;
 }
 
 /** A question hides the progress, so it waits until no node is draining. */
 const awaitingPerson = ({ state, nodes }: RunView): RunNode | undefined =>
   state === "running" && nodes.every(({ phase }) => phase !== "draining")
-    ? nodes.find(({ phase }) => phase === "maintenance")
+    ? nodes.find(({ phase, execBegun }) => phase === "maintenance" && !execBegun?.attended)
     : undefined;

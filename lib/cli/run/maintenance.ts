@@ -1,17 +1,29 @@
-import { isSluiceError } from "@/lib/api/errors";
-import type { RunView } from "@/lib/api/runs";
-import type { Attendant } from "./attendant";
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isSluiceError, SluiceError } from "@/lib/api/errors";
+import { describeExit, type ExecResult } from "@/lib/api/gates";
+import type { RunNode, RunView } from "@/lib/api/runs";
+import { warn } from "../terminal/output";
+import { exitStatusOf, forgetAttempt, isAttemptHere, prepareAttempt } from "./attempts";
 import type { Following } from "./following";
 import { runShell } from "./shell";
 
-/** Runs --exec once each time a node enters maintenance. */
+const ASK_AGAIN_MS = 500;
+
+const isDue = ({ phase, exec, execBegun }: RunNode): boolean => phase === "maintenance" && !exec && !execBegun;
+
+/** Runs --exec wherever Sluice grants that, and waits for a command that an earlier client has left running. */
 export class Maintenance {
-  private readonly begun = new Set<string>();
-  private readonly running = new Set<Promise<void>>();
+  private readonly running = new Map<string, Promise<void>>();
+  /** The attempts that this process has begun, or has waited for. */
+  private readonly known = new Set<string | undefined>();
+  /** A command of this process failed after the roll had stopped counting on it. */
+  failedUnheeded = false;
 
   constructor(
     private readonly following: Following,
-    private readonly attendant: Attendant,
+    private readonly holder: string,
+    private readonly say: (line: string) => void,
     private readonly onError: (error: unknown) => void,
   ) {}
 
@@ -19,42 +31,77 @@ export class Maintenance {
     return this.running.size > 0;
   }
 
-  /** The nodes that have entered maintenance since this was last asked. */
-  due({ state, nodes }: RunView): string[] {
-    if (state !== "running") return [];
-    return nodes.flatMap(({ name, phase, phaseAt }) => {
-      const entry = `${name} ${phaseAt}`;
-      if (phase !== "maintenance" || this.begun.has(entry)) return [];
-      this.begun.add(entry);
-      return name;
-    });
-  }
-
-  begin(command: string, node: string): void {
-    const work = this.maintain(command, node)
-      .catch(this.onError)
-      .finally(() => {
-        this.attendant.finish(node);
-        this.running.delete(work);
-      });
-    this.running.add(work);
+  attendTo({ state, nodes }: RunView, command: string): void {
+    for (const node of state === "running" ? nodes : []) {
+      const { name, phase, execBegun } = node;
+      const isOrphaned = phase === "maintenance" && execBegun && !this.known.has(execBegun.attempt);
+      if (this.running.has(name) || !(isOrphaned || isDue(node))) continue;
+      const work = isOrphaned ? this.adopt(name, execBegun) : this.maintain(name, command);
+      this.running.set(
+        name,
+        work.catch(this.onError).finally(() => this.running.delete(name)),
+      );
+    }
   }
 
   async finished(): Promise<void> {
-    await Promise.all(this.running);
+    await Promise.all(this.running.values());
   }
 
-  private async maintain(command: string, node: string): Promise<void> {
+  private async maintain(node: string, command: string): Promise<void> {
+    const attempt = randomUUID();
+    this.known.add(attempt);
+    const shellArguments = prepareAttempt(attempt, command);
+    let isGranted = false;
+    try {
+      isGranted = await this.begin(node, attempt);
+    } finally {
+      if (!isGranted) forgetAttempt(attempt);
+    }
+    if (!isGranted) return;
+    if (this.following.stop.aborted) return this.record(node, attempt, { exitStatus: null });
+    // Nothing comes between the grant and the start, so that a kill can hardly leave the command in doubt.
+    const result = runShell(shellArguments, node, this.following);
+    this.say(`Running the command for ${node}.`);
+    await this.record(node, attempt, await result);
+  }
+
+  /** Asks for as long as the node is due: the cluster may be out of sight for a moment. */
+  private async begin(node: string, attempt: string): Promise<boolean> {
+    const { client, id, stop } = this.following;
+    for (; !stop.aborted; await sleep(ASK_AGAIN_MS)) {
+      const asked = client.beginExec(id, node, { holder: this.holder, attempt });
+      if (await asked.then(() => true, unlessOvertaken)) return true;
+      const { state, nodes } = await client.getRun(id);
+      if (state !== "running" || !nodes.some((each) => each.name === node && isDue(each))) break;
+    }
+    return false;
+  }
+
+  private async adopt(node: string, { by, attempt = "" }: NonNullable<RunNode["execBegun"]>): Promise<void> {
+    const { client, id, stop, hint } = this.following;
+    if (isAttemptHere(attempt)) this.say(`Waiting for the command that ${by} began for ${node}. It is not run again.`);
+    const exitStatus = await exitStatusOf(attempt, stop);
+    if (exitStatus !== undefined) return this.record(node, attempt, { exitStatus });
+    const { nodes } = await client.getRun(id);
+    if (stop.aborted || !nodes.some(({ name, execBegun }) => name === node && execBegun)) return;
+    throw new SluiceError(
+      "conflict",
+      `The command that ${by} began for ${node} may still run, so it is not run again. Once it has stopped, say "${hint("maintenance", "done", id, node)}", or "retry" in place of "done".`,
+    );
+  }
+
+  private async record(node: string, attempt: string, result: ExecResult): Promise<void> {
     const { client, id } = this.following;
-    await this.attendant.begin(node);
-    if (this.following.stop.aborted) return;
-    const { failure, ...result } = await runShell(command, node, this.following);
-    await client.recordExec(id, node, result).catch(unlessOvertaken);
-    const { nodes, options, endedAt } = await client.getRun(id);
-    if (endedAt || nodes.find(({ name }) => name === node)?.phase !== "maintenance") return;
-    if (failure) await client.actOnNode(id, node, "fail", { message: failure }).catch(unlessOvertaken);
-    // A command that orders a reboot returns while the node is still up.
-    else if (options.maintenanceEnds !== "reboot") await client.actOnNode(id, node, "done").catch(unlessOvertaken);
+    this.known.add(attempt);
+    // Said here too, since the run may be out of reach or over.
+    if (result.exitStatus !== 0) {
+      warn(`The command for ${node} ${describeExit(result)}.`);
+      const now = (await client.getRun(id)).nodes.find(({ name }) => name === node);
+      this.failedUnheeded ||= !now?.unverified || now.execBegun?.attempt !== attempt;
+    }
+    await client.recordExec(id, node, { ...result, attempt });
+    forgetAttempt(attempt);
   }
 }
 

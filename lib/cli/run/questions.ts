@@ -54,7 +54,7 @@ export async function askAboutPause(following: Following, run: RunView): Promise
   const ways = {
     r: goOn,
     ...(failed.length > 0 && { s: `skip ${names}, leaving it cordoned` }),
-    c: "cancel the run and uncordon",
+    c: "cancel the run",
     q: "quit, leaving it paused",
   };
   tell(Object.entries(ways).map(([key, way]) => `  ${key}  ${way}`));
@@ -74,22 +74,20 @@ export async function askAboutPause(following: Following, run: RunView): Promise
   return true;
 }
 
-/** Cancelling uncordons nodes, so those that may be broken are named first. */
+/** Nodes that are known to be unfit stay cordoned. Those that may be broken are named before they are uncordoned. */
 export async function keepsCordoned(
   run: RunView,
-  { keepCordoned, yes }: { keepCordoned?: boolean; yes?: boolean },
+  { keepCordoned, uncordonAll, yes }: { keepCordoned?: boolean; uncordonAll?: boolean; yes?: boolean },
   stop?: AbortSignal,
-): Promise<boolean> {
-  const names = listed(
-    run.nodes.filter(({ unverified }) => unverified).map(({ name }) => name),
-    Infinity,
-  );
-  if (!run.nodes.some(({ unverified }) => unverified) || keepCordoned !== undefined) return keepCordoned ?? false;
+): Promise<boolean | undefined> {
+  if (keepCordoned || uncordonAll) return !uncordonAll;
+  const doubtful = run.nodes.filter(({ unverified, unfit }) => unverified && !unfit).map(({ name }) => name);
+  if (doubtful.length === 0) return undefined;
   warn(
-    `Cancelling uncordons what is in maintenance, or not proven healthy since: ${names}. --keep-cordoned prevents that.`,
+    `Cancelling uncordons what is in maintenance, or not proven healthy since: ${listed(doubtful, Infinity)}. --keep-cordoned prevents that.`,
   );
-  if (yes || !isInteractive()) return false;
+  if (yes || !isInteractive()) return undefined;
   const answer = await ask("Keep it cordoned? [Y/n]", stop);
   if (answer === undefined) throw refused("Not confirmed");
-  return answer !== "n" && answer !== "no";
+  return (answer !== "n" && answer !== "no") || undefined;
 }

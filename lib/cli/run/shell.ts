@@ -3,23 +3,23 @@ import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "@/lib/api/errors";
 import { MOST_OUTPUT, type ExecResult } from "@/lib/api/gates";
+import { warn } from "../terminal/output";
 import type { Following } from "./following";
 
 const KEPT_LINES = 20;
 /** A process that the command leaves behind can hold its output open for ever. */
 const LAST_OUTPUT_MS = 1000;
 
-/** Runs a node's maintenance. `failure` says why it failed, if it did. */
+/** Runs a node's maintenance, given the arguments of /bin/sh. */
 export async function runShell(
-  command: string,
+  shellArguments: string[],
   node: string,
   { json, stop, keepOutput }: Following,
-): Promise<ExecResult & { failure?: string }> {
+): Promise<ExecResult> {
   // On a terminal it may ask for a password. Elsewhere it gets a process group, so that all of it can be stopped.
   const attached = process.stdin.isTTY;
   const out = json ? process.stderr : process.stdout;
-  const child = spawn(command, {
-    shell: true,
+  const child = spawn("/bin/sh", shellArguments, {
     env: { ...process.env, NODE: node },
     detached: !attached,
     stdio: attached && !keepOutput ? ["inherit", out, "inherit"] : [attached ? "inherit" : "ignore", "pipe", "pipe"],
@@ -37,12 +37,12 @@ export async function runShell(
   stop.addEventListener("abort", forward);
   try {
     const exit = once(child, "exit").finally(() => stop.removeEventListener("abort", forward));
-    const [exitStatus, signal] = (await exit) as [number | null, string | null];
+    const [exitStatus] = (await exit) as [number | null];
     await Promise.race([closed, sleep(LAST_OUTPUT_MS)]);
     const output = keepOutput ? tail.toString().trimEnd().split("\n").slice(-KEPT_LINES).join("\n") : undefined;
-    const how = exitStatus ? `exited with status ${exitStatus}` : `was ended by ${signal}`;
-    return { exitStatus, output, failure: exitStatus === 0 ? undefined : `The --exec command ${how}.` };
+    return { exitStatus, output };
   } catch (error) {
-    return { exitStatus: null, failure: `The --exec command could not be started: ${messageOf(error)}.` };
+    warn(`The --exec command could not be started: ${messageOf(error)}.`);
+    return { exitStatus: null };
   }
 }

@@ -9,7 +9,7 @@ const VERSIONS = [
 ] as const;
 
 /** What a roll has changed on a node, and how it knows. Nothing for a node that has not got so far. */
-export function nodeCheckLines({ name, successor, before, after, gates, exec }: RunNode): Line[] {
+export function nodeCheckLines({ name, successor, before, after, rebooted, gates, exec }: RunNode): Line[] {
   const versions = VERSIONS.flatMap(([label, field]) => {
     const [was, is] = [before?.[field], after?.[field]];
     return after && (was || is)
@@ -19,6 +19,7 @@ export function nodeCheckLines({ name, successor, before, after, gates, exec }: 
   const passed = gates.filter(({ problem }) => problem === undefined).map((gate) => gate.name);
   const lines: Line[] = [
     ...versions,
+    ...(rebooted === undefined ? [] : [`  rebooted: ${rebooted ? "yes" : "no"}`]),
     ...(exec
       ? [`  command: ${exec.exitStatus === null ? "did not exit by itself" : `exited with ${exec.exitStatus}`}`]
       : []),

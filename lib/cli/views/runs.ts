@@ -1,5 +1,5 @@
 import { listed, type Outcome } from "@/lib/api/common";
-import { downtime, waysOutWords, whoRan } from "@/lib/api/record";
+import { downtime, NEVER_READY, waysOutWords, whoRan } from "@/lib/api/record";
 import { hasEnded, type RunSummary, type RunView } from "@/lib/api/runs";
 import { paragraph } from "../terminal/paragraph";
 import { table } from "../terminal/table";
@@ -91,7 +91,7 @@ export function runLines(run: RunView, now: number): Line[] {
       run.workloads.map(({ workload, readyBefore, readyLowest, ready, outages }) => [
         fullName(workload),
         ...[readyBefore, readyLowest, ready].map(String),
-        outages.length ? outageOf(downtime(run, outages, now)) : dim("none"),
+        outages.length ? outageOf(downtime(run, outages, now)) : ready === 0 ? NEVER_READY : dim("none"),
       ]),
     ),
     ...findingLines(run.unaccepted),

@@ -41,11 +41,15 @@ export function waysOnLines(run: RunView, hint: Hint, exec: string | undefined):
     ...(run.rehearsal ? ["A rehearsal ends with its process. On a real cluster, these would be the ways on:"] : []),
     ...commandTable([
       [failed.length ? "to retry and go on" : "to go on", hint("resume", run.id, ...again)],
+      ...run.nodes
+        .filter(({ actions, exec, execBegun }) => actions.includes("retry") && (execBegun ?? exec?.exitStatus === 0))
+        .filter(({ after }) => !after)
+        .map(({ name }) => [`to run the command again for ${name}`, hint("maintenance", "retry", run.id, name)]),
       ...failed.map(({ name }) => [`to skip ${name} first`, hint("maintenance", "skip", run.id, name)]),
       ...run.nodes
         .filter(({ actions }) => actions.includes("waive"))
         .map(({ name }) => [`to waive the gates of ${name}`, hint("maintenance", "waive", run.id, name)]),
-      ["to cancel and uncordon", hint("cancel", run.id)],
+      [run.nodes.some(({ unfit }) => unfit) ? "to cancel" : "to cancel and uncordon", hint("cancel", run.id)],
     ]),
   ];
 }

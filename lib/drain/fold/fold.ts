@@ -22,6 +22,7 @@ export function newRun(plan: Plan, at: number): Run {
       uncordoned: false,
       confirmedEmpty: false,
       gates: new Map(),
+      statuses: [],
     })),
   );
   const run: Run = {
@@ -37,6 +38,7 @@ export function newRun(plan: Plan, at: number): Run {
     untracked: new Map(),
     surging: new Set(),
     workloads: new Map(),
+    bystanders: new Map(),
     attempts: new Map(),
     decisions: [],
     gaps: [],
@@ -75,12 +77,6 @@ export function apply(run: Run, event: RecordedEvent): void {
     case "resumed":
       run.resumedBy = event.by === run.plan.by ? undefined : event.by;
       return resume(run);
-    case "maintenance-attended":
-    case "maintenance-unattended": {
-      const node = run.nodes.get(event.node);
-      if (node) node.unattendedAt = event.type === "maintenance-attended" ? undefined : event.at;
-      return;
-    }
     case "interrupted":
       return interrupt(run, event.ownPod, event.at);
     case "reviewed":
@@ -116,7 +112,12 @@ function foresee(run: Run, { pods, workloads }: Forecast, nodes: readonly string
   const { forecast } = run;
   for (const [uid, pod] of forecast.pods) if (nodes.includes(pod.node) && !run.pods.has(uid)) forecast.pods.delete(uid);
   for (const pod of pods) forecast.pods.set(pod.uid, pod);
-  for (const impact of workloads) forecast.workloads.set(impact.workload.uid, impact);
+  const moved = new Set(pods.map(({ workload }) => workload.uid));
+  for (const impact of workloads) {
+    const { workload, readyNow, readyAfter } = impact;
+    forecast.workloads.set(workload.uid, impact);
+    if (!moved.has(workload.uid) && readyAfter < readyNow) run.bystanders.set(workload.uid, workload);
+  }
 }
 
 function review(run: Run, names: string[][], forecast: Forecast): void {

@@ -1,13 +1,10 @@
 import { GATES_BEFORE_MAINTENANCE, holdsUp } from "@/lib/api/gates";
 import type { NodePhase } from "@/lib/api/runs";
 import type { GateChange, RecordedEvent } from "../events";
-import { attemptAt, forgetAttempt, isOver, isTaken, type NodeProgress, type Run } from "../run";
+import { attemptAt, forgetAttempt, isCurrentAttempt, isOver, isTaken, type NodeProgress, type Run } from "../run";
 import { addPod } from "./pod";
 
-type NodeEvent = Exclude<
-  Extract<RecordedEvent, { node: string }>,
-  { pod: unknown } | { type: `maintenance-${string}` }
->;
+type NodeEvent = Exclude<Extract<RecordedEvent, { node: string }>, { pod: unknown }>;
 
 export function applyToNode(run: Run, event: NodeEvent): void {
   const node = run.nodes.get(event.node);
@@ -15,7 +12,7 @@ export function applyToNode(run: Run, event: NodeEvent): void {
   switch (event.type) {
     case "node-cordoned":
       Object.assign(node, { held: true, cordoned: true, uncordoned: false, wasCordoned: event.wasCordoned });
-      node.cordonedAt ??= event.at;
+      Object.assign(node, { cordonedAt: node.cordonedAt ?? event.at, releasedAt: undefined, verified: false });
       return;
     case "node-uncordoned":
       Object.assign(node, { held: false, cordoned: false, uncordoned: true, earlierNote: undefined });
@@ -24,12 +21,13 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       Object.assign(node, { held: false, cordoned: event.cordoned, releasedAt: event.at, verified: !run.ending });
       return;
     case "node-phase":
-      node.bootId = event.bootId ?? node.bootId;
+      // A command that has ordered a reboot is not run again after a second drain, so the first boot ID stays.
+      if (!node.exec && !node.execBegun) node.bootId = event.bootId ?? node.bootId;
       return enter(run, node, event.phase, event.at, event.message);
     case "node-action":
       // The phase that follows is an event of its own.
-      if (event.action === "retry") startAfresh(run, node);
-      if (event.action === "done") node.awayAt = undefined;
+      if (event.action === "retry") startAfresh(run, node, event.rerun);
+      if (event.action === "done") Object.assign(node, { awayAt: undefined, lastStatus: undefined });
       for (const gate of node.gates.values()) if (event.gates?.includes(gate.name)) gate.waivedBy = event.by;
       return;
     case "node-registered":
@@ -58,14 +56,29 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       // What was found or waived was said of another machine.
       for (const name of node.gates.keys()) if (!GATES_BEFORE_MAINTENANCE.includes(name)) node.gates.delete(name);
       return;
-    case "exec-ended":
-      node.exec = { ...event.result, at: event.at };
+    case "status-recorded":
+      node.lastStatus = { ...event.status, at: event.at };
+      node.statuses.push(event.status);
       return;
+    case "maintenance-attended":
+      node.execBegun = { at: event.at, by: event.by, attempt: event.attempt };
+      Object.assign(node, { exec: undefined, unattendedAt: undefined });
+      return;
+    case "maintenance-unattended":
+      node.unattendedAt = event.at;
+      return;
+    case "exec-ended":
+      if (!isCurrentAttempt(node, event.attempt)) return;
+      node.exec = { ...event.result, at: event.at, attempt: event.attempt };
+      Object.assign(node, { execBegun: undefined, unattendedAt: undefined, lastStatus: undefined });
+      return;
+    case "drain-restarted":
+      return restartDrain(run, node, event.at);
     case "node-empty":
       node.emptyAt = event.at;
       return;
     case "pods-planned":
-      node.pods = [];
+      node.pods = [...(node.takenEarlier ?? [])];
       for (const pod of event.pods) addPod(run, pod, false);
       return;
   }
@@ -86,11 +99,24 @@ function noteGate(run: Run, node: NodeProgress, { name, problem, waivedBy }: Gat
   if (!passed && !node.pods) node.reviewed = false;
 }
 
+/** Back to before its review. Pods that have been taken are still followed; the others are planned anew. */
+function restartDrain(run: Run, node: NodeProgress, at: number): void {
+  for (const pod of node.pods?.filter((each) => !isTaken(each)) ?? []) {
+    run.pods.delete(pod.uid);
+    run.open.delete(pod);
+  }
+  node.takenEarlier = node.pods?.filter(isTaken);
+  Object.assign(node, { pods: undefined, emptyAt: undefined, remaining: undefined, confirmedEmpty: false });
+  Object.assign(node, { reviewed: false, reviewedHeld: false });
+  enter(run, node, "waiting", at);
+}
+
 /** No earlier refusal counts against a retry, and a surge that was undone may be tried again. */
-function startAfresh(run: Run, node: NodeProgress): void {
+function startAfresh(run: Run, node: NodeProgress, rerun = false): void {
   forgetAttempt(run, "patch-node", node.name);
-  Object.assign(node, { awayAt: undefined, dueSince: undefined });
-  if (node.failedIn === "maintenance") node.exec = undefined;
+  Object.assign(node, { awayAt: undefined, dueSince: undefined, relapsed: false });
+  if (rerun) Object.assign(node, { execBegun: undefined, unattendedAt: undefined, lastStatus: undefined });
+  if (rerun || (node.failedIn === "maintenance" && node.exec?.exitStatus !== 0)) node.exec = undefined;
   for (const pod of node.pods ?? []) {
     if (attemptAt(run, "restore", pod.uid)?.answer?.outcome !== "done") continue;
     pod.surge = undefined;
@@ -101,6 +127,11 @@ function startAfresh(run: Run, node: NodeProgress): void {
 
 function enter(run: Run, node: NodeProgress, phase: NodePhase, at: number, message?: string): void {
   if (phase === "failed") node.failedIn = node.phase;
+  // The time counts from its first relapse, so that a node which keeps failing and recovering ends too.
+  if (phase === "verifying" && node.phase === "soaking") {
+    if (!node.relapsed) Object.assign(node, { dueSince: at, relapsed: true });
+    node.gates.delete("soak");
+  }
   Object.assign(node, { phase, phaseAt: at, message });
   node.endedAt = isOver(node) ? at : undefined;
   if (isOver(node)) run.lastNodeEndedAt = at;

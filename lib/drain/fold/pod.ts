@@ -102,10 +102,18 @@ export function applyToWorkload(
   progress.readyLowest = Math.min(progress.readyLowest, ready);
 }
 
-function track(run: Run, { workload, ready, known }: Extract<RecordedEvent, { type: "workload-tracked" }>): void {
+function track(
+  run: Run,
+  { workload, ready, had = 0, known }: Extract<RecordedEvent, { type: "workload-tracked" }>,
+): void {
   let progress = run.workloads.get(workload.uid);
   if (!progress) {
-    const counts = { readyBefore: ready, expected: ready, ready, readyLowest: ready };
+    const counts = {
+      readyBefore: Math.max(ready, had),
+      expected: ready,
+      ready: Math.max(ready, had),
+      readyLowest: ready,
+    };
     run.workloads.set(workload.uid, (progress = { workload, ...counts, outages: [], known: new Set(), pods: [] }));
   }
   if (run.plan.options.roll && !progress.pods.some((pod) => run.open.has(pod))) {

@@ -24,6 +24,9 @@ export const daemonName = (pod: Pod): string =>
 /** Tells one start of a pod's containers from the next. */
 export const startOf = ({ uid, readyAt, restarts }: Pod): string => [uid, readyAt, restarts].join();
 
+export const hasSameContainers = (start: string, { uid, restarts }: Pod): boolean =>
+  start.startsWith(`${uid},`) && start.endsWith(`,${restarts}`);
+
 /** With `inMaintenance` it is too late to see how the node was, so all of its daemons count and no fault does. */
 export function baselineOf(state: ClusterState, node: Node, inMaintenance: boolean): NodeBaseline {
   const daemons = daemonsOn(state, node.name).filter((pod) => isActive(pod) && (pod.ready || inMaintenance));

@@ -10,8 +10,13 @@ import type { Gate, ReturnedNode } from "./gate";
 
 type Daemon = NodeBaseline["daemons"][number];
 
-/** After a reboot the API server keeps a pod's old status until the kubelet reports anew. */
-const FIRST_REPORT_MS = 5000;
+/** After a reboot the API server keeps a pod's old status until the new kubelet reports that it has restarted. */
+function isFromEarlierBoot(pod: Pod, daemon: Daemon, { node, before, live }: ReturnedNode): boolean {
+  const atCordon = before.versions ? [{ bootId: before.versions.bootId ?? undefined, starts: [daemon.start] }] : [];
+  return [...atCordon, ...node.statuses].some(
+    ({ bootId, starts }) => bootId !== live.bootId && starts.includes(startOf(pod)),
+  );
+}
 
 /** Not if its DaemonSet has been deleted, or has been narrowed to other nodes. A node that lost a label is no excuse. */
 function isStillWanted({ state }: PolicyInput, daemon: Daemon, { node, before, live }: ReturnedNode): boolean {
@@ -29,14 +34,9 @@ function troubleOf(
   pods: readonly Pod[],
   returned: ReturnedNode,
 ): string | undefined {
-  const { node, before, live } = returned;
+  const { live } = returned;
   const serving = pods.find(isServing);
-  if (serving) {
-    const isOldStatus =
-      startOf(serving) === daemon.start && before.versions && before.versions.bootId !== (live.bootId ?? null);
-    const isDoubted = isOldStatus && node.phase === "verifying" && !input.reached(node.phaseAt + FIRST_REPORT_MS);
-    return isDoubted ? "has not reported since the reboot" : undefined;
-  }
+  if (serving) return isFromEarlierBoot(serving, daemon, returned) ? "has not reported since the reboot" : undefined;
   if (!isStillWanted(input, daemon, returned)) return undefined;
   const [pod] = pods;
   if (pod) return pod.trouble ? `is in ${pod.trouble}` : "is not Ready";

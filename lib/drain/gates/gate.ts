@@ -1,6 +1,7 @@
 import { holdsUp, type GateName, type GateResult } from "@/lib/api/gates";
 import type { Node } from "@/lib/cluster/objects";
 import type { GateChange, NodeBaseline } from "../events";
+import { waiverOf } from "../forecast";
 import type { PolicyInput } from "../policy-input";
 import type { NodeProgress } from "../run";
 
@@ -28,14 +29,19 @@ export const askGates = <Subject>(
 ): GateChange[] =>
   gates
     .filter((gate) => gate.applies?.(input, subject) ?? true)
-    .map((gate) => ({ name: gate.name, problem: gate.problem(input, subject) }));
+    .map((gate) => {
+      const problem = gate.problem(input, subject);
+      return { name: gate.name, problem, waivedBy: problem && waiverOf(input.run, gate.name) };
+    });
 
 /** The answers that the run has not recorded yet. */
 export const changesIn = (node: NodeProgress, answers: readonly GateChange[]): GateChange[] =>
   answers.filter(({ name, problem }) => !node.gates.has(name) || node.gates.get(name)?.problem !== problem);
 
 export const unwaived = (node: NodeProgress, answers: readonly GateChange[]): string[] =>
-  answers.flatMap(({ name, problem }) => (problem && !node.gates.get(name)?.waivedBy ? problem : []));
+  answers.flatMap(({ name, problem, waivedBy }) =>
+    problem && !waivedBy && !node.gates.get(name)?.waivedBy ? problem : [],
+  );
 
 /** The gates that hold a node up, as last recorded. */
 export const failingGates = (node: NodeProgress): GateResult[] => [...node.gates.values()].filter(holdsUp);

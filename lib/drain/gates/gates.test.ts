@@ -107,9 +107,38 @@ describe("a node that comes back", () => {
     expect(phases(setDaemon(roll, true).go(60))).toEqual(["done", "maintenance"]);
   });
 
-  test("is not believed at once while its daemon's status is from before the reboot", () => {
-    const roll = change(rolling({ maintenanceEnds: "reboot" }), { bootId: "second" }).go(2);
-    expect([phases(roll)[0], phases(setDaemon(roll, false).go(60))[0]]).toEqual(["verifying", "verifying"]);
+  test("is never believed while its daemon's status is from before the reboot", () => {
+    const roll = change(rolling({ maintenanceEnds: "reboot" }), { bootId: "second" }).go(600);
+    expect(waitOf(roll.run, roll.run.nodes.get("a")!)).toContain("agent has not reported since the reboot");
+    expect(phases(setDaemon(roll, true).go(60))).toEqual(["done", "maintenance"]);
+  });
+
+  test("is not believed on a status that its daemon got between the cordon and the reboot", () => {
+    const roll = setDaemon(rolling({ maintenanceEnds: "reboot" }), true);
+    expect(phases(change(roll, { bootId: "second" }).go(600))).toEqual(["verifying", "waiting"]);
+  });
+
+  test("is cordoned again when it breaks in its soak, and stays so after a skip", () => {
+    const roll = setDaemon(act(rolling({ soakSeconds: 100 }), "done").go(50), false);
+    expect([phases(roll), live(roll).unschedulable]).toEqual([["verifying", "waiting"], true]);
+    expect(roll.go(900).run.message).toContain("was cordoned again, and did not recover");
+    resume(act(roll, "skip")).go(60);
+    expect([phases(roll)[1], podsOn(roll.truth, "a").map(({ labels }) => labels.app)]).toEqual([
+      "maintenance",
+      ["agent"],
+    ]);
+  });
+
+  test("that keeps breaking and recovering in its soak pauses the roll in the end", () => {
+    const roll = act(rolling({ soakSeconds: 100 }), "done");
+    for (let round = 0; round < 20 && roll.run.state === "running"; round++)
+      setDaemon(setDaemon(roll.go(60), false), true);
+    expect([roll.run.state, live(roll).unschedulable]).toEqual(["paused", true]);
+  });
+
+  test("is cordoned again, on resuming, where someone uncordoned it before it had passed", () => {
+    const roll = change(act(setDaemon(rolling(), false), "done").go(5), { unschedulable: false });
+    expect([roll.run.state, live(resume(roll).go(5)).unschedulable]).toEqual(["paused", true]);
   });
 
   test("does not wait for a daemon that was unready before, or whose DaemonSet is gone", () => {
@@ -288,6 +317,7 @@ describe("marks", () => {
   test.each([
     [false, ["false", undefined, false], "Back in service without having passed the gates: a."],
     [true, ["false", "true", true], "Still cordoned: a."],
+    [undefined, ["false", "true", true], "Still cordoned: a."],
   ])("after a failed maintenance, a cancel with keepCordoned %s leaves %o", (keepCordoned, left, says) => {
     const roll = act(rolling({ leaveLoadBalancersSeconds: 0 }, marked, ["a"]), "fail");
     roll.record({ type: "ending", state: "cancelled", message: "Cancelled.", keepCordoned }).go(5);

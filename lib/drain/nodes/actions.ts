@@ -2,14 +2,14 @@ import type { NodeActionRequest } from "@/lib/api/gates";
 import type { NodeAction, NodePhase } from "@/lib/api/runs";
 import type { RunEvent } from "../events";
 import { failingGates } from "../gates/gate";
-import { isOver, type NodeProgress, type Run } from "../run";
+import { isOver, isUnattended, type NodeProgress, type Run } from "../run";
 import { failRollNode } from "./cordons";
 
 /** What a person can do with a roll's node now. */
 export function actionsFor(run: Run, node: NodeProgress): NodeAction[] {
   if (!run.plan.options.roll || run.ending || run.endedAt !== undefined) return [];
   const waive: NodeAction[] = failingGates(node).length > 0 ? ["waive"] : [];
-  if (node.phase === "maintenance") return ["done", "fail", "skip"];
+  if (node.phase === "maintenance") return ["done", "fail", "skip", ...(isUnattended(node) ? ["retry" as const] : [])];
   if (node.phase === "failed") return ["retry", "skip", ...waive];
   return isOver(node) ? [] : ["skip", ...waive];
 }
@@ -18,7 +18,7 @@ export function actOn(
   node: NodeProgress,
   action: NodeAction,
   by: string,
-  { message, gates }: NodeActionRequest = {},
+  { message, gates, rerun }: NodeActionRequest & { rerun?: true } = {},
 ): RunEvent[] {
   const chosen = { type: "node-action", node: node.name, action, by } as const;
   const enter = (phase: NodePhase, message?: string): RunEvent => ({
@@ -31,7 +31,7 @@ export function actOn(
     case "done":
       return [chosen, enter("returning")];
     case "retry":
-      return [chosen, enter(node.failedIn ?? "waiting")];
+      return [{ ...chosen, rerun }, enter(node.phase === "failed" ? (node.failedIn ?? "waiting") : node.phase)];
     case "skip":
       return [chosen, enter("skipped", `Skipped by ${by}.`)];
     case "fail":

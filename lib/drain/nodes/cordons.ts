@@ -1,16 +1,18 @@
 import type { NodePhase } from "@/lib/api/runs";
 import { noteOf } from "@/lib/cluster/cordon-note";
 import type { RunEvent } from "../events";
+import { failingGates } from "../gates/gate";
 import type { PolicyInput } from "../policy-input";
 import { currentBatch, type NodeProgress } from "../run";
 import { claim, isOurs, liveNode, patchFailure, rivalOf } from "./claims";
 
-/** A drain's nodes stay cordoned to its end, a roll's until their maintenance is over. */
-const shouldBeHeld = ({ run }: PolicyInput, { phase }: NodeProgress): boolean =>
-  phase === "waiting" ||
-  phase === "draining" ||
-  phase === "maintenance" ||
-  (phase === "done" && !run.plan.options.roll);
+const isReturning = ({ phase }: NodeProgress): boolean => phase === "returning" || phase === "verifying";
+
+/** A drain's nodes stay cordoned to its end, a roll's until they have passed their gates. */
+const shouldBeHeld = ({ run }: PolicyInput, node: NodeProgress): boolean =>
+  ["waiting", "draining", "maintenance"].includes(node.phase) ||
+  (isReturning(node) && node.releasedAt === undefined) ||
+  (node.phase === "done" && !run.plan.options.roll);
 
 /** A failed node pauses a roll, since the next one may depend on its capacity. */
 export const failRollNode = (node: string, message: string): RunEvent[] => [
@@ -31,13 +33,16 @@ export function watchCordons(input: PolicyInput): RunEvent[] {
     const rival = rivalOf(input, live, node.held);
     if (rival) return failNode(input, node.name, `Run ${rival.run} of ${rival.by} has claimed it.`);
     const ours = isOurs(input, live);
-    if (!live.unschedulable && (node.held || ours) && !node.uncordoned) {
-      const message = `Someone else uncordoned ${node.name}. Resuming cordons it again.`;
+    // The run's own uncordon takes its claim along, and kubectl's does not.
+    if (!live.unschedulable && (ours || (node.held && !isReturning(node))) && !node.uncordoned) {
+      const message = `Someone else uncordoned ${node.name}. Resuming cordons ${node.phase === "maintenance" ? "and drains " : ""}it again.`;
       return [
         { type: "node-uncordoned", node: node.name },
         { type: "paused", message },
       ];
     }
+    if (node.uncordoned && node.phase === "maintenance")
+      return [{ type: "drain-restarted", node: node.name, message: "It was uncordoned in its maintenance." }];
     if (node.held || !ours || !live.unschedulable) return [];
     return [{ type: "node-cordoned", node: node.name, wasCordoned: noteOf(live)?.wasCordoned ?? false }];
   });
@@ -67,4 +72,22 @@ export function cordon(input: PolicyInput, node: NodeProgress): RunEvent[] {
   if (failure) return failNode(input, node.name, `It could not be cordoned, so it was not drained: ${failure}`);
   const live = liveNode(input, node);
   return live ? claim(input, live) : [];
+}
+
+/** A daemon that does not tolerate the cordon can only start without it, so its node gets until the deadline. */
+function hasRelapsed(node: NodeProgress): boolean {
+  const isStarting = node.phase === "soaking" && node.before?.daemons.some(({ toleratesCordon }) => !toleratesCordon);
+  return failingGates(node).some(({ name }) => name !== "soak" && !(name === "daemons" && isStarting));
+}
+
+/** A node that fails a gate after its uncordon takes no pods, even while the run is paused. */
+export function cordonRelapsed(input: PolicyInput): RunEvent[] {
+  return [...input.run.nodes.values()].flatMap((node): RunEvent[] => {
+    const isInService = node.releasedAt !== undefined && node.phase !== "done" && node.phase !== "verifying";
+    const live = isInService && liveNode(input, node);
+    if (!live) return [];
+    if (isOurs(input, live))
+      return [{ type: "node-cordoned", node: node.name, wasCordoned: noteOf(live)?.wasCordoned ?? false }];
+    return hasRelapsed(node) && !rivalOf(input, live, true) && !patchFailure(input, node) ? claim(input, live) : [];
+  });
 }

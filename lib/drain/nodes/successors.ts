@@ -14,7 +14,7 @@ const TOGETHER_MS = 1000;
 
 /** Notes which nodes of the roll's pools are there already, and so take no deleted node's place. */
 export function recordPools({ state, run, now }: PolicyInput): RunEvent[] {
-  if (!run.plan.options.roll || !run.forecast || run.established) return [];
+  if (!run.plan.options.roll || run.established) return [];
   const own = [...run.nodes.values()].flatMap(({ name, uid }) =>
     state.get("Node", name)?.uid === uid ? (state.get("Node", name) ?? []) : [],
   );
@@ -23,7 +23,7 @@ export function recordPools({ state, run, now }: PolicyInput): RunEvent[] {
   // Of a node that is gone already the pool is unknown.
   const mayCount = (node: Node): boolean => own.length < run.nodes.size || pools.has(poolOf(node));
   const established = state.all("Node").filter((node) => mayCount(node) && node.createdAt <= sparesFrom);
-  return [{ type: "pools-recorded", established: established.map(({ uid }) => uid).sort() }];
+  return [{ type: "pools-recorded", established: established.map(({ uid }) => uid) }];
 }
 
 function newcomersFor({ state, run }: PolicyInput, node: NodeProgress): Node[] {

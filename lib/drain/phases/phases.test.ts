@@ -15,6 +15,7 @@ const FAULTS: Fault[] = ["lose-request", "lose-reply", "throttle"];
 const change = ({ truth }: TestRun, name: string, fields: object) => {
   const live = truth.get("Node", name)!;
   truth.put({ ...live, resourceVersion: `${live.resourceVersion}+`, bootId: "second", ...fields });
+  for (const pod of podsOn(truth, name)) truth.put(podWith(pod, { restarts: pod.restarts + 1 }));
 };
 
 const HARMS: ((roll: TestRun, name: string) => void)[] = [

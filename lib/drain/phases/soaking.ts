@@ -1,9 +1,11 @@
 import { listed } from "@/lib/api/common";
 import { roughly } from "@/lib/api/markdown";
 import type { RunEvent } from "../events";
+import { acceptsFewer } from "../forecast";
 import { changesIn, failingGates, problemsOf } from "../gates/gate";
+import { isPatchUnseen, liveNode } from "../nodes/claims";
 import { checkHealth } from "../nodes/health";
-import { mayRecover, shortfalls, type Shortfall } from "../pods/recovery";
+import { mayRecover, shortfalls } from "../pods/recovery";
 import { outlasted, type PolicyInput } from "../policy-input";
 import { workloadsOf, type NodeProgress } from "../run";
 import { eachNode, moveOn, nodeDeadline, type Phase } from "./phase";
@@ -31,12 +33,9 @@ function checkSoak(input: PolicyInput, node: NodeProgress): RunEvent[] {
 function awaitWorkloads(input: PolicyInput, node: NodeProgress): RunEvent[] {
   const { run } = input;
   const releasedAt = node.releasedAt ?? node.phaseAt;
-  const wasForeseen = ({ progress }: Shortfall): boolean => {
-    const foreseen = run.forecast?.workloads.get(progress.workload.uid);
-    return !run.forecast || (foreseen !== undefined && foreseen.readyAfter < foreseen.readyNow);
-  };
   const awaited = shortfalls(input, workloadsOf(run, node)).filter(
-    (short) => mayRecover(input, short) || !wasForeseen(short) || !input.reached(releasedAt + RESCHEDULE_MS),
+    (short) =>
+      mayRecover(input, short) || !acceptsFewer(run, short.progress) || !input.reached(releasedAt + RESCHEDULE_MS),
   );
   const done = moveOn(run, node, { message: node.message });
   if (awaited.length === 0) return done;
@@ -47,6 +46,10 @@ function awaitWorkloads(input: PolicyInput, node: NodeProgress): RunEvent[] {
 }
 
 function advance(input: PolicyInput, node: NodeProgress): RunEvent[] {
+  // After a relapse it is cordoned again, and has to pass its gates anew.
+  const live = liveNode(input, node);
+  if (live && isPatchUnseen(input, live)) return [];
+  if (node.held) return [{ type: "node-phase", node: node.name, phase: "verifying" }];
   for (const check of [checkHealth, checkSoak]) {
     const news = check(input, node);
     if (news.length > 0) return news;
@@ -66,6 +69,6 @@ export const soaking: Phase = {
       Math.max(node.phaseAt, Math.min(...faults)),
       node.phaseAt + run.plan.options.soakSeconds * 1000,
     );
-    return nodeDeadline(run, node, from, "It is uncordoned, but turned unhealthy and did not recover");
+    return nodeDeadline(run, node, from, "It turned unhealthy after its uncordon, and did not recover");
   },
 };

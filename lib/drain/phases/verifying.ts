@@ -4,17 +4,14 @@ import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "../nodes
 import { failNode } from "../nodes/cordons";
 import { checkHealth } from "../nodes/health";
 import type { PolicyInput } from "../policy-input";
-import { hasRestarted, type NodeProgress } from "../run";
+import type { NodeProgress } from "../run";
 import { eachNode, moveOn, nodeDeadline, type Phase } from "./phase";
 
-/** How often a kubelet looks whether its node's status has changed. */
-const STATUS_PERIOD_MS = 10_000;
-
-/** No wait changes the version of a node that has restarted, or that has had the time to report a new one. */
+/** A kubelet that has been heard from has reported its versions, and no wait changes them. */
 function failOnVersion(input: PolicyInput, node: NodeProgress): RunEvent[] {
-  const problem = failingGates(node).find(({ name }) => name === "versions")?.problem;
-  const isFinal = problem && (hasRestarted(node) || input.reached(node.phaseAt + STATUS_PERIOD_MS));
-  return isFinal ? failNode(input, node.name, problem) : [];
+  const failing = failingGates(node);
+  const problem = failing.find(({ name }) => name === "versions")?.problem;
+  return problem && !failing.some(({ name }) => name === "kubelet") ? failNode(input, node.name, problem) : [];
 }
 
 function uncordon(input: PolicyInput, node: NodeProgress): RunEvent[] {
@@ -45,6 +42,13 @@ export const verifying: Phase = {
   end: (run, node) =>
     // A patch has its own limit of tries.
     failingGates(node).length > 0
-      ? nodeDeadline(run, node, node.dueSince ?? node.phaseAt, "It was not healthy")
+      ? nodeDeadline(
+          run,
+          node,
+          node.dueSince ?? node.phaseAt,
+          node.relapsed
+            ? "It turned unhealthy after its uncordon, was cordoned again, and did not recover"
+            : "It was not healthy",
+        )
       : "a time that is set",
 };

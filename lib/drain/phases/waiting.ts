@@ -1,14 +1,15 @@
 import { describeOpening, opensAt } from "@/lib/api/schedule";
 import type { RunEvent } from "../events";
+import { isForecastOutdated } from "../forecast";
 import { BEFORE_BEGINNING, checkGates } from "../gates/departing";
 import { failingGates, problemsOf } from "../gates/gate";
 import { cordon, uncordonedNodes } from "../nodes/cordons";
 import { holdsUnforeseenPod, planPods } from "../pods/planning";
+import { onlyWaitsForWork } from "../pods/work";
 import type { PolicyInput } from "../policy-input";
 import { nodesIn, type NodeProgress, type Run } from "../run";
 import { isBatchAway } from "../schedule";
 import { failingSince, moveOn, nodeDeadline, type Phase } from "./phase";
-import { onlyWaitsForWork } from "../pods/work";
 
 /** Keeps one decision short. The rest follow before any pod is taken. */
 const PLANS_AT_ONCE = 10;
@@ -33,9 +34,10 @@ export const checkNextNodes = (input: PolicyInput): RunEvent[] =>
 /** A preview covers the whole batch, since its nodes share the room that is left. */
 export function toReview(input: PolicyInput): NodeProgress[] {
   const unplanned = nodesIn(input.run, "waiting").filter((node) => !node.pods);
-  if (!input.run.forecast || unplanned.length === 0 || !isCleared(input)) return [];
+  if (unplanned.length === 0 || !isCleared(input)) return [];
   const due = unplanned.some(
-    (node) => !node.reviewed || (node.held && !node.reviewedHeld && holdsUnforeseenPod(input, node)),
+    (node) =>
+      isForecastOutdated(input.run, node) || (node.held && !node.reviewedHeld && holdsUnforeseenPod(input, node)),
   );
   return due ? unplanned : [];
 }

@@ -4,6 +4,7 @@ import { ownerOf } from "@/lib/cluster/owners/list";
 import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/cluster/pods";
 import { podsOfWorkload, resultOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
+import { readyWhenAccepted } from "../forecast";
 import { perDecision, type PolicyInput } from "../policy-input";
 import { isAnsweredFor, isLeftAlone, isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { readyCount } from "./recovery";
@@ -17,10 +18,17 @@ export function trackWorkloads(input: PolicyInput): RunEvent[] {
   for (const pod of run.open) {
     if (!pod.tracked && isAnsweredFor(pod)) fresh.set(pod.workload.uid, pod.workload);
   }
+  for (const [uid, workload] of run.bystanders) if (!run.workloads.has(uid)) fresh.set(uid, workload);
   return [...fresh.values()].map((workload) => {
     const seen = run.workloads.get(workload.uid)?.known;
     const known = podsOfWorkload(state, workload).flatMap(({ uid }) => (seen?.has(uid) ? [] : [uid]));
-    return { type: "workload-tracked", workload, ready: readyCount(input, workload), known };
+    return {
+      type: "workload-tracked",
+      workload,
+      ready: readyCount(input, workload),
+      had: readyWhenAccepted(run, { workload }),
+      known,
+    };
   });
 }
 
@@ -28,7 +36,7 @@ export function trackWorkloads(input: PolicyInput): RunEvent[] {
 export function observe(input: PolicyInput): RunEvent[] {
   const events: RunEvent[] = [];
   const paired = new Set<string>();
-  const workloads = new Set<string>();
+  const workloads = new Set(input.run.bystanders.keys());
   for (const pod of input.run.open) {
     events.push(...observeDeparture(input, pod), ...observeReplacement(input, pod, paired));
     workloads.add(pod.workload.uid);

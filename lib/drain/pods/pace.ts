@@ -1,22 +1,19 @@
 import type { Wait } from "@/lib/api/runs";
 import type { Pod } from "@/lib/cluster/objects";
+import { reactionTo, unreadKindOf, whyUnhealthy } from "@/lib/cluster/operators/list";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, selecting } from "@/lib/cluster/pods";
 import { sharersOf } from "@/lib/cluster/volumes";
 import { workloadName } from "@/lib/cluster/workloads";
+import { acceptsOutage, acceptsUnknown, expectsSurge } from "../forecast";
 import type { PolicyInput } from "../policy-input";
-import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
+import { isTaken, type PodProgress } from "../run";
 import { delayOf, setbackOf, shortfallOf, standingCount, targetOf } from "./recovery";
-import { reactionTo, unreadKindOf, whyUnhealthy } from "@/lib/cluster/operators/list";
 
-/** Why the run itself keeps a pod back. With `since`, the recovery timeout ends the wait. */
+/** The wait of a pod that the run itself keeps back. With `since`, the recovery timeout ends it. */
 export interface Deferral extends Wait {
   since?: number;
 }
-
-/** Whether the person accepted that this workload would have no Ready replica. */
-const outageWasForeseen = ({ run }: PolicyInput, { workload }: WorkloadProgress): boolean =>
-  (run.forecast?.workloads.get(workload.uid)?.readyLowest ?? 0) === 0;
 
 /** A replacement cannot start while this pod keeps their single-node volume here, so holding it back helps nobody. */
 const followsSharer = ({ state, run }: PolicyInput, live: Pod, chosen: readonly Pod[]): boolean =>
@@ -26,10 +23,10 @@ const followsSharer = ({ state, run }: PolicyInput, live: Pod, chosen: readonly 
     return chosen.includes(holder) || (progress !== undefined && isTaken(progress));
   });
 
-/** A member leaves on its operator's word. A word that the preview had and the run has lost is waited for too. */
+/** An operator's pod stays while its resource reports trouble, or cannot be read though the preview could read it. */
 function operatorDeferral({ state, run }: PolicyInput, pod: PodProgress, live: Pod): Deferral | undefined {
   if (run.plan.options.pace !== "careful" || pod.wayOut === "evict" || !isServing(live)) return undefined;
-  const unread = run.forecast && run.forecast.pods.get(pod.uid)?.outcome !== "unknown" && unreadKindOf(state, live);
+  const unread = !acceptsUnknown(run, pod) && unreadKindOf(state, live);
   const why = unread ? `Its operator's ${unread} cannot be read just now` : whyUnhealthy(state, live);
   if (!why) return undefined;
   const node = run.nodes.get(pod.node);
@@ -48,15 +45,15 @@ export function paceDeferral(
   const { state, run } = input;
   const byOperator = operatorDeferral(input, pod, live);
   if (byOperator) return byOperator;
-  // Its eviction only starts a migration, and it serves until that is over.
+  // KubeVirt answers an eviction with a live migration, during which the pod keeps serving.
   if (!run.plan.options.disableEviction && reactionTo(state, live)?.step === "migrate") return undefined;
   const progress = run.workloads.get(pod.workload.uid);
   if (!progress || !pod.replaceable || pod.wayOut === "evict") return undefined;
   const careful = run.plan.options.pace === "careful";
-  if (!careful && !run.forecast?.pods.get(pod.uid)?.surge) return undefined;
+  if (!careful && !expectsSurge(run, pod)) return undefined;
 
   const othersServe = standingCount(input, progress) - chosen.filter(isServing).length > 1;
-  if (followsSharer(input, live, chosen) && (othersServe || outageWasForeseen(input, progress))) return undefined;
+  if (followsSharer(input, live, chosen) && (othersServe || acceptsOutage(run, pod))) return undefined;
 
   const name = workloadName(pod.workload);
   const shortfall = shortfallOf(input, progress);
@@ -81,7 +78,7 @@ export function paceDeferral(
     const leaving =
       chosen[0] ??
       others(progress.pods).find((other) => isTaken(other) && other.goneAt === undefined && !other.notAwaited);
-    // A sick member is no loss, and an ordered set may be waiting for just that one.
+    // An unready member need not wait for others to return: an OrderedReady StatefulSet may be blocked by that very pod.
     const absent = leaving ?? (isServing(live) ? out[0] : undefined);
     if (absent)
       return deferral(`${name} loses one member at a time, and ${absent.name} is not back.`, !leaving && !moving);
@@ -92,7 +89,7 @@ export function paceDeferral(
   const remaining = standingCount(input, progress) - (isTaken(pod) ? 0 : 1) - chosen.filter(isServing).length;
   if (remaining === 0 && target > 1)
     return deferral(`It is the last Ready replica of ${name}, and stays until another is Ready.`, !moving);
-  if (remaining === 0 && target === 1 && !outageWasForeseen(input, progress)) {
+  if (remaining === 0 && target === 1 && !acceptsOutage(run, pod)) {
     const cause = pod.surge?.abandoned ? ` ${pod.surge.abandoned}` : "";
     return deferral(
       `Taking it would leave ${name} with no Ready replica, which the preview did not foresee.${cause}`,

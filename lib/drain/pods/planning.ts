@@ -1,3 +1,4 @@
+import { isOneOff, workOf } from "@/lib/cluster/completion";
 import type { Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isFinished, isTerminating, podsOn } from "@/lib/cluster/pods";
@@ -6,11 +7,11 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { builtInKind, controllerOf, workloadOf } from "@/lib/cluster/workloads";
 import type { PlannedPod, RunEvent } from "../events";
+import { followsWork, isUnforeseen } from "../forecast";
 import type { PolicyInput } from "../policy-input";
 import type { NodeProgress } from "../run";
 import { selectPods } from "./selection";
 import { attachedVolumes } from "./volumes";
-import { isOneOff, workOf } from "@/lib/cluster/completion";
 
 function isReplaceable(state: ClusterState, pod: Pod): boolean {
   if (!pod.owner || isFinished(pod) || isOneOff(state, pod)) return false;
@@ -29,24 +30,22 @@ function plannedPod(state: ClusterState, pod: Pod, node: string): PlannedPod {
   return { uid, key, namespace, name, node, workload: workloadOf(state, pod), replaceable, mayReturn, volumes };
 }
 
-/** A preview cannot tell when work ends, so it plans as if that had left the node. */
 const choicesOn = ({ state, run, now }: PolicyInput, node: NodeProgress) =>
   selectPods(state, node.name, run.plan.options, now).flatMap((choice) =>
-    choice.stays || (choice.waitedFor && !run.forecast) ? [] : [choice],
+    choice.stays || (choice.waitedFor && !followsWork(run)) ? [] : [choice],
   );
 
 const podsToTake = (input: PolicyInput, node: NodeProgress) =>
   choicesOn(input, node).filter(({ needs }) => needs.every((need) => input.run.plan.options[need]));
 
-/** A pod that no preview has covered may carry a risk that nobody has accepted. */
 export const holdsUnforeseenPod = (input: PolicyInput, node: NodeProgress): boolean =>
-  podsToTake(input, node).some(({ pod }) => !isFinished(pod) && input.run.forecast?.pods.has(pod.uid) === false);
+  podsToTake(input, node).some(({ pod }) => !isFinished(pod) && isUnforeseen(input.run, pod));
 
 /** Fixes which pods the run takes from a cordoned node. It takes no other unless a person says so. */
 export function planPods(input: PolicyInput, node: NodeProgress): RunEvent {
   const { state, run } = input;
   const pods = podsToTake(input, node)
-    .filter(({ pod }) => isFinished(pod) || (run.forecast?.pods.has(pod.uid) ?? true))
+    .filter(({ pod }) => !run.pods.has(pod.uid) && (isFinished(pod) || !isUnforeseen(run, pod)))
     .map(({ pod, waitedFor }) => ({
       ...plannedPod(state, pod, node.name),
       ...(waitedFor && { work: workOf(state, pod) }),

@@ -1,15 +1,16 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { memo } from "@/lib/cluster/memo";
 import type { Pod } from "@/lib/cluster/objects";
+import { wantedByContract } from "@/lib/cluster/owners/by-contract";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, podsOfWorkload, resultOf, workloadController, workloadName } from "@/lib/cluster/workloads";
+import { acceptedPending } from "../forecast";
 import { awaitedNode } from "../new-node";
 import { perDecision, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { warningAbout, whyNotAttached, whyNotCreated } from "./reasons";
-import { wantedByContract } from "@/lib/cluster/owners/by-contract";
 
 const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
 
@@ -39,7 +40,7 @@ function wanted(state: ClusterState, workload: WorkloadRef): number {
 
 /** Its owner puts nothing in the place of the pods that the run takes. */
 export const isNotReplaced = ({ workload, pods }: WorkloadProgress): boolean =>
-  !builtInKind(workload) && pods.every(({ replaceable }) => !replaceable);
+  !builtInKind(workload) && pods.length > 0 && pods.every(({ replaceable }) => !replaceable);
 
 export const targetOf = (state: ClusterState, progress: WorkloadProgress): number =>
   isNotReplaced(progress) ? 0 : Math.min(progress.expected, wanted(state, progress.workload));
@@ -122,9 +123,7 @@ function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Short
   const out = progress.pods.filter((pod) => isTaken(pod) && pod.replaceable && !isBack(input, pod));
   const setbacks = out.map((pod) => setbackOf(input, pod));
   const pending = setbacks.filter((setback) => setback?.kind === "pending");
-  const foreseen = run.forecast
-    ? (run.forecast.workloads.get(progress.workload.uid)?.pendingReplacements ?? 0)
-    : Infinity;
+  const foreseen = acceptedPending(run, progress);
   const surprise =
     setbacks.find((setback) => setback?.kind === "failing") ?? (pending.length > foreseen ? pending[0] : undefined);
   const cause = (surprise ?? pending[0])?.message ?? out.map((pod) => delayOf(input, pod)).find(Boolean);

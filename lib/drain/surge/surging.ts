@@ -2,6 +2,7 @@ import type { Pod } from "@/lib/cluster/objects";
 import { isServing, isTerminating, livePod } from "@/lib/cluster/pods";
 import { workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
+import { acceptsOutage, expectsSurge } from "../forecast";
 import { awaitedNode } from "../new-node";
 import { readyCount } from "../pods/recovery";
 import { isFinal, maySend, outlasted, refusalOf, type PolicyInput } from "../policy-input";
@@ -19,7 +20,7 @@ const NO_NODE = "The surge's new pod found no node";
 export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): RunEvent | undefined {
   const { state, run, now } = input;
   if (!run.plan.options.surge || pod.wayOut || isTaken(pod) || !isServing(live)) return undefined;
-  if (run.forecast?.pods.get(pod.uid)?.surge === false || readyCount(input, pod.workload) !== 1) return undefined;
+  if (expectsSurge(run, pod) === false || readyCount(input, pod.workload) !== 1) return undefined;
   if (pod.surge) {
     const { abandoned, at } = pod.surge;
     return abandoned?.startsWith(NO_NODE) && !needsRestoring(input, pod)
@@ -49,8 +50,7 @@ export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): Run
 
 /** Once only: whoever resumes has read why, and the pod then waits for a way out. */
 function pauseFor({ run }: PolicyInput, pod: PodProgress, cause: string, since: number): RunEvent | undefined {
-  const wasSpared = (run.forecast?.workloads.get(pod.workload.uid)?.readyLowest ?? 0) > 0;
-  if (!run.forecast?.pods.get(pod.uid)?.surge || !wasSpared || since < run.activeSince) return undefined;
+  if (!expectsSurge(run, pod) || acceptsOutage(run, pod) || since < run.activeSince) return undefined;
   const name = workloadName(pod.workload);
   return {
     type: "paused",
