@@ -1,6 +1,5 @@
 import { Ban, CircleDot, CircleHelp, CircleX, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { inPageWords } from "@/components/preview/option-words";
 import { type Look, VERDICTS } from "@/components/ui/look";
 import { Status } from "@/components/ui/status";
 import { describeCordon } from "@/lib/api/cordons";
@@ -31,7 +30,7 @@ export const placeWords = ({ zone, pool, controlPlane }: NodeRow): string =>
 
 /** The headline, less the verdict's own word where it begins with it. */
 export const verdictDetail = ({ verdict, headline }: NonNullable<NodeRow["drain"]>): string =>
-  inPageWords(headline).replace(new RegExp(`^${verdict}( |$)`), "");
+  headline.replace(new RegExp(`^${verdict}( |$)`), "");
 
 export function VerdictLine({ drain }: { drain: NodeRow["drain"] }): ReactNode {
   if (!drain) return <Status look={{ label: "Checking", tone: "neutral", icon: LoaderCircle }} />;

@@ -2,11 +2,11 @@ import { type ReactNode, useState } from "react";
 import { CheckField } from "@/components/ui/checkbox";
 import { Badge, StatusIcon } from "@/components/ui/status";
 import { count } from "@/lib/api/common";
-import { causeOf } from "@/lib/api/finding-groups";
+import { wordsOf } from "@/lib/api/finding-groups";
 import type { Finding } from "@/lib/api/preview";
 import { useTracked } from "./finding-changes";
 import { CHANGES, needsAcceptance, SEVERITIES } from "./finding-labels";
-import { inPageWords } from "./option-words";
+import { pageText } from "./page-words";
 
 /** Beyond this many, ticking each one is no longer reading each one. */
 const TOO_MANY_TO_TICK = 8;
@@ -39,12 +39,12 @@ export function useAcceptance(findings: Finding[], planned?: readonly string[]):
             checked={ticked.has(finding.id)}
             disabled={change === "resolved"}
             onChange={(checked) => tick([finding.id], checked)}
-            hint={inPageWords(causeOf(finding))}
+            hint={pageText(wordsOf(finding).detail)}
             label={
               <span className="flex items-start gap-1.5">
                 <StatusIcon look={SEVERITIES[finding.severity]} className="mt-0.75" />
                 <span className={change === "resolved" ? "text-muted min-w-0 line-through" : "min-w-0"}>
-                  {inPageWords(finding.title)}
+                  {pageText(wordsOf(finding).title)}
                 </span>{" "}
                 {change && (
                   <span className="-my-px flex shrink-0">

@@ -1,8 +1,10 @@
 import { Info, Sparkle } from "lucide-react";
 import { type Look, VERDICTS } from "@/components/ui/look";
 import { count, listed } from "@/lib/api/common";
+import { wordsOf } from "@/lib/api/finding-groups";
+import { OPTIONS } from "@/lib/api/options";
 import type { Finding, PlanProgress } from "@/lib/api/preview";
-import { CONTROLS, inPageWords } from "./option-words";
+import { pageText } from "./page-words";
 
 export const SEVERITIES: Record<Finding["severity"], Look> = {
   blocker: { ...VERDICTS.blocked, label: "Blocker" },
@@ -21,7 +23,7 @@ export const needsAcceptance = ({ severity }: Finding): boolean => severity !== 
 export function missingOption(findings: Finding[]): string | undefined {
   const finding = findings.find(({ acceptable }) => !acceptable);
   if (!finding) return undefined;
-  return finding.option ? `Turn on “${CONTROLS[finding.option].label}” first.` : inPageWords(finding.remedy);
+  return finding.option ? `Turn on “${OPTIONS[finding.option].label}” first.` : pageText(wordsOf(finding).remedy);
 }
 
 export const planningWords = ({ done, total, first }: PlanProgress): string =>

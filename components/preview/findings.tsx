@@ -1,16 +1,17 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { CommandLine, withFlags } from "@/components/ui/command-line";
+import { CommandLine } from "@/components/ui/command-line";
 import { Fold } from "@/components/ui/section";
 import { Badge } from "@/components/ui/status";
 import { count, listed } from "@/lib/api/common";
-import { causeOf, type FindingGroup, findingGroups } from "@/lib/api/finding-groups";
+import { type FindingGroup, findingGroups } from "@/lib/api/finding-groups";
+import type { Message } from "@/lib/api/message";
 import type { Finding, WorkloadImpact } from "@/lib/api/preview";
 import type { Tracked } from "./finding-changes";
 import { CHANGES, needsAcceptance, SEVERITIES } from "./finding-labels";
-import { Fixes, offerKey, offersFor } from "./fixes";
+import { Fixes, offersFor } from "./fixes";
 import { OptionControl } from "./option-control";
-import { inPageWords, optionsNamedIn } from "./option-words";
+import { pageText } from "./page-words";
 
 const GROUPS_AT_A_TIME = 20;
 const MEMBERS_AT_A_TIME = 6;
@@ -68,6 +69,7 @@ function FindingList({ findings, impacts, amendable }: Props): ReactNode {
           const [group] = findingGroups(
             members.filter((finding) => !isResolved(finding)),
             impacts,
+            (finding) => (amendable ? offersFor(finding) : []),
           );
           const [resolved] = findingGroups(members.filter(isResolved));
           return (
@@ -78,7 +80,7 @@ function FindingList({ findings, impacts, amendable }: Props): ReactNode {
                   <div className="flex items-start">
                     <Badge look={CHANGES.resolved} />
                   </div>
-                  <h3 className="text-muted text-base line-through">{inPageWords(resolved.title)}</h3>
+                  <h3 className="text-muted text-base line-through">{pageText(resolved.title)}</h3>
                 </article>
               )}
             </div>
@@ -89,8 +91,8 @@ function FindingList({ findings, impacts, amendable }: Props): ReactNode {
   );
 }
 
-function Remedy({ text }: { text: string }): ReactNode {
-  return <p>{withFlags(inPageWords(text), "bg-raised rounded px-1 font-mono text-xs whitespace-nowrap")}</p>;
+function Words({ of, className }: { of: Message; className?: string }): ReactNode {
+  return of.length > 0 && <p className={className}>{pageText(of)}</p>;
 }
 
 interface EntryProps {
@@ -100,38 +102,28 @@ interface EntryProps {
 }
 
 /** One cause. What its findings share is said once, and the rest under each. */
-function Entry({ group: { severity, title, cause, remedy, findings }, isNew, amendable }: EntryProps): ReactNode {
+function Entry({ group, isNew, amendable }: EntryProps): ReactNode {
+  const { severity, findings, members, contacts } = group;
   const [first] = findings;
-  const offersOf = (finding: Finding): ReturnType<typeof offersFor> => (amendable ? offersFor(finding) : []);
-  const shared = offersOf(first).filter((offer) =>
-    findings.every((finding) => offersOf(finding).some((other) => offerKey(other) === offerKey(offer))),
+  const named = (members[0]?.remedy.length ? members[0] : group).remedy.flatMap((part) =>
+    amendable && typeof part === "object" && "option" in part ? [part.option] : [],
   );
-  const controls = optionsNamedIn(amendable ? first.remedy : "").filter(
-    (option) => !shared.some(({ options = {} }) => option in options),
-  );
-  const commandOf = (finding: Finding): ReactNode =>
-    finding.command &&
-    !offersOf(finding).some(({ command }) => command === finding.command) && <CommandLine command={finding.command} />;
-  const pods = new Set(findings.flatMap((finding) => finding.pods)).size;
-  const contacts = [...new Set(findings.flatMap((finding) => finding.contacts))];
+  const controls = [...new Set(named)].filter((option) => !group.fixes.some(({ options = {} }) => option in options));
   const badge = (finding: Finding): ReactNode => isNew(finding) && <Badge look={CHANGES.new} />;
-  const member = (finding: Finding): ReactNode => (
+  const member = ({ finding, title, detail, remedy, command, fixes }: FindingGroup["members"][number]): ReactNode => (
     <div key={finding.id}>
       <Fold
         label={
           <span className="text-ink min-w-0 font-normal">
-            {inPageWords(finding.title)} {badge(finding)}
+            {pageText(title)} {badge(finding)}
           </span>
         }
       >
         <div className="mb-2 grid grid-cols-1 gap-1.5 pl-4.5">
-          {cause === undefined && <p className="text-muted">{inPageWords(causeOf(finding))}</p>}
-          {remedy === undefined && <Remedy text={finding.remedy} />}
-          {commandOf(finding)}
-          <Fixes
-            offers={offersOf(finding).filter((offer) => !shared.map(offerKey).includes(offerKey(offer)))}
-            pods={finding.pods.length}
-          />
+          <Words of={detail} className="text-muted" />
+          <Words of={remedy} />
+          {command && <CommandLine command={command} />}
+          <Fixes offers={fixes} pods={finding.pods.length} />
           <p className="text-muted text-xs">
             {listed(finding.pods, 8)}
             {finding.contacts.length > 0 && ` · Who to tell: ${listed(finding.contacts)}`}
@@ -140,7 +132,6 @@ function Entry({ group: { severity, title, cause, remedy, findings }, isNew, ame
       </Fold>
     </div>
   );
-  const isLone = findings.length === 1;
   return (
     <article className={ROW}>
       <div className="flex items-start gap-1.5 sm:flex-col">
@@ -149,29 +140,29 @@ function Entry({ group: { severity, title, cause, remedy, findings }, isNew, ame
       </div>
       <div className="grid grid-cols-1 gap-1.5">
         <div>
-          <h3 className="text-base font-semibold">{inPageWords(title)}</h3>
-          {cause && <p className="text-muted">{inPageWords(cause)}</p>}
+          <h3 className="text-base font-semibold">{pageText(group.title)}</h3>
+          <Words of={group.detail} className="text-muted" />
         </div>
-        {!isLone && (
+        {members.length > 0 && (
           <div>
-            <Some of={findings} atATime={MEMBERS_AT_A_TIME}>
+            <Some of={members} atATime={MEMBERS_AT_A_TIME}>
               {member}
             </Some>
           </div>
         )}
-        {remedy && <Remedy text={remedy} />}
+        <Words of={group.remedy} />
         {controls.map((option) => (
           <div key={option} className="max-w-72">
             <OptionControl option={option} />
           </div>
         ))}
-        {isLone && commandOf(first)}
-        <Fixes offers={shared} pods={pods} />
+        {group.command && <CommandLine command={group.command} />}
+        <Fixes offers={group.fixes} pods={new Set(findings.flatMap(({ pods }) => pods)).size} />
         <div className="text-muted flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs empty:hidden">
           {!first.acceptable && amendable && (
             <span className="text-warn font-medium">Needed before this can start</span>
           )}
-          {contacts.length > 0 && severity !== "info" && <span>Who to tell: {listed(contacts)}</span>}
+          {contacts.length > 0 && <span>Who to tell: {listed(contacts)}</span>}
         </div>
       </div>
     </article>

@@ -6,30 +6,25 @@ import { VERDICTS } from "@/components/ui/look";
 import { Fold } from "@/components/ui/section";
 import { Badge } from "@/components/ui/status";
 import { count } from "@/lib/api/common";
+import { fixKey, type Offer } from "@/lib/api/finding-groups";
+import { OPTIONS } from "@/lib/api/options";
 import type { Finding } from "@/lib/api/preview";
-import type { Amendment, Fix, FixStep } from "@/lib/api/what-if";
-import { CONTROLS, inPageWords } from "./option-words";
+import type { Amendment, FixStep } from "@/lib/api/what-if";
 import { useAmend } from "./use-request";
-
-/** A fix, or the option that a finding names before that has been tried. */
-export type Offer = FixStep & Partial<Fix>;
 
 /** What to offer for a finding. An option that a drain cannot start without is offered whether or not it was tried. */
 export function offersFor({ fixes, option, acceptable }: Finding): Offer[] {
   const tried = fixes ?? [];
   if (!option || (fixes && acceptable) || tried.some(({ options }) => options?.[option])) return tried;
-  const { label, hint = "" } = CONTROLS[option];
-  return [{ title: `Turn on ${label}`, cost: hint, options: { [option]: true } }, ...tried];
+  const { label, help } = OPTIONS[option];
+  return [{ title: `Turn on ${label}`, cost: help, options: { [option]: true } }, ...tried];
 }
-
-/** Tells offers apart by what they do, whatever their words. */
-export const offerKey = ({ options, assume }: Offer): string => JSON.stringify([options, assume]);
 
 function buttonWords({ title, options = {} }: Offer, pods: number): string {
   if (Object.keys(options).length > 1) return title;
   if (options.deleteEmptyDirData) return `Clear the emptyDir data of ${count(pods, "pod")}`;
   return options.surge
-    ? `Turn on ${CONTROLS.surge.label}`
+    ? `Turn on ${OPTIONS.surge.label}`
     : options.force
       ? `Delete ${count(pods, "unmanaged pod")}`
       : title;
@@ -67,7 +62,7 @@ export function StepCommands({ step: { command, managedBy, yaml } }: { step: Fix
 
 /** The least harmful stays in view. `pods` is how many the offers are about. */
 export function Fixes({ offers, pods }: { offers: Offer[]; pods: number }): ReactNode {
-  const [first, ...others] = offers.map((offer) => <OfferItem key={offerKey(offer)} offer={offer} pods={pods} />);
+  const [first, ...others] = offers.map((offer) => <OfferItem key={fixKey(offer)} offer={offer} pods={pods} />);
   return (
     <>
       {first}
@@ -105,7 +100,7 @@ function OfferItem({ offer, pods }: { offer: Offer; pods: number }): ReactNode {
         )}
       </div>
       <p className="text-muted text-xs leading-4.5">{cost}</p>
-      {leaves.length > 0 && <p className="text-warn text-xs leading-4.5">But then: {inPageWords(leaves.join(" "))}</p>}
+      {leaves.length > 0 && <p className="text-warn text-xs leading-4.5">But then: {leaves.join(" ")}</p>}
       <StepCommands step={offer} />
     </div>
   );

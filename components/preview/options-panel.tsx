@@ -1,86 +1,60 @@
+import { OctagonX } from "lucide-react";
 import type { ReactNode } from "react";
-import { CheckField } from "@/components/ui/checkbox";
+import { Button } from "@/components/ui/button";
+import { Notice } from "@/components/ui/notice";
 import { Fold, Section } from "@/components/ui/section";
 import { count } from "@/lib/api/common";
-import { optionsSchema } from "@/lib/api/options";
+import { bearsOn, DEFAULT_OPTIONS, OPTION_NAMES, type OptionName, type OptionRow, OPTIONS } from "@/lib/api/options";
 import { OptionControl } from "./option-control";
-import type { Controlled } from "./option-words";
-import { useRequest } from "./use-request";
+import { useRefused, useRequest } from "./use-request";
 
-const PACES = {
-  careful: "Replicas leave in steps that keep each workload serving. Ends when replacements are Ready.",
-  fast: "As kubectl does it: all that budgets allow, at once. Ends when the nodes are empty.",
-};
-
-const WORK: Controlled[] = ["waitForJobsSeconds", "waitForSelector"];
-const HEALTH: Controlled[] = [
-  "expectKernelVersion",
-  "expectKubeletVersion",
-  "soakSeconds",
-  "nodeTimeoutSeconds",
-  "allowShrink",
-];
-const MORE: Controlled[] = [
-  "disableEviction",
-  "podSelector",
-  "gracePeriodSeconds",
-  "timeoutSeconds",
-  "recoveryTimeoutSeconds",
-  "skipWaitForDeleteTimeoutSeconds",
-  "leaveLoadBalancersSeconds",
-];
-
-const DEFAULTS = optionsSchema.parse({});
+const FOLDS = [
+  ["work", "Let work finish"],
+  ["health", "Health of each node"],
+  ["more", "More options"],
+] as const;
 
 export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
-  const [{ nodes, options }, change] = useRequest();
-  const fold = (label: string, names: Controlled[]): ReactNode => (
-    <div className="py-2.5!">
-      <Fold label={label} defaultOpen={names.some((name) => options[name] !== DEFAULTS[name])}>
-        <div className="grid grid-cols-1 gap-3 pb-1.5">
-          {names.map((name) => (
-            <OptionControl key={name} option={name} />
-          ))}
-        </div>
-      </Fold>
-    </div>
-  );
+  const [{ nodes, options }] = useRequest();
+  const refused = useRefused();
+  const isGiven = (name: OptionName): boolean =>
+    options[name] !== DEFAULT_OPTIONS[name] || refused.some((each) => each.name === name);
+  const namesIn = (group: OptionRow["group"]): OptionName[] =>
+    OPTION_NAMES.filter((name) => OPTIONS[name].group === group && bearsOn(name, options)).filter(
+      (name) => name !== "parallel" || nodes.length > 1 || isGiven(name),
+    );
+  const bears = bearable === undefined ? undefined : `The cluster can bear ${count(bearable, "node")} away at once.`;
+  const controls = (group: OptionRow["group"]): ReactNode =>
+    namesIn(group).map((name) => <OptionControl key={name} option={name} hint={name === "parallel" ? bears : undefined} />);
   return (
     <Section title="Options">
-      <div className="card divide-y *:grid *:grid-cols-1 *:gap-3 *:p-4">
-        <div className="gap-2!">
-          <OptionControl option="pace" />
-          <p className="text-muted text-xs leading-4.5">{PACES[options.pace ?? "careful"]}</p>
-        </div>
-        {(nodes.length > 1 || options.roll) && (
-          <div>
-            {nodes.length > 1 && (
-              <OptionControl
-                option="parallel"
-                hint={
-                  bearable === undefined ? undefined : `The cluster can bear ${count(bearable, "node")} away at once.`
-                }
-              />
-            )}
-            {options.roll && (
-              <CheckField
-                label="Go on after a reboot"
-                hint="A new boot ID or a replaced node ends its maintenance. Otherwise you say when."
-                checked={options.maintenanceEnds === "reboot"}
-                onChange={(on) => change({ maintenanceEnds: on ? "reboot" : "manual" })}
-              />
-            )}
+      <div className="card divide-y">
+        <div className="grid grid-cols-1 gap-3 p-4">{controls("common")}</div>
+        {FOLDS.filter(([group]) => namesIn(group).length > 0).map(([group, label]) => (
+          <div key={group} className="px-4 py-2.5">
+            <Fold label={label} defaultOpen={namesIn(group).some(isGiven)}>
+              <div className="grid grid-cols-1 gap-3 pb-1.5">{controls(group)}</div>
+            </Fold>
           </div>
-        )}
-        <div>
-          <OptionControl option="surge" />
-          <OptionControl option="deleteEmptyDirData" />
-          <OptionControl option="force" />
-        </div>
-        {fold("Let work finish", WORK)}
-        {options.roll && fold("Health of each node", HEALTH)}
-        {fold("More options", MORE)}
+        ))}
       </div>
     </Section>
   );
+}
+
+export function RefusedNotices(): ReactNode {
+  const [, change] = useRequest();
+  return useRefused().map(({ name, text, problem }) => (
+    <Notice
+      key={name}
+      look={{ label: `${OPTIONS[name].label} cannot be “${text.slice(0, 60)}”.`, tone: "bad", icon: OctagonX }}
+      action={
+        <Button size="small" onClick={() => change({ [name]: null })}>
+          Leave it out
+        </Button>
+      }
+    >
+      It {problem}. The preview below is made without it, and nothing can start.
+    </Notice>
+  ));
 }

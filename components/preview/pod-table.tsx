@@ -5,7 +5,7 @@ import { Fold, Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
 import { type Column, Table } from "@/components/ui/table";
 import { count } from "@/lib/api/common";
-import { endsWhereItBegan } from "@/lib/api/markdown";
+import { endsWhereItBegan } from "@/lib/api/preview-tables";
 import type { Preview, PreviewPod } from "@/lib/api/preview";
 
 const WORST_FIRST = Object.keys(OUTCOMES);

@@ -16,17 +16,18 @@ import { Loading } from "@/components/ui/loading";
 import { Section } from "@/components/ui/section";
 import { Segmented } from "@/components/ui/segmented";
 import { listed } from "@/lib/api/common";
-import { approvedCommand, previewMarkdown } from "@/lib/api/markdown";
+import { previewMarkdown } from "@/lib/api/markdown";
 import type { Finding } from "@/lib/api/preview";
+import { approvedCommand } from "@/lib/api/report";
 import { useTracked } from "./finding-changes";
 import { planningWords } from "./finding-labels";
-import { OptionsPanel } from "./options-panel";
+import { OptionsPanel, RefusedNotices } from "./options-panel";
 import { ClaimNotices } from "./other-runs";
 import { PlanNotice, usePlan } from "./plan-file";
 import { PreviewDetails } from "./preview-details";
 import { type PreviewState, usePreview } from "./queries";
 import { StartButton } from "./start-dialog";
-import { requestPath, useRequest } from "./use-request";
+import { requestPath, useRefusal, useRequest } from "./use-request";
 import { VerdictCard } from "./verdict";
 import { WhatIfNotice, WhatIfPanel } from "./what-if-panel";
 
@@ -51,6 +52,7 @@ function NodesPreview(): ReactNode {
   const state = usePreview(request);
   const { preview, stage, fixes, series, progress, error, refresh, replace } = state;
   const findings = useTracked(preview?.findings ?? NO_FINDINGS, series);
+  const incomplete = useIncomplete(stage);
   const plan = usePlan(preview);
   const { nodes, options, assume } = request;
   const verb = assume?.lose ? "Lose" : options.roll ? "Roll" : "Drain";
@@ -60,6 +62,7 @@ function NodesPreview(): ReactNode {
       subtitle={`Preview${nodes.length > 1 ? ` of ${listed(nodes)}` : ""}. Nothing has been changed.`}
       actions={<Actions {...state} />}
     >
+      <RefusedNotices />
       <WhatIfNotice whatIf={stage === "outdated" ? undefined : preview?.whatIf} />
       {plan && <PlanNotice plan={plan} preview={stage === "final" ? preview : undefined} />}
       <ClaimNotices nodes={nodes} />
@@ -84,7 +87,7 @@ function NodesPreview(): ReactNode {
           <WhatIfPanel nodes={nodes} />
           {preview && !assume && !preview.whatIf && (
             <Section title="In a terminal">
-              <CommandLine command={approvedCommand(preview, context ?? undefined)} denied={incomplete(stage)} />
+              <CommandLine command={approvedCommand(preview, context ?? undefined)} denied={incomplete} />
             </Section>
           )}
         </div>
@@ -93,13 +96,14 @@ function NodesPreview(): ReactNode {
   );
 }
 
-const incomplete = (stage: PreviewState["stage"]): string | undefined =>
-  stage === "final" ? undefined : "The preview is not complete yet.";
+const useIncomplete = (stage: PreviewState["stage"]): string | undefined =>
+  useRefusal() ?? (stage === "final" ? undefined : "The preview is not complete yet.");
 
 function Actions({ exact, stage }: PreviewState): ReactNode {
   const [request, change] = useRequest();
   const { context } = useApi();
   const cluster = useClusterName();
+  const incomplete = useIncomplete(stage);
   return (
     <>
       <Segmented
@@ -109,13 +113,13 @@ function Actions({ exact, stage }: PreviewState): ReactNode {
         onChange={(kind) => change({ roll: kind === "roll" })}
       />
       {/* From the request, since the address bar shows an edit only a moment later. */}
-      <CopyButton icon={Link2} text={() => location.origin + requestPath(request, context)}>
+      <CopyButton icon={Link2} text={() => location.origin + requestPath(request, context)} denied={useRefusal()}>
         <span className="max-sm:sr-only">Copy link</span>
       </CopyButton>
       <CopyButton
         icon={ClipboardList}
         text={() => (exact ? previewMarkdown(exact, cluster) : "")}
-        denied={incomplete(stage)}
+        denied={incomplete}
       >
         <span>
           <span className="max-sm:sr-only">Copy as</span> Markdown
@@ -123,7 +127,7 @@ function Actions({ exact, stage }: PreviewState): ReactNode {
       </CopyButton>
       <Button
         icon={Download}
-        denied={request.assume ? "A what-if is no plan: no run can start from it." : incomplete(stage)}
+        denied={request.assume ? "A what-if is no plan: no run can start from it." : incomplete}
         onClick={() => download("sluice-plan.json", `${JSON.stringify(exact, null, 2)}\n`, "application/json")}
       >
         <span className="max-sm:sr-only">Download plan</span>

@@ -20,7 +20,7 @@ import { type PreviewState, useShare, useShared } from "./queries";
 import { defaultWhen, timingOf } from "./schedule";
 import { ScheduleFields } from "./schedule-fields";
 import { consequence, StartSummary } from "./start-summary";
-import { useRequest } from "./use-request";
+import { useRefusal, useRequest } from "./use-request";
 import { useStart } from "./use-start";
 
 const NOT_FINAL: Record<PreviewState["stage"], string | null> = {
@@ -49,8 +49,9 @@ function useObstacle({ nodes, options, pods, findings, whatIf }: Preview): strin
   const staleness = useStaleness();
   const unread = useNodes().value ? undefined : "The cluster is still being read.";
   const claims = useClaims(nodes);
+  const refusal = useRefusal();
   if (whatIf) return "No run starts from a what-if: make the change, and go back to the real cluster.";
-  return denied ?? staleness?.title ?? unread ?? heldBy(claims) ?? missingOption(findings);
+  return refusal ?? denied ?? staleness?.title ?? unread ?? heldBy(claims) ?? missingOption(findings);
 }
 
 interface Props extends Pick<PreviewState, "replace"> {

@@ -2,14 +2,13 @@ import clsx from "clsx";
 import { Check, CircleHelp, LoaderCircle, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Button } from "@/components/ui/button";
-import { formatEstimate } from "@/components/ui/format";
 import { type Look, VERDICTS } from "@/components/ui/look";
 import { Badge, StatusIcon } from "@/components/ui/status";
 import { Ago } from "@/components/ui/time";
 import type { Preview } from "@/lib/api/preview";
+import { estimateOf } from "@/lib/api/report";
 import type { Tracked } from "./finding-changes";
 import { CHANGES, needsAcceptance, planningWords } from "./finding-labels";
-import { inPageWords } from "./option-words";
 import type { PreviewState } from "./queries";
 
 const WAITING = { tone: "neutral", icon: LoaderCircle, spins: true } as const;
@@ -18,18 +17,13 @@ const WAITING = { tone: "neutral", icon: LoaderCircle, spins: true } as const;
 function answerOf({ verdict, summary, whatIf }: Preview, stage: PreviewState["stage"]): [Look, string] {
   if (stage === "outdated") return [{ ...WAITING, label: "Previewing" }, "Simulating the drain again."];
   const answer = whatIf ? { ...VERDICTS[verdict], label: `Would be ${verdict}` } : VERDICTS[verdict];
-  if (stage === "final" || verdict !== "safe") return [answer, inPageWords(summary)];
+  if (stage === "final" || verdict !== "safe") return [answer, summary];
   const look: Look =
     stage === "checking"
       ? { ...WAITING, label: "Checking" }
       : { label: "Not confirmed", tone: "warn", icon: CircleHelp };
   return [look, "The simulation found no harm. The API server may still refuse an eviction."];
 }
-
-const timeOf = ({ verdict, estimatedSeconds, options }: Preview): string =>
-  verdict === "blocked"
-    ? "no end while it is blocked"
-    : `${formatEstimate(estimatedSeconds)}${options.roll ? ", plus maintenance" : ""}`;
 
 interface Props extends PreviewState {
   preview: Preview;
@@ -53,6 +47,7 @@ const FOLLOWING = { live: "Live", behind: "Updating…", lost: "Not following th
 export function VerdictCard({ action, ...state }: Props): ReactNode {
   const { preview, stage, following, progress, madeAt, refresh } = state;
   const changed = useChangeWords(state);
+  const estimate = estimateOf(preview);
   const [look, sentence] = answerOf(preview, stage);
   return (
     <section
@@ -74,9 +69,9 @@ export function VerdictCard({ action, ...state }: Props): ReactNode {
         {action}
       </div>
       <div className="text-muted flex flex-wrap items-center gap-x-5 gap-y-1 border-t px-4 py-1.5 text-xs md:pl-5">
-        {!preview.whatIf?.lose && (
+        {estimate && (
           <p>
-            Estimated time: <span className="text-ink font-medium">{timeOf(preview)}</span>
+            Estimated time: <span className="text-ink font-medium">{estimate}</span>
           </p>
         )}
         <p className="mr-auto flex items-center gap-1.5">
@@ -97,6 +92,7 @@ export function VerdictCard({ action, ...state }: Props): ReactNode {
 }
 
 function ServerCheck({ preview, stage, error }: Omit<Props, "action">): ReactNode {
+  if (preview.whatIf?.lose && stage === "checking") return "Simulating…";
   switch (stage) {
     case "outdated":
       return null;

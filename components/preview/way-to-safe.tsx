@@ -4,9 +4,9 @@ import { Button } from "@/components/ui/button";
 import { Fold, Section } from "@/components/ui/section";
 import { count } from "@/lib/api/common";
 import type { Preview } from "@/lib/api/preview";
+import { needsOf } from "@/lib/api/report";
 import { moreNodes } from "@/lib/api/what-if";
 import { StepCommands, TryButton } from "./fixes";
-import { inPageWords } from "./option-words";
 import type { PreviewState } from "./queries";
 import { useAmend } from "./use-request";
 
@@ -17,7 +17,7 @@ const SENTENCE = "min-w-0 flex-1 basis-60";
 export function WayToSafe({ preview, fixes }: { preview: Preview; fixes: PreviewState["fixes"] }): ReactNode {
   const amend = useAmend();
   const { verdict, whatIf, wayToSafe: way, needs = [] } = preview;
-  const saysNeeds = needs.length > 0 && moreNodes(way?.assume?.addNodes ?? []) !== moreNodes(needs);
+  const saysNeeds = needsOf(preview);
   if (verdict === "safe" || (whatIf?.lose && !saysNeeds)) return null;
   const steps = way?.steps ?? [];
   return (
@@ -27,7 +27,7 @@ export function WayToSafe({ preview, fixes }: { preview: Preview; fixes: Preview
           <p className="text-bad">The fixes could not be tried: {fixes.message}</p>
         ) : way ? (
           <div className={LINE}>
-            <p className={`${SENTENCE} text-base`}>{inPageWords(way.summary)}</p>
+            <p className={`${SENTENCE} text-base`}>{way.summary}</p>
             {way.assume ? (
               <TryButton amendment={way} what="the shortest way to safe" />
             ) : (
@@ -43,7 +43,7 @@ export function WayToSafe({ preview, fixes }: { preview: Preview; fixes: Preview
         )}
         {saysNeeds && (
           <div className={LINE}>
-            <p className={SENTENCE}>So that no pod lacks a node, it takes {moreNodes(needs)}.</p>
+            <p className={SENTENCE}>{saysNeeds}</p>
             <TryButton amendment={{ assume: { addNodes: needs } }} what={moreNodes(needs)} />
           </div>
         )}

@@ -2,7 +2,6 @@ import { Fragment, type ReactNode } from "react";
 import { previewPath } from "@/components/api/paths";
 import { VerdictLine } from "@/components/nodes/node-state";
 import { useNodes } from "@/components/nodes/queries";
-import { inPageWords } from "@/components/preview/option-words";
 import { Link } from "@/components/ui/link";
 import { VERDICTS } from "@/components/ui/look";
 import { Name } from "@/components/ui/name";
@@ -27,7 +26,7 @@ function Labelled({ name, children }: { name: string; children: ReactNode }): Re
 const WORKLOADS: Column<Check["workloads"][number]>[] = [
   { name: "Workload", className: "flex-3", cell: ({ workload }) => <Name of={workload} /> },
   { name: "Verdict", className: "w-20", cell: ({ verdict }) => <Status look={VERDICTS[verdict]} /> },
-  { name: "What happens", className: "md:flex-6", wraps: true, cell: ({ titles }) => inPageWords(titles.join(" ")) },
+  { name: "What happens", className: "md:flex-6", wraps: true, cell: ({ titles }) => titles.join(" ") },
   {
     name: "Owner",
     className: "md:flex-2",

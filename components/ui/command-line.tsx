@@ -7,10 +7,10 @@ import { CopyButton } from "./copy-button";
 const SHOWN_CHARACTERS = 600;
 
 /** Sets each flag in an element of its own, which can keep it from breaking at its hyphens. */
-export const withFlags = (text: string, className: string): ReactNode[] =>
+const withFlags = (text: string): ReactNode[] =>
   text.split(/(?<= )(--[a-z-]{2,32})/).map((part, index) =>
     index % 2 ? (
-      <span key={index} className={className}>
+      <span key={index} className="whitespace-nowrap">
         {part}
       </span>
     ) : (
@@ -30,7 +30,7 @@ export function CommandLine({ denied, what = "command", ...props }: Props): Reac
   return (
     <div className="bg-raised relative flex items-start gap-2 rounded-md pl-3">
       <code className="min-w-0 flex-1 py-1.5 font-mono text-xs leading-5 whitespace-pre-wrap">
-        {withFlags(shown, "whitespace-nowrap")}
+        {withFlags(shown)}
       </code>
       <CopyButton
         text={() => command}

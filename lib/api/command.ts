@@ -37,16 +37,17 @@ export const amendmentFlags = ({ options = {}, assume }: Amendment): string =>
     ...(assume?.addNodes ?? []).flatMap(({ like, count }) => ["--add-node", `${like}=${count}`]),
   );
 
-/** The command line that does what was previewed. */
-export function commandFor({ nodes, options }: Pick<Preview, "nodes" | "options">, context?: string): string {
+/** The words after `sluice` that do what was previewed. */
+export function commandWords({ nodes, options }: Pick<Preview, "nodes" | "options">, context?: string): string[] {
   const given = OPTION_NAMES.filter(
     (name) => bearsOn(name, options) && options[name] !== DEFAULT_OPTIONS[name] && options[name] !== "",
   );
-  return shellLine(
-    "sluice",
+  return [
     options.roll ? "roll" : "drain",
     ...nodes,
     ...(context ? ["--context", context] : []),
     ...given.flatMap((name) => flagWords(name, options[name])),
-  );
+  ];
 }
+
+export const commandFor = (...parts: Parameters<typeof commandWords>): string => shellLine("sluice", ...commandWords(...parts));

@@ -1,60 +1,92 @@
 import { count } from "./common";
 import { groups } from "./group";
+import { capitalised, type Message, textOf } from "./message";
 import type { Finding, WorkloadImpact } from "./preview";
+import type { Fix, FixStep } from "./what-if";
 
-/** Findings with one cause. Each keeps its id, and is accepted by itself. */
-export interface FindingGroup {
+/** A fix, with its outcome if it has been tried. */
+export type Offer = FixStep & Partial<Fix>;
+
+/** What there is to say about a finding, or about several alike. A message that is said elsewhere is empty. */
+export interface Statement {
+  title: Message;
+  detail: Message;
+  remedy: Message;
+  /** It carries the remedy out, and is none of the fixes'. */
+  command?: string;
+  fixes: Offer[];
+}
+
+/** Findings with one cause. What they share is the group's; each keeps its id, and is accepted by itself. */
+export interface FindingGroup extends Statement {
   severity: Finding["severity"];
-  /** A lone finding's own title. */
-  title: string;
   /** Worst first. */
   findings: [Finding, ...Finding[]];
-  /** Only where it is the same for all of them, so that it is said once. */
-  cause?: string;
-  remedy?: string;
+  /** What each has to add. A lone finding has none. */
+  members: (Statement & { finding: Finding })[];
+  contacts: string[];
 }
 
-/** A message repeats its title before the cause. */
-export const causeOf = ({ title, message }: Finding): string =>
-  message.startsWith(title) ? message.slice(title.length).replace(/^[.:]?\s*/, "") : message;
+/** Runs stored by an earlier release hold plain text only, in which the message begins with the title. */
+export const wordsOf = ({ parts, title, message, remedy }: Finding): Pick<Statement, "title" | "detail" | "remedy"> =>
+  parts ?? { title: [title], detail: [message.replace(title, "").trim()], remedy: [remedy] };
 
-/** What a member has to say that its group does not. */
-export const ownWords = (finding: Finding, { cause, remedy }: FindingGroup): string[] => [
-  ...(cause === undefined ? [causeOf(finding)] : []),
-  ...(remedy === undefined ? [finding.remedy] : []),
-];
+/** Tells fixes apart by what they do, whatever their words. */
+export const fixKey = ({ options, assume, command }: FixStep): string => JSON.stringify([options, assume, command]);
 
-/** One code can have several causes. Their remedies tell them apart, once names and numbers are left out. */
-function kindOf({ severity, code, remedy, workloads }: Finding): string {
-  const names = new Set(workloads.map(({ name }) => name));
-  const words = remedy.split(/[\s.,:']+/).filter((word) => !names.has(word) && !/[\d/]/.test(word));
-  return [severity, code, ...words].join(" ");
-}
+/** One code can have several causes. Sluice's own words in their remedies tell them apart. */
+const kindOf = (finding: Finding): string =>
+  JSON.stringify([
+    finding.severity,
+    finding.code,
+    wordsOf(finding).remedy.filter((part) => typeof part === "string" || "option" in part),
+  ]);
 
-function groupOf(findings: FindingGroup["findings"]): FindingGroup {
-  const [first] = findings;
-  const shared = (textOf: (finding: Finding) => string): string | undefined =>
-    findings.every((finding) => textOf(finding) === textOf(first)) ? textOf(first) : undefined;
-  const workloads = new Set(findings.flatMap((finding) => finding.workloads.map(({ uid }) => uid)));
-  const what = first.code.replaceAll("-", " ").replace(/^./, (letter) => letter.toUpperCase());
-  const extent = workloads.size > 1 ? count(workloads.size, "workload") : count(findings.length, "finding");
-  return {
-    severity: first.severity,
-    title: findings.length > 1 ? `${what}: ${extent}` : first.title,
-    findings,
-    cause: shared(causeOf),
-    remedy: shared(({ remedy }) => remedy),
+type FixesOf = (finding: Finding) => Offer[];
+
+function groupOf(findings: FindingGroup["findings"], fixesOf: FixesOf): FindingGroup {
+  const statementOf = (finding: Finding): FindingGroup["members"][number] => {
+    const fixes = fixesOf(finding);
+    const command = fixes.some((fix) => fix.command === finding.command) ? undefined : finding.command;
+    return { ...wordsOf(finding), command, fixes, finding };
   };
+  const { severity, code } = findings[0];
+  const contacts = severity === "info" ? [] : [...new Set(findings.flatMap((finding) => finding.contacts))];
+  const first = statementOf(findings[0]);
+  if (findings.length === 1) return { ...first, severity, findings, members: [], contacts };
+
+  const all = findings.map(statementOf);
+  const [detail = [], remedy = []] = (["detail", "remedy"] as const).map((part) =>
+    all.every((each) => textOf(each[part]) === textOf(first[part])) ? first[part] : [],
+  );
+  const fixes = first.fixes.filter((fix) => all.every((each) => each.fixes.map(fixKey).includes(fixKey(fix))));
+  const members = all.map((each) => ({
+    ...each,
+    detail: detail.length > 0 ? [] : each.detail,
+    remedy: remedy.length > 0 ? [] : each.remedy,
+    fixes: each.fixes.filter((fix) => !fixes.map(fixKey).includes(fixKey(fix))),
+  }));
+  const workloads = new Set(findings.flatMap((finding) => finding.workloads.map(({ uid }) => uid)));
+  const extent = workloads.size > 1 ? count(workloads.size, "workload") : count(findings.length, "finding");
+  const title = [`${capitalised(code.replaceAll("-", " "))}: ${extent}`];
+  return { severity, title, detail, remedy, fixes, findings, members, contacts };
 }
 
 /** The groups keep the order of `findings`. Within one, the longest outage comes first, then the most pods. */
-export function findingGroups(findings: readonly Finding[], impacts: readonly WorkloadImpact[] = []): FindingGroup[] {
+export function findingGroups(
+  findings: readonly Finding[],
+  impacts: readonly WorkloadImpact[] = [],
+  fixesOf: FixesOf = ({ fixes = [] }) => fixes,
+): FindingGroup[] {
   const outages = new Map(
     impacts.map(({ workload, outageSeconds }) => [workload.uid, outageSeconds ?? Number.MAX_VALUE]),
   );
   const outageOf = ({ workloads }: Finding): number =>
     Math.max(0, ...workloads.map(({ uid }) => outages.get(uid) ?? 0));
   return groups(findings, kindOf).map((group) =>
-    groupOf(group.sort((a, b) => outageOf(b) - outageOf(a) || b.pods.length - a.pods.length)),
+    groupOf(
+      group.sort((a, b) => outageOf(b) - outageOf(a) || b.pods.length - a.pods.length),
+      fixesOf,
+    ),
   );
 }

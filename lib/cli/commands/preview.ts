@@ -3,22 +3,23 @@ import { previewMarkdown } from "@/lib/api/markdown";
 import { parse } from "@/lib/api/parse";
 import { previewRequestSchema } from "@/lib/api/preview";
 import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster, type CommandFlags } from "../command";
-import { predictionOptions } from "../flags/cluster";
+import { predictionOptions, predictionWords } from "../flags/cluster";
 import { drainOptions, optionsFrom, type DrainFlags } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
-import { outputOption, type OutputFlags } from "../flags/values";
+import { outputOption } from "../flags/values";
 import { assumeFrom, whatIfOptions, type WhatIfFlags } from "../flags/what-if";
+import { hintFor, type Hint } from "../run/hints";
 import { print, printDocument, printJson } from "../terminal/output";
 import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
-export type PreviewFlags = CommandFlags & NodeFlags & DrainFlags & OutputFlags & WhatIfFlags;
+export type PreviewFlags = CommandFlags & NodeFlags & DrainFlags & WhatIfFlags & { output?: "wide" | "json" | "markdown" };
 
 export const VERDICT_HELP = "\nExit code: 0 safe, 2 risky, 3 blocked, 1 error.";
 
 export function addPreview(program: Command): void {
   addCommand(program, "preview [node...]", "say what a drain would do, changing nothing", [
-    outputOption("json", "markdown"),
+    outputOption("wide", "json", "markdown"),
     ...nodeOptions(),
     ...drainOptions("preview"),
     ...whatIfOptions(),
@@ -31,6 +32,7 @@ export function addPreview(program: Command): void {
 export async function runPreview(words: string[], flags: PreviewFlags): Promise<void> {
   const choice = requiredChoice(words, flags);
   const assume = await assumeFrom(flags);
+  const hint: Hint = (...command) => hintFor(flags)(...command, ...(flags.server ? [] : predictionWords(flags)));
   await withCluster(flags, async (client) => {
     const input = { nodes: await chosenNodes(client, choice), options: optionsFrom(flags), assume };
     const request = parse(previewRequestSchema, input, "The command");
@@ -42,7 +44,7 @@ export async function runPreview(words: string[], flags: PreviewFlags): Promise<
     );
     if (flags.output === "json") printJson(preview);
     else if (flags.output === "markdown") printDocument(previewMarkdown(preview, clusterOf(client)));
-    else print(previewLines(preview, clusterOf(client)));
+    else print(previewLines(preview, clusterOf(client), hint, flags.output === "wide"));
     return EXIT_FOR_VERDICT[preview.verdict];
   });
 }

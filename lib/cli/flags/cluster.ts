@@ -44,6 +44,13 @@ export const predictionOptions = (): Option[] =>
     autoscaledOption(),
   ]);
 
+/** Those of them that a verdict rests on, for a command that has to reach the same one. */
+export const predictionWords = ({ schedulerName = [], scratch = [], autoscaled = [] }: ClusterFlags): string[] => [
+  ...schedulerName.map((name) => `--scheduler-name=${name}`),
+  ...scratch.map((name) => `--scratch=${name}`),
+  ...autoscaled.map(({ name, max }) => `--autoscaled=${max === undefined ? name : `${name}=${max}`}`),
+];
+
 /** For a process that may carry runs out. */
 export const notifyOptions = (): Option[] => [
   ...inGroup("Notifications:", [

@@ -50,7 +50,7 @@ export const filled = (text: string): string => (text.trim() ? text : refuse("Gi
 export const each = (text: string, previous: string[] = []): string[] => [...previous, filled(text)];
 
 export const outputOption = (...formats: string[]): Option =>
-  new Option("-o, --output <format>", "print for a program or a ticket").choices(formats);
+  new Option("-o, --output <format>", "the form of the result").choices(formats);
 
 export const inGroup = (heading: string, options: Option[]): Option[] =>
   options.map((option) => option.helpGroup(heading));

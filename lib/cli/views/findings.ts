@@ -1,51 +1,41 @@
-import { findingGroups, ownWords, type FindingGroup } from "@/lib/api/finding-groups";
 import { amendmentFlags } from "@/lib/api/command";
-import { fixWords } from "@/lib/api/fix-words";
+import { findingGroups, type FindingGroup, type Statement } from "@/lib/api/finding-groups";
+import { textOf } from "@/lib/api/message";
+import type { Finding } from "@/lib/api/preview";
+import { fixWords } from "@/lib/api/report";
 import type { FixStep } from "@/lib/api/what-if";
-import type { Finding, WorkloadImpact } from "@/lib/api/preview";
 import { paragraph } from "../terminal/paragraph";
 import { bold, styled, type Line } from "../terminal/text";
 import { coloured } from "./format";
 
 const INDENT = " ".repeat(9);
 
-/** With the command that makes the change, or else the flags. */
-export const fixLines = (step: FixStep, words: string, indent: string): Line[] => [
-  ...paragraph(words, indent),
-  [indent, "  ", styled("cyan", step.command ? `$ ${step.command}` : amendmentFlags(step))],
-  ...(step.yaml ? [`${step.managedBy} manages it, so change its source:`, ...step.yaml.trim().split("\n")] : []).map(
-    (line) => `${indent}  ${line}`,
-  ),
+export const commandLines = ({ command, yaml, managedBy }: Partial<FixStep>, indent: string): Line[] => [
+  ...(command ? [[indent, styled("cyan", `$ ${command}`)]] : []),
+  ...(yaml ? [`${managedBy} manages it, so change its source:`, ...yaml.trim().split("\n")] : []).map((line) => indent + line),
 ];
 
-const sentences = (texts: (string | undefined)[], indent: string): Line[] =>
-  texts.flatMap((text) => (text ? paragraph(text, indent) : []));
-
-const waysOut = ({ command, fixes = [] }: Finding, indent: string): Line[] => [
-  ...(command && !fixes.some((fix) => fix.command === command) ? [[indent, styled("cyan", `$ ${command}`)]] : []),
-  ...fixes.flatMap((fix) => fixLines(fix, `Fix: ${fixWords(fix)}`, indent)),
+const adviceLines = ({ remedy, command, fixes }: Statement, indent: string): Line[] => [
+  ...paragraph(textOf(remedy), indent),
+  ...commandLines({ command }, indent),
+  ...fixes.flatMap((fix) => [
+    ...paragraph(`Fix: ${fixWords(fix)}`, indent),
+    ...(fix.command ? commandLines(fix, `${indent}  `) : [[`${indent}  `, styled("cyan", amendmentFlags(fix))]]),
+  ]),
 ];
 
-function groupLines(group: FindingGroup): Line[] {
-  const { severity, title, findings, cause, remedy } = group;
-  const [first] = findings;
-  const contacts = severity === "info" ? [] : [...new Set(findings.flatMap((finding) => finding.contacts))];
-  const member = (finding: Finding): Line[] => [
-    ...paragraph(`- ${finding.title}${severity === "info" ? "" : ` (${finding.id})`}`, INDENT),
-    ...sentences(ownWords(finding, group), `${INDENT}  `),
-    ...waysOut(finding, `${INDENT}  `),
-  ];
-  return [
-    [coloured(severity, severity.toUpperCase().padEnd(INDENT.length)), bold(title)],
-    ...sentences([cause], INDENT),
-    ...(findings.length > 1 ? findings.flatMap(member) : []),
-    ...sentences([remedy], INDENT),
-    ...(findings.length > 1 ? [] : waysOut(first, INDENT)),
-    ...(contacts.length > 0 ? paragraph(`Tell: ${contacts.join(", ")}`, INDENT) : []),
-    "",
-  ];
-}
+export const groupLines = (group: FindingGroup): Line[] => [
+  [coloured(group.severity, group.severity.toUpperCase().padEnd(INDENT.length)), bold(textOf(group.title))],
+  ...paragraph(textOf(group.detail), INDENT),
+  ...group.members.flatMap((member) => [
+    ...paragraph(`- ${textOf(member.title)}${group.severity === "info" ? "" : ` (${member.finding.id})`}`, INDENT),
+    ...paragraph(textOf(member.detail), `${INDENT}  `),
+    ...adviceLines(member, `${INDENT}  `),
+  ]),
+  ...adviceLines(group, INDENT),
+  ...(group.contacts.length > 0 ? paragraph(`Tell: ${group.contacts.join(", ")}`, INDENT) : []),
+];
 
 /** One entry for each cause, followed by an empty line. */
-export const findingLines = (findings: Finding[], impacts?: WorkloadImpact[]): Line[] =>
-  findingGroups(findings, impacts).flatMap(groupLines);
+export const findingLines = (findings: Finding[]): Line[] =>
+  findingGroups(findings).flatMap((group) => [...groupLines(group), ""]);

@@ -80,14 +80,9 @@ export class JsonText {
       const guessed = this.byLayout();
       if (guessed) return guessed;
       const end = endOfValue(this.text, this.at);
-      if (end < 0) continue;
-      try {
-        return JSON.parse(this.text.slice(this.start, (this.at = end)));
-      } catch {
-        throw (await this.locateFault(end)) ?? this.invalidAt(this.start);
-      }
+      if (end >= 0) return this.parse(end);
     } while (await this.readMore());
-    throw (await this.locateFault(this.text.length)) ?? this.cutShort();
+    return this.parse(this.text.length);
   }
 
   async key(): Promise<string> {
@@ -156,21 +151,15 @@ export class JsonText {
     return this.text.length > rest.length;
   }
 
-  /** `JSON.parse` does not always say where it stopped. */
-  private async locateFault(end: number): Promise<Flaw | undefined> {
-    const { JSONParser } = await import("@streamparser/json");
-    const parser = new JSONParser({ paths: [], keepStack: false, stringBufferSize: 2 ** 16 });
-    const bytes = Buffer.from(this.text.slice(this.start, end));
-    let offset = 0;
-    parser.onToken = (token) => (offset = token.offset);
-    parser.onValue = () => {};
+  /** Where `JSON.parse` names no position, the value's start stands for it. Its own words would quote the file. */
+  private parse(end: number): unknown {
     try {
-      parser.write(bytes);
-      return undefined;
+      return JSON.parse(this.text.slice(this.start, (this.at = end)));
     } catch (error) {
-      // Only the tokenizer knows where inside a token it stopped.
-      offset = Number(/absolute position "(\d+)"/.exec(messageOf(error))?.[1] ?? offset);
-      return this.invalidAt(this.start + bytes.toString("utf8", 0, offset).length);
+      const message = messageOf(error);
+      if (message.startsWith("Unexpected end")) throw this.cutShort();
+      const at = this.start + Number(/ at position (\d+)( \(.*\))?$/.exec(message)?.[1] ?? 0);
+      throw at < this.text.length ? this.invalidAt(at) : this.cutShort();
     }
   }
 
