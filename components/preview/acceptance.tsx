@@ -2,8 +2,7 @@ import { type ReactNode, useState } from "react";
 import { CheckField } from "@/components/ui/checkbox";
 import { Badge, StatusIcon } from "@/components/ui/status";
 import { count } from "@/lib/api/common";
-import { wordsOf } from "@/lib/api/finding-groups";
-import type { Finding } from "@/lib/api/preview";
+import { type Finding, partsOf } from "@/lib/api/preview";
 import { useTracked } from "./finding-changes";
 import { CHANGES, needsAcceptance, SEVERITIES } from "./finding-labels";
 import { pageText } from "./page-words";
@@ -39,12 +38,12 @@ export function useAcceptance(findings: Finding[], planned?: readonly string[]):
             checked={ticked.has(finding.id)}
             disabled={change === "resolved"}
             onChange={(checked) => tick([finding.id], checked)}
-            hint={pageText(wordsOf(finding).detail)}
+            hint={pageText(partsOf(finding).detail)}
             label={
               <span className="flex items-start gap-1.5">
                 <StatusIcon look={SEVERITIES[finding.severity]} className="mt-0.75" />
                 <span className={change === "resolved" ? "text-muted min-w-0 line-through" : "min-w-0"}>
-                  {pageText(wordsOf(finding).title)}
+                  {pageText(partsOf(finding).title)}
                 </span>{" "}
                 {change && (
                   <span className="-my-px flex shrink-0">

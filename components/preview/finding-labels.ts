@@ -1,9 +1,8 @@
 import { Info, Sparkle } from "lucide-react";
 import { type Look, VERDICTS } from "@/components/ui/look";
 import { count, listed } from "@/lib/api/common";
-import { wordsOf } from "@/lib/api/finding-groups";
 import { OPTIONS } from "@/lib/api/options";
-import type { Finding, PlanProgress } from "@/lib/api/preview";
+import { type Finding, partsOf, type PlanProgress } from "@/lib/api/preview";
 import { pageText } from "./page-words";
 
 export const SEVERITIES: Record<Finding["severity"], Look> = {
@@ -23,7 +22,7 @@ export const needsAcceptance = ({ severity }: Finding): boolean => severity !== 
 export function missingOption(findings: Finding[]): string | undefined {
   const finding = findings.find(({ acceptable }) => !acceptable);
   if (!finding) return undefined;
-  return finding.option ? `Turn on “${OPTIONS[finding.option].label}” first.` : pageText(wordsOf(finding).remedy);
+  return finding.option ? `Turn on “${OPTIONS[finding.option].label}” first.` : pageText(partsOf(finding).remedy);
 }
 
 export const planningWords = ({ done, total, first }: PlanProgress): string =>

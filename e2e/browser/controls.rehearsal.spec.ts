@@ -38,9 +38,11 @@ test("verdicts link, counts filter, and search finds what a row says", async ({ 
   await ui.button("More options").click();
   await grace.fill("1.5");
   await grace.press("Enter");
-  await expect(grace).toHaveAccessibleDescription(/^It must be a whole number\./);
+  await expect(grace).toHaveAccessibleDescription(/^It must be whole seconds/);
+  await expect(ui.preview.start).toHaveAccessibleDescription(/^Correct “Grace period” first/);
   await expect(ui.preview.verdict).toHaveText("Risky");
   await grace.fill("45");
+  await grace.press("Enter");
   expect(await ui.copied(ui.button("Copy link"))).toContain("gracePeriodSeconds=45");
 
   await startRun(sluice, ["general-a1", "general-a2"], { force: true, deleteEmptyDirData: true });
@@ -49,6 +51,22 @@ test("verdicts link, counts filter, and search finds what a row says", async ({ 
   await expect(ui.main).toContainText("No run matches");
   await ui.page.getByLabel("Search runs").fill("Drain general-a1 and general-a2");
   await expect(ui.row("Runs", "Drain general-a1 and general-a2")).toBeVisible();
+});
+
+test("a link's options are read as flags are, and a roll's own leave a drain's command", async ({ ui, serve }) => {
+  await ui.open(await serve(), "/preview?nodes=general-a1&roll=true&timeoutSeconds=5m&soakSeconds=90&pace=slow");
+  await expect(ui.main.getByRole("alert")).toContainText("Pace cannot be “slow”. It must be careful or fast.");
+  await expect(ui.preview.start).toHaveAccessibleDescription(/^Correct “Pace” first/);
+  await expect(ui.button("Download plan")).toBeDisabled();
+  await expect(ui.page.getByLabel("Timeout for a node")).toHaveValue("5m");
+
+  await ui.button("Leave it out").click();
+  const command = ui.page.getByRole("region", { name: "In a terminal" });
+  await expect(command).toContainText("sluice roll general-a1 --timeout 5m --soak 90s");
+  await expect(ui.button("Download plan")).toBeEnabled();
+  await ui.page.getByRole("radio", { name: "Drain" }).click();
+  await expect(command).toContainText("sluice drain general-a1 --timeout 5m");
+  await expect(command).not.toContainText("--soak");
 });
 
 test("a start in the past and an ambiguous zone are refused, and the opening is said in words", async ({

@@ -82,11 +82,11 @@ test("a run lets a Job finish, and shows its age and deadline", async ({ ui, ser
   await ui.open(await serveSnapshot(node("a"), node("b"), job("build", ["a"])), "/preview?nodes=a");
   await expect(ui.preview.verdict).toHaveText("Risky");
   await ui.button("Let work finish").click();
-  const wait = ui.page.getByRole("region", { name: "Options" }).getByLabel("Wait for Jobs (minutes)");
-  await wait.fill("20");
+  const wait = ui.page.getByRole("region", { name: "Options" }).getByLabel("Wait for Jobs");
+  await wait.fill("20m");
   await wait.press("Enter");
   await expect(ui.preview.verdict).toHaveText("Safe");
-  await expect(ui.page.getByRole("region", { name: "In a terminal" })).toContainText("--wait-for-jobs 1200s");
+  await expect(ui.page.getByRole("region", { name: "In a terminal" })).toContainText("--wait-for-jobs 20m");
   await ui.preview.startRun();
 
   const row = ui.row("Work to finish", "build");

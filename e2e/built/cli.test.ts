@@ -19,7 +19,7 @@ test.concurrent.each([
   const [json, text] = await Promise.all([rehearse(`preview node/${verdict} -o json`), rehearse(`preview ${verdict}`)]);
   expect([json.exitCode, text.exitCode, json.stderr]).toEqual([code, code, ""]);
   expect(previewSchema.parse(JSON.parse(json.stdout)).verdict).toBe(verdict);
-  expect(text.stdout).toMatch(new RegExp(`^${verdict.toUpperCase()}  `, "m"));
+  expect(text.stdout).toMatch(new RegExp(`^${verdict.toUpperCase()}  `));
 });
 
 test.concurrent("a dry run is a preview, and a preview can be Markdown", async () => {

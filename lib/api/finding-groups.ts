@@ -1,17 +1,14 @@
 import { count } from "./common";
 import { groups } from "./group";
-import { capitalised, type Message, textOf } from "./message";
-import type { Finding, WorkloadImpact } from "./preview";
+import { capitalised, textOf } from "./message";
+import { type Finding, type FindingParts, partsOf, type WorkloadImpact } from "./preview";
 import type { Fix, FixStep } from "./what-if";
 
 /** A fix, with its outcome if it has been tried. */
 export type Offer = FixStep & Partial<Fix>;
 
 /** What there is to say about a finding, or about several alike. A message that is said elsewhere is empty. */
-export interface Statement {
-  title: Message;
-  detail: Message;
-  remedy: Message;
+export interface Statement extends FindingParts {
   /** It carries the remedy out, and is none of the fixes'. */
   command?: string;
   fixes: Offer[];
@@ -27,10 +24,6 @@ export interface FindingGroup extends Statement {
   contacts: string[];
 }
 
-/** Runs stored by an earlier release hold plain text only, in which the message begins with the title. */
-export const wordsOf = ({ parts, title, message, remedy }: Finding): Pick<Statement, "title" | "detail" | "remedy"> =>
-  parts ?? { title: [title], detail: [message.replace(title, "").trim()], remedy: [remedy] };
-
 /** Tells fixes apart by what they do, whatever their words. */
 export const fixKey = ({ options, assume, command }: FixStep): string => JSON.stringify([options, assume, command]);
 
@@ -39,7 +32,7 @@ const kindOf = (finding: Finding): string =>
   JSON.stringify([
     finding.severity,
     finding.code,
-    wordsOf(finding).remedy.filter((part) => typeof part === "string" || "option" in part),
+    partsOf(finding).remedy.filter((part) => typeof part === "string" || "option" in part),
   ]);
 
 type FixesOf = (finding: Finding) => Offer[];
@@ -48,7 +41,7 @@ function groupOf(findings: FindingGroup["findings"], fixesOf: FixesOf): FindingG
   const statementOf = (finding: Finding): FindingGroup["members"][number] => {
     const fixes = fixesOf(finding);
     const command = fixes.some((fix) => fix.command === finding.command) ? undefined : finding.command;
-    return { ...wordsOf(finding), command, fixes, finding };
+    return { ...partsOf(finding), command, fixes, finding };
   };
   const { severity, code } = findings[0];
   const contacts = severity === "info" ? [] : [...new Set(findings.flatMap((finding) => finding.contacts))];

@@ -18,17 +18,26 @@ function search(pattern: RegExp, text: string, from: number): number {
   return pattern.test(text) ? pattern.lastIndex - 1 : -1;
 }
 
+/** At the quote that closes the string which opens at `from`, or -1. */
+function closingQuote(text: string, from: number): number {
+  for (let at = text.indexOf('"', from + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let escapes = 0;
+    while (text.charCodeAt(at - escapes - 1) === BACKSLASH) escapes++;
+    if (escapes % 2 === 0) return at;
+  }
+  return -1;
+}
+
 /** Just past the value that begins at `from`, or -1 if the text ends first. It checks nothing. */
 function endOfValue(text: string, from: number): number {
   if (!'"{['.includes(text.charAt(from))) return search(AFTER_SCALAR, text, from + 1);
   let depth = 0;
   for (let at = from; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (code === QUOTE) {
-      for (at++; at < text.length && text.charCodeAt(at) !== QUOTE; at++) if (text.charCodeAt(at) === BACKSLASH) at++;
-    } else if (code === 123 || code === 91) depth++;
+    if (code === QUOTE && (at = closingQuote(text, at)) < 0) break;
+    if (code === 123 || code === 91) depth++;
     else if (code === 125 || code === 93) depth--;
-    if (depth === 0) return at < text.length ? at + 1 : -1;
+    if (depth === 0) return at + 1;
   }
   return -1;
 }
@@ -44,7 +53,6 @@ export class JsonText {
   private start = 0;
   /** Of the text that has been let go. */
   private readonly passed = { lines: 0, bytes: 0 };
-  private failedGuesses = 0;
 
   constructor(private readonly chunks: AsyncIterator<string>) {}
 
@@ -77,8 +85,6 @@ export class JsonText {
     await this.peek();
     do {
       this.start = this.at;
-      const guessed = this.byLayout();
-      if (guessed) return guessed;
       const end = endOfValue(this.text, this.at);
       if (end >= 0) return this.parse(end);
     } while (await this.readMore());
@@ -102,33 +108,6 @@ export class JsonText {
       if (!(await this.readMore())) throw this.cutShort();
     }
     this.at = found + end.length;
-  }
-
-  /**
-   * Tools write an object on one line, or close it under its opening brace. Searching for that is much faster than
-   * counting brackets, and a wrong guess does not parse.
-   */
-  private byLayout(): unknown {
-    const { text, at } = this;
-    if (text.charAt(at) !== "{" || this.failedGuesses > 16) return undefined;
-    const lineEnd = text.indexOf("\n", at);
-    if (lineEnd < 0) return undefined;
-    let end: number;
-    if (lineEnd - at > 2) end = text.lastIndexOf("}", lineEnd) + 1;
-    else {
-      const closing = `${text.slice(Math.max(0, text.lastIndexOf("\n", at)), at)}}`;
-      const found = closing.startsWith("\n") ? text.indexOf(closing, at) : -1;
-      if (found < 0) return undefined;
-      end = found + closing.length;
-    }
-    try {
-      const value: unknown = JSON.parse(text.slice(at, end));
-      this.at = end;
-      return value;
-    } catch {
-      this.failedGuesses += 1;
-      return undefined;
-    }
   }
 
   /** Lets go of what has been read, and at least doubles the rest, so that a long value is not searched many times. */

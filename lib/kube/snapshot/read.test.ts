@@ -50,6 +50,7 @@ test("a kind without objects is absent, unless Sluice wrote down that it looked"
 test.each<[string | object, RegExp]>([
   ["", /is empty/],
   ['{\n"kind": "List",\n"items": [\n{,', /is not valid JSON at line 4 /],
+  ['{"kind": "List", "items": [{\n"kind": "Node",\n"a\\\\": 1 2}]}', /is not valid JSON at line 3 /],
   ['{\n"kind": "List",\n\n"items": nope}', /is not valid JSON at line 4 /],
   [`${json}\nerror: the server is gone`, /is not valid JSON at line \d+/],
   ["kind: Node\nmetadata:\n\tname: a", /is not valid YAML at line 3 /],
