@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from "react";
 import { CheckField } from "@/components/ui/checkbox";
 import { Badge, StatusIcon } from "@/components/ui/status";
+import { causeIdOf, covers } from "@/lib/api/acceptance";
 import { count } from "@/lib/api/common";
 import { type Finding, partsOf } from "@/lib/api/preview";
 import { useTracked } from "./finding-changes";
@@ -17,25 +18,26 @@ interface Acceptance {
   list: ReactNode;
 }
 
-/** Risks and blockers to tick. A tick goes with its finding, and does not come back with it. `planned` begin ticked. */
+/** Risks and blockers to tick. A tick goes when its finding goes or grows, and does not come back. `planned` begin ticked. */
 export function useAcceptance(findings: Finding[], planned?: readonly string[]): Acceptance {
   const tracked = useTracked(findings).filter(({ finding }) => needsAcceptance(finding));
   const [ticked, setTicked] = useState<ReadonlySet<string>>(() => new Set(planned));
   const ids = findings.filter(needsAcceptance).map(({ id }) => id);
-  const accept = ids.filter((id) => ticked.has(id));
+  const isCovered = (id: string, by: Iterable<string>): boolean => [...by].some((accepted) => covers(accepted, id));
+  const accept = ids.filter((id) => isCovered(id, ticked));
   if (accept.length < ticked.size) setTicked(new Set(accept));
   const left = ids.length - accept.length;
   const tick = (changed: string[], checked: boolean): void =>
-    setTicked(new Set(checked ? [...ticked, ...changed] : accept.filter((id) => !changed.includes(id))));
+    setTicked(new Set(checked ? [...accept, ...changed] : accept.filter((id) => !changed.includes(id))));
 
   const list = tracked.length > 0 && (
     <fieldset className="min-w-0">
       <legend className="mb-1 font-medium">Tick what you accept</legend>
       <div className="card divide-y *:p-3">
-        {tracked.map(({ finding, change = planned?.includes(finding.id) === false ? "new" : undefined }) => (
+        {tracked.map(({ finding, change = planned && !isCovered(finding.id, planned) ? "new" : undefined }) => (
           <CheckField
-            key={finding.id}
-            checked={ticked.has(finding.id)}
+            key={causeIdOf(finding.id)}
+            checked={accept.includes(finding.id)}
             disabled={change === "resolved"}
             onChange={(checked) => tick([finding.id], checked)}
             hint={pageText(partsOf(finding).detail)}

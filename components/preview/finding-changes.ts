@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { causeIdOf, covers } from "@/lib/api/acceptance";
 import type { Finding } from "@/lib/api/preview";
 
 export interface Tracked {
@@ -6,13 +7,13 @@ export interface Tracked {
   change?: "new" | "resolved";
 }
 
-/** Findings keep their places, so that nothing moves under the reader: new ones come last, and resolved ones stay. */
+/** Findings keep their places, so that nothing moves under the reader: new ones come last, and resolved ones stay. One that has grown counts as new. */
 export function track(before: readonly Tracked[], findings: readonly Finding[]): Tracked[] {
-  const unseen = new Map(findings.map((finding) => [finding.id, finding]));
+  const unseen = new Map(findings.map((finding) => [causeIdOf(finding.id), finding]));
   const kept = before.flatMap(({ finding, change }): Tracked[] => {
-    const current = unseen.get(finding.id);
-    unseen.delete(finding.id);
-    if (current) return [{ finding: current, change: change && "new" }];
+    const current = unseen.get(causeIdOf(finding.id));
+    unseen.delete(causeIdOf(finding.id));
+    if (current) return [{ finding: current, change: covers(finding.id, current.id) ? change && "new" : "new" }];
     return change === "new" ? [] : [{ finding, change: "resolved" }];
   });
   return [...kept, ...[...unseen.values()].map((finding): Tracked => ({ finding, change: "new" }))];

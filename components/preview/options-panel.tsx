@@ -25,7 +25,9 @@ export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
     );
   const bears = bearable === undefined ? undefined : `The cluster can bear ${count(bearable, "node")} away at once.`;
   const controls = (group: OptionRow["group"]): ReactNode =>
-    namesIn(group).map((name) => <OptionControl key={name} option={name} hint={name === "parallel" ? bears : undefined} />);
+    namesIn(group).map((name) => (
+      <OptionControl key={name} option={name} hint={name === "parallel" ? bears : undefined} />
+    ));
   return (
     <Section title="Options">
       <div className="card divide-y">

@@ -7,10 +7,11 @@ import { useNodes } from "@/components/nodes/queries";
 import { useSession } from "@/components/shell/use-session";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
+import { unacceptedOf } from "@/lib/api/acceptance";
+import { batchesOf } from "@/lib/api/batches";
 import { count } from "@/lib/api/common";
 import { LARGEST_PLAN_MIB, parsePlan, type PlannedRun } from "@/lib/api/plan";
 import type { Preview } from "@/lib/api/preview";
-import { needsAcceptance } from "./finding-labels";
 import { requestPath, useRequest } from "./use-request";
 
 export interface OpenPlan extends PlannedRun {
@@ -79,12 +80,14 @@ export function OpenPlanButton(): ReactNode {
 export function PlanNotice({ plan, preview }: { plan: OpenPlan; preview?: Preview }): ReactNode {
   if (plan.refusal)
     return <Notice look={{ label: "This plan cannot run here.", tone: "bad", icon: OctagonX }}>{plan.refusal}</Notice>;
-  const added = preview?.findings.filter((finding) => needsAcceptance(finding) && !plan.accept.includes(finding.id));
+  const added = preview && unacceptedOf(preview.findings, { accept: plan.accept, acceptListedOnly: true });
+  const goesOtherwise = preview && plan.steps && JSON.stringify(plan.steps) !== JSON.stringify(batchesOf(preview));
   const titles = added?.slice(0, 3).map(({ title }) => title);
   return (
-    <Notice look={{ label: `Plan ${plan.file}.`, tone: added?.length ? "warn" : "accent", icon: FileCheck }}>
+    <Notice look={{ label: `Plan ${plan.file}.`, tone: added?.length || goesOtherwise ? "warn" : "accent", icon: FileCheck }}>
       It was made on {plan.cluster.context}, and accepts {count(plan.accept.length, "finding")}.{" "}
       {added && (added.length > 0 ? `${added.length} not in it: ${titles?.join(" ")}` : "No risk is new since.")}
+      {goesOtherwise && " The roll's steps are no longer the plan's."}
     </Notice>
   );
 }

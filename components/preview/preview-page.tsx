@@ -116,11 +116,7 @@ function Actions({ exact, stage }: PreviewState): ReactNode {
       <CopyButton icon={Link2} text={() => location.origin + requestPath(request, context)} denied={useRefusal()}>
         <span className="max-sm:sr-only">Copy link</span>
       </CopyButton>
-      <CopyButton
-        icon={ClipboardList}
-        text={() => (exact ? previewMarkdown(exact, cluster) : "")}
-        denied={incomplete}
-      >
+      <CopyButton icon={ClipboardList} text={() => (exact ? previewMarkdown(exact, cluster) : "")} denied={incomplete}>
         <span>
           <span className="max-sm:sr-only">Copy as</span> Markdown
         </span>

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useRef, useState } from "react";
 import { isPassing, type Params, randomKey, withParams } from "@/components/api/http";
 import { useApi } from "@/components/api/use-api";
 import { useLiveQuery } from "@/components/api/use-live-query";
+import { causeIdOf } from "@/lib/api/acceptance";
 import type { PlanProgress, Preview } from "@/lib/api/preview";
 import type { Request } from "./use-request";
 
@@ -75,9 +76,9 @@ function useFollowing(
 /** A finding's command waits for its fixes, since a tried one may take its place. */
 function withFixes(preview: Preview, advised: Preview | undefined): Preview {
   if (preview.verdict === "safe") return preview;
-  const known = new Map(advised?.findings.map((finding) => [finding.id, finding]));
+  const known = new Map(advised?.findings.map((finding) => [causeIdOf(finding.id), finding]));
   const findings = preview.findings.map((finding) => {
-    const { command, fixes } = known.get(finding.id) ?? {};
+    const { command, fixes } = known.get(causeIdOf(finding.id)) ?? {};
     return { ...finding, command, fixes };
   });
   return { ...preview, findings, needs: advised?.needs, wayToSafe: advised?.wayToSafe };
@@ -97,7 +98,7 @@ export function usePreview(request: Request): PreviewState {
     return api.post(withParams("/api/previews", { ...params, fixes: false, track: name }), request, signal);
   }
   const changes = useLiveQuery({
-    path: withParams("/api/previews/changes", { nodes: request.nodes.toSorted().join() }),
+    path: withParams("/api/previews/changes", { nodes: request.nodes.toSorted().join(), options: JSON.stringify(request.options) }),
     apply: (_: string | undefined, { basis }: { basis: string }) => basis,
   });
   const simulated = useQuery({

@@ -86,7 +86,8 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
   const preview = useShared() ?? opened;
   const acceptance = useAcceptance(preview.findings, plan?.accept);
   const stepsOf = (each: Preview): string => JSON.stringify(batchesOf(each));
-  const [agreedSteps, setAgreedSteps] = useState(stepsOf(opened));
+  const firstSteps = plan?.steps ? JSON.stringify(plan.steps) : stepsOf(opened);
+  const [agreedSteps, setAgreedSteps] = useState(firstSteps);
   const hasAgreed = agreedSteps === stepsOf(preview);
   const [when, setWhen] = useState(defaultWhen);
   const timing = timingOf(when, useClock());
@@ -136,13 +137,13 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
           (isTaking ? null : "Tick the take-over first."),
       }}
     >
-      <StartSummary session={session} preview={preview} earlier={opened} />
+      <StartSummary session={session} preview={preview} before={plan?.steps ?? batchesOf(opened)} />
       <ReasonField hint={`Optional. Kept in the history and on the node, under the name ${session.user}.`} />
       {acceptance.list}
-      {(!hasAgreed || agreedSteps !== stepsOf(opened)) && (
+      {(!hasAgreed || agreedSteps !== firstSteps) && (
         <CheckField
           label="Go by the changed steps"
-          hint="The cluster has changed since this dialog opened, and the roll's steps with it."
+          hint={`The cluster has changed since ${plan ? "the plan was made" : "this dialog opened"}, and the roll's steps with it.`}
           checked={hasAgreed}
           onChange={(on) => setAgreedSteps(on ? stepsOf(preview) : "")}
         />

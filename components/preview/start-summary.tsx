@@ -46,14 +46,13 @@ const warningsOf = ({
 interface Props {
   session: Session;
   preview: Preview;
-  /** The one that the dialog opened with. */
-  earlier: Preview;
+  /** The steps of the plan, or those that the dialog opened with. */
+  before: string[][];
 }
 
 /** Where the run will act, on which nodes in which order, and with which liberties. */
-export function StartSummary({ session, preview, earlier }: Props): ReactNode {
+export function StartSummary({ session, preview, before }: Props): ReactNode {
   const { options, nodes } = preview;
-  const before = batchesOf(earlier);
   const warnings = warningsOf(options);
   return (
     <>

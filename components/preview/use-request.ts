@@ -10,7 +10,10 @@ import { assumeParams, fragmentOf, useAssume } from "./use-assume";
 /** The URL names each option as the API does. It holds what was typed, so a field and a link are judged alike. */
 const PARAMETERS = {
   nodes: parseAsArrayOf(parseAsString).withDefault([]),
-  ...(Object.fromEntries(OPTION_NAMES.map((name) => [name, parseAsString])) as Record<OptionName, typeof parseAsString>),
+  ...(Object.fromEntries(OPTION_NAMES.map((name) => [name, parseAsString])) as Record<
+    OptionName,
+    typeof parseAsString
+  >),
 };
 
 export interface Request {
@@ -49,7 +52,9 @@ export function useRequest(): [Request, (change: Change) => void] {
   const [values, setValues] = useQueryStates(PARAMETERS);
   const [assume] = useAssume();
   function change({ nodes, ...options }: Change): void {
-    const texts = OPTION_NAMES.filter((name) => name in options).map((name) => [name, textOf(name, options[name])] as const);
+    const texts = OPTION_NAMES.filter((name) => name in options).map(
+      (name) => [name, textOf(name, options[name])] as const,
+    );
     void setValues({ ...Object.fromEntries(texts), ...(nodes && { nodes }) });
   }
   return [{ nodes: values.nodes, options: optionsIn(values).options, assume }, change];

@@ -29,9 +29,7 @@ export function CommandLine({ denied, what = "command", ...props }: Props): Reac
   const shown = command.length > SHOWN_CHARACTERS ? `${command.slice(0, SHOWN_CHARACTERS)}…` : command;
   return (
     <div className="bg-raised relative flex items-start gap-2 rounded-md pl-3">
-      <code className="min-w-0 flex-1 py-1.5 font-mono text-xs leading-5 whitespace-pre-wrap">
-        {withFlags(shown)}
-      </code>
+      <code className="min-w-0 flex-1 py-1.5 font-mono text-xs leading-5 whitespace-pre-wrap">{withFlags(shown)}</code>
       <CopyButton
         text={() => command}
         denied={denied || null}

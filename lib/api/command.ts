@@ -50,4 +50,5 @@ export function commandWords({ nodes, options }: Pick<Preview, "nodes" | "option
   ];
 }
 
-export const commandFor = (...parts: Parameters<typeof commandWords>): string => shellLine("sluice", ...commandWords(...parts));
+export const commandFor = (...parts: Parameters<typeof commandWords>): string =>
+  shellLine("sluice", ...commandWords(...parts));

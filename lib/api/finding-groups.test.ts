@@ -18,7 +18,10 @@ test("outages with one cause are one entry, the longest first, and each keeps it
     ["search", "web", "api"],
     ["db"],
   ]);
-  expect([groups[0].title, groups[0].remedy].map((words) => textOf(words))).toEqual(["Outage: 3 workloads", expect.stringContaining("--surge")]);
+  expect([groups[0].title, groups[0].remedy].map((words) => textOf(words))).toEqual([
+    "Outage: 3 workloads",
+    expect.stringContaining("--surge"),
+  ]);
   expect(textOf(groups[1].title)).toBe(groups[1].findings[0].title);
   expect(new Set(groups.flatMap((group) => group.findings.map(({ id }) => id))).size).toBe(4);
 });

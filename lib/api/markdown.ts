@@ -90,7 +90,11 @@ export function previewMarkdown(preview: Preview, context: string): string {
     markdownText(way?.title ?? ""),
     ...(way?.steps ?? []).flatMap((step) => fixBlocks(step, markdownText(`${step.title}. ${step.cost}`), named)),
     markdownText(needs),
-    ...tables.flatMap(({ title, head, rows, note = "" }) => [`## ${title}`, markdownTable(head, rows), markdownText(note)]),
+    ...tables.flatMap(({ title, head, rows, note = "" }) => [
+      `## ${title}`,
+      markdownTable(head, rows),
+      markdownText(note),
+    ]),
   ]
     .filter(Boolean)
     .join("\n\n");

@@ -51,7 +51,12 @@ export function needsOf({ needs = [], wayToSafe }: Preview): string | undefined 
 
 /** A fix, what it costs and what it leads to. */
 export const fixWords = ({ title, cost, verdict, leaves = [] }: Offer): string =>
-  [`${title}.`, cost, leaves.length > 0 && `But then: ${leaves.join(" ")}`, verdict && `With it the preview is ${verdict}.`]
+  [
+    `${title}.`,
+    cost,
+    leaves.length > 0 && `But then: ${leaves.join(" ")}`,
+    verdict && `With it the preview is ${verdict}.`,
+  ]
     .filter(Boolean)
     .join(" ");
 
@@ -80,7 +85,8 @@ function groupsOf({ findings, workloads, wayToSafe }: Preview, isBrief: boolean)
   return findingGroups(findings, workloads).map((group) => {
     if (isBrief && group.severity === "info")
       return { ...group, detail: [], remedy: [], command: undefined, fixes: [], members: [] };
-    const members = isBrief && group.fixes.length > 0 ? group.members.map((each) => ({ ...each, fixes: [] })) : group.members;
+    const members =
+      isBrief && group.fixes.length > 0 ? group.members.map((each) => ({ ...each, fixes: [] })) : group.members;
     return { ...once(group), members: members.map(once) };
   });
 }
@@ -117,7 +123,8 @@ function nextOf(preview: Preview): Report["next"] {
   if (whatIf || (way?.verdict ?? verdict) === "blocked") return undefined;
   const options = optionsSchema.parse(amended({ options: preview.options }, { options: way?.options }).options);
   const [kind = "", ...rest] = commandWords({ nodes, options });
-  if (way?.assume) return { title: "Then preview again:", words: ["preview", ...rest, ...(options.roll ? ["--roll"] : [])] };
+  if (way?.assume)
+    return { title: "Then preview again:", words: ["preview", ...rest, ...(options.roll ? ["--roll"] : [])] };
   const isSafe = (way?.verdict ?? verdict) === "safe";
   return { title: isSafe ? "Next:" : "To go on, and be asked about each risk:", words: [kind, ...rest] };
 }

@@ -13,7 +13,10 @@ import { print, printDocument, printJson } from "../terminal/output";
 import { during, progressOf } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
-export type PreviewFlags = CommandFlags & NodeFlags & DrainFlags & WhatIfFlags & { output?: "wide" | "json" | "markdown" };
+export type PreviewFlags = CommandFlags &
+  NodeFlags &
+  DrainFlags &
+  WhatIfFlags & { output?: "wide" | "json" | "markdown" };
 
 export const VERDICT_HELP = "\nExit code: 0 safe, 2 risky, 3 blocked, 1 error.";
 

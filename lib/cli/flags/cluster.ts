@@ -2,11 +2,10 @@ import { Option } from "commander";
 import { SluiceError } from "@/lib/api/errors";
 import type { Settings } from "@/lib/operations/sluice";
 import { progressOf } from "../terminal/status-line";
-import { gateOptions, prometheusFrom, type GateFlags } from "./gates";
 import { each, filled, inGroup, integer, list, valued } from "./values";
 import { autoscaledOption } from "./what-if";
 
-export interface ClusterFlags extends GateFlags {
+export interface ClusterFlags {
   kubeconfig?: string;
   context?: string;
   snapshot?: string[];
@@ -16,6 +15,8 @@ export interface ClusterFlags extends GateFlags {
   schedulerName?: string[];
   scratch?: string[];
   autoscaled?: Settings["autoscaled"];
+  prometheusUrl?: string;
+  gate?: string[];
   notifyUrl?: string;
   notifyFormat?: "json" | "slack";
 }
@@ -59,15 +60,25 @@ export const notifyOptions = (): Option[] => [
     ),
     new Option("--notify-format <format>", "json unless given").choices(["json", "slack"]).env("SLUICE_NOTIFY_FORMAT"),
   ]),
-  ...gateOptions(),
+  ...inGroup("The cluster's alarms:", [
+    new Option("--prometheus-url <url>", "no node begins while a gate returns a series, or cannot be asked").env(
+      "SLUICE_PROMETHEUS_URL",
+    ),
+    valued("--gate <promql>", "repeatable (default: critical alerts that are firing)", each).env("SLUICE_GATE"),
+  ]),
 ];
+
+/** Checked here, since commander would repeat the value, which may hold a secret. */
+function urlOf(flag: string, text: string): string {
+  if (/^https?:$/.test(URL.parse(text)?.protocol ?? "")) return text;
+  throw new SluiceError("invalid", `The value of ${flag} is not a URL; give one that begins with https:// or http://.`);
+}
 
 export function settingsFrom(flags: ClusterFlags): Settings {
   const { POD_NAMESPACE, POD_NAME } = process.env;
-  // Checked here, since commander would repeat the value, and a webhook's URL is a secret.
-  if (flags.notifyUrl && !/^https?:$/.test(URL.parse(flags.notifyUrl)?.protocol ?? "")) {
-    throw new SluiceError("invalid", "The value of --notify-url is not a URL; give one that begins with https://.");
-  }
+  const { notifyUrl, notifyFormat: format = "json", prometheusUrl, gate: gates } = flags;
+  if (gates && !prometheusUrl)
+    throw new SluiceError("invalid", "--gate needs a Prometheus to ask: give --prometheus-url too.");
   return {
     // To kubectl, these two are not set when they are empty.
     kubeconfig: flags.kubeconfig || undefined,
@@ -80,8 +91,8 @@ export function settingsFrom(flags: ClusterFlags): Settings {
     scratch: flags.scratch,
     autoscaled: flags.autoscaled,
     ownPod: POD_NAMESPACE && POD_NAME ? `${POD_NAMESPACE}/${POD_NAME}` : undefined,
-    notify: flags.notifyUrl ? { url: flags.notifyUrl, format: flags.notifyFormat ?? "json" } : undefined,
-    prometheus: prometheusFrom(flags),
+    notify: notifyUrl ? { url: urlOf("--notify-url", notifyUrl), format } : undefined,
+    prometheus: prometheusUrl ? { url: urlOf("--prometheus-url", prometheusUrl), gates } : undefined,
     onProgress: progressOf("Reading the snapshot"),
   };
 }

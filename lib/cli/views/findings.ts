@@ -12,7 +12,9 @@ const INDENT = " ".repeat(9);
 
 export const commandLines = ({ command, yaml, managedBy }: Partial<FixStep>, indent: string): Line[] => [
   ...(command ? [[indent, styled("cyan", `$ ${command}`)]] : []),
-  ...(yaml ? [`${managedBy} manages it, so change its source:`, ...yaml.trim().split("\n")] : []).map((line) => indent + line),
+  ...(yaml ? [`${managedBy} manages it, so change its source:`, ...yaml.trim().split("\n")] : []).map(
+    (line) => indent + line,
+  ),
 ];
 
 const adviceLines = ({ remedy, command, fixes }: Statement, indent: string): Line[] => [

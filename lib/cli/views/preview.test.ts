@@ -35,7 +35,14 @@ test("a safe preview is its verdict, one line for the pods, and the command", ()
 
 test("every risk is shown however many there are, and their fix once", () => {
   const names = Array.from({ length: 30 }, (_, index) => `app${index}`);
-  const risky = withSurge(preview(cluster(nodes("a", "b"), names.map((name) => deployment(name, ["a"], small)))));
+  const risky = withSurge(
+    preview(
+      cluster(
+        nodes("a", "b"),
+        names.map((name) => deployment(name, ["a"], small)),
+      ),
+    ),
+  );
   expect(risky.findings).toHaveLength(30);
   for (const text of [screen(risky), screen(risky, true), previewMarkdown(risky, "prod")]) {
     for (const { id } of risky.findings) expect(text).toContain(`(${id})`);

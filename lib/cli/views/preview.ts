@@ -19,7 +19,11 @@ export function previewLines(preview: Preview, cluster: string, hint?: Hint, isW
     ...commandLines(step, "     "),
   ]);
   const blocks: Line[][] = [
-    [[coloured(verdict, label), first.trimStart()], ...rest, ...paragraph([`${report.subject}.`, ...report.notes].join(" ")).map(dim)],
+    [
+      [coloured(verdict, label), first.trimStart()],
+      ...rest,
+      ...paragraph([`${report.subject}.`, ...report.notes].join(" ")).map(dim),
+    ],
     ...groups.filter(({ severity }) => severity !== "info").map(groupLines),
     groups.filter(({ severity }) => severity === "info").flatMap(groupLines),
     ...report.tables.map(tableLines),
@@ -27,7 +31,10 @@ export function previewLines(preview: Preview, cluster: string, hint?: Hint, isW
     [...paragraph(way?.title ?? "").map(bold), ...(stepLines ?? []), ...paragraph(needs)],
     next && hint ? [[bold(`${next.title} `), styled("cyan", hint(...next.words))]] : [],
   ];
-  return [...whatIfLines(preview.whatIf), ...blocks.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1)];
+  return [
+    ...whatIfLines(preview.whatIf),
+    ...blocks.flatMap((lines) => (lines.length > 0 ? ["", ...lines] : [])).slice(1),
+  ];
 }
 
 export const whatIfLines = (whatIf: WhatIf | undefined): Line[] =>
