@@ -11,6 +11,7 @@ import { amended, moreNodes, type FixStep } from "./what-if";
 /** What a preview has to say, in the order in which it is read. The terminal, Markdown and the page only lay it out. */
 export interface Report {
   verdict: Verdict;
+  /** Without the question of a what-if, which is shown apart. */
   summary: string;
   /** "Drain of a on prod". */
   subject: string;
@@ -97,20 +98,30 @@ function cut(table: TextTable): TextTable {
   return { ...table, rows: table.rows.slice(0, FEW_ROWS), note: `And ${more} more. ${table.note ?? ""}`.trim() };
 }
 
+type Counted = [one: string, many: string];
+
+const WAITING: Counted = ["pod waits for its node to return.", "pods wait for their node to return."];
+const UNTROUBLED: Partial<Record<Outcome, Counted>> = {
+  moves: ["pod moves without trouble.", "pods move without trouble."],
+  gone: ["pod goes and is not missed.", "pods go and are not missed."],
+  stays: ["pod stays (daemon, mirror or not selected).", "pods stay (daemon, mirror or not selected)."],
+};
+const UNTROUBLED_IF_LOST: typeof UNTROUBLED = {
+  ...UNTROUBLED,
+  moves: ["pod is replaced elsewhere.", "pods are replaced elsewhere."],
+  stays: ["daemon or mirror pod goes down with its node.", "daemon or mirror pods go down with their node."],
+};
+
 function briefTables(preview: Preview): Pick<Report, "tables" | "otherPods"> {
   const named = new Set(preview.findings.flatMap(({ severity, pods }) => (severity === "info" ? [] : pods)));
-  const isTroubled = (pod: PreviewPod): boolean =>
-    named.has(fullName(pod)) || !["moves", "gone", "stays"].includes(pod.outcome);
-  const others = preview.pods.filter((pod) => !isTroubled(pod));
-  const counted = (outcome: Outcome, one: string, many: string, rest: string): string[] => {
-    const { length } = others.filter((pod) => pod.outcome === outcome);
-    return length > 0 ? [`${count(length, `pod ${one}`, `pods ${many}`)} ${rest}.`] : [];
-  };
-  const counts = [
-    ...counted("moves", "moves", "move", "without trouble"),
-    ...counted("gone", "goes", "go", "with no replacement, and no harm"),
-    ...counted("stays", "stays", "stay", "(daemon, mirror or not selected)"),
-  ];
+  const untroubled = preview.whatIf?.lose ? UNTROUBLED_IF_LOST : UNTROUBLED;
+  const wordsFor = (pod: PreviewPod): Counted | undefined =>
+    named.has(fullName(pod)) ? undefined : pod.untilNodeReturns ? WAITING : untroubled[pod.outcome];
+  const isTroubled = (pod: PreviewPod): boolean => !wordsFor(pod);
+  const counts = [...Object.values(untroubled), WAITING].flatMap((words) => {
+    const { length } = preview.pods.filter((pod) => wordsFor(pod) === words);
+    return length > 0 ? [count(length, ...words)] : [];
+  });
   return {
     tables: [orderTable(preview), podTable(preview.pods.filter(isTroubled))].map(cut),
     otherPods: preview.pods.length > 0 ? counts.join(" ") : "No pod has to leave.",
@@ -138,12 +149,12 @@ export function reportOf(preview: Preview, cluster: string, length: "brief" | "w
     : { tables: [orderTable(preview), workloadTable(preview), podTable(pods), loadTable(preview)] };
   return {
     verdict,
-    summary,
+    summary: whatIf ? summary.replace(whatIf.summary, "").trim() : summary,
     subject: `${whatIf?.lose ? "Loss" : options.roll ? "Roll" : "Drain"} of ${listed(nodes)} on ${cluster}`,
     notes: estimate ? [`Estimated time: ${estimate}.`, SERVER_CHECKS[serverCheck]] : [],
     groups: groupsOf(preview, isBrief),
     way: wayOf(preview),
-    needs: needsOf(preview),
+    needs: isBrief && preview.wayToSafe?.verdict === "safe" ? undefined : needsOf(preview),
     tables: tables.filter(({ rows }) => rows.length > 0),
     otherPods,
     next: nextOf(preview),

@@ -3,10 +3,10 @@ import { previewLines } from "./preview";
 import { render } from "../terminal/text";
 import { budget, cluster, deployment, nodes } from "@/test/builders";
 import { preview } from "@/test/previews";
-import { shellLine } from "./command";
-import { previewMarkdown } from "./markdown";
-import type { Preview } from "./preview";
-import { reportOf } from "./report";
+import { shellLine } from "@/lib/api/command";
+import { previewMarkdown } from "@/lib/api/markdown";
+import type { Preview } from "@/lib/api/preview";
+import { reportOf } from "@/lib/api/report";
 
 const screen = (of: Preview, isWide = false) =>
   previewLines(of, "prod", (...words) => shellLine("sluice", ...words), isWide)
