@@ -84,7 +84,9 @@ export function PlanNotice({ plan, preview }: { plan: OpenPlan; preview?: Previe
   const goesOtherwise = preview && plan.steps && JSON.stringify(plan.steps) !== JSON.stringify(batchesOf(preview));
   const titles = added?.slice(0, 3).map(({ title }) => title);
   return (
-    <Notice look={{ label: `Plan ${plan.file}.`, tone: added?.length || goesOtherwise ? "warn" : "accent", icon: FileCheck }}>
+    <Notice
+      look={{ label: `Plan ${plan.file}.`, tone: added?.length || goesOtherwise ? "warn" : "accent", icon: FileCheck }}
+    >
       It was made on {plan.cluster.context}, and accepts {count(plan.accept.length, "finding")}.{" "}
       {added && (added.length > 0 ? `${added.length} not in it: ${titles?.join(" ")}` : "No risk is new since.")}
       {goesOtherwise && " The roll's steps are no longer the plan's."}

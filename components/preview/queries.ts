@@ -98,7 +98,10 @@ export function usePreview(request: Request): PreviewState {
     return api.post(withParams("/api/previews", { ...params, fixes: false, track: name }), request, signal);
   }
   const changes = useLiveQuery({
-    path: withParams("/api/previews/changes", { nodes: request.nodes.toSorted().join(), options: JSON.stringify(request.options) }),
+    path: withParams("/api/previews/changes", {
+      nodes: request.nodes.toSorted().join(),
+      options: JSON.stringify(request.options),
+    }),
     apply: (_: string | undefined, { basis }: { basis: string }) => basis,
   });
   const simulated = useQuery({
