@@ -49,7 +49,13 @@ describe("the templates", () => {
     );
     const usual = await rights();
     const beyond = (some: string[], base: string[]): string[] => some.filter((right) => !base.includes(right));
-    expect(beyond(usual, least)).toEqual(["get /pods", "list /events", "get /serviceaccounts", "create /events"]);
+    expect(beyond(usual, least)).toEqual([
+      "get /pods",
+      "list /events",
+      "get /serviceaccounts",
+      "list coordination.k8s.io/leases",
+      "create /events",
+    ]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
     const operators = ["cloudnativepg", "elastic", "kubevirt", "longhorn", "rook", "strimzi", "zalando"];

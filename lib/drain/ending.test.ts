@@ -23,7 +23,7 @@ test("a bystander that a replacement preempts is part of the record, and of the 
     deployment("important", ["a"], { cpu: "1500m", spec: { priority: 1000 } }),
     deployment("bystander", ["b"], { cpu: "1500m" }),
   );
-  const { run } = new TestRun(state, ["a"]).go();
+  const { run } = new TestRun(state, ["a"]).go(60);
   expect([run.state, run.recoveredAt, run.message]).toEqual([
     "degraded",
     undefined,

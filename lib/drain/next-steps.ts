@@ -4,7 +4,7 @@ import { cleanUp } from "./clean-up";
 import { conclude } from "./ending";
 import type { RunEvent } from "./events";
 import { cordonRelapsed, uncordonedNodes, watchCordons } from "./nodes/cordons";
-import { checkDeferrals } from "./nodes/emptying";
+import { checkKeptBack } from "./nodes/emptying";
 import { recordBaselines, recordFlaps, recordLateReboots } from "./nodes/health";
 import { recordPools } from "./nodes/successors";
 import { noteAbsence } from "./phases/maintenance";
@@ -101,10 +101,10 @@ function decide(state: ClusterState, run: Run, now: number, rules: Rule[], alarm
 
 function evictPods(input: PolicyInput): RunEvent[] {
   if (uncordonedNodes(input).length > 0) return [];
-  const { requests, deferrals } = chooseEvictions(input);
+  const { requests, keptBack } = chooseEvictions(input);
   if (requests.length > 0) return requests;
-  const waits = noteWaits(input, deferrals);
+  const waits = noteWaits(input, keptBack);
   return waits.length > 0
     ? waits
-    : nodesIn(input.run, "draining").flatMap((node) => checkDeferrals(input, node, deferrals));
+    : nodesIn(input.run, "draining").flatMap((node) => checkKeptBack(input, node, keptBack));
 }

@@ -36,7 +36,7 @@ export function perDecision<A, R>(compute: (input: PolicyInput, about: A) => R):
 /** How long controllers and the scheduler get to react before their silence counts as an answer. */
 export const SETTLE_MS = 2000;
 export const LONGEST_RETRY_MS = 30_000;
-/** Longer waits end on a common beat, so that the pods under one budget share a decision. */
+/** Long back-offs are rounded to multiples of this, so that many pods are retried in one decision. */
 const RETRY_BEAT_MS = 10_000;
 
 /** Whether a limit has run out since `from`. Time spent paused or queued does not count. */
@@ -56,7 +56,7 @@ export function maySend(input: PolicyInput, attempt: Attempt | undefined): boole
   if (!attempt) return true;
   const { answer, refusals } = attempt;
   if (answer?.outcome !== "refused") return answer !== undefined;
-  // A budget's change wakes the run by itself, so these repeats only serve operators that listen for them.
+  // A budget's change wakes the run anyway. The repeats are for operators that move a pod when its eviction is refused.
   const [first, longest] = answer.cause === "budget" ? [5000, LONGEST_RETRY_MS] : [250, 8000];
   const backoff = Math.min(first * 2 ** (refusals - 1), longest);
   const early = backoff > RETRY_BEAT_MS ? (answer.at + backoff - input.run.createdAt) % RETRY_BEAT_MS : 0;

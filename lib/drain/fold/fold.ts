@@ -113,10 +113,13 @@ function foresee(run: Run, { pods, workloads }: Forecast, nodes: readonly string
   for (const [uid, pod] of forecast.pods) if (nodes.includes(pod.node) && !run.pods.has(uid)) forecast.pods.delete(uid);
   for (const pod of pods) forecast.pods.set(pod.uid, pod);
   const moved = new Set(pods.map(({ workload }) => workload.uid));
+  // A placeholder that is preempted has no finding to accept, and is no loss.
+  const harmed = new Set(run.accepted.flatMap((finding) => finding.workloads.map(({ uid }) => uid)));
   for (const impact of workloads) {
     const { workload, readyNow, readyAfter } = impact;
     forecast.workloads.set(workload.uid, impact);
-    if (!moved.has(workload.uid) && readyAfter < readyNow) run.bystanders.set(workload.uid, workload);
+    if (harmed.has(workload.uid) && !moved.has(workload.uid) && readyAfter < readyNow)
+      run.bystanders.set(workload.uid, workload);
   }
 }
 

@@ -5,7 +5,7 @@ import type { Gate } from "./gate";
 /** An older "all clear" says nothing of now. */
 const FRESH_MS = 10_000;
 
-/** The cluster's own alarms. No answer counts as one. */
+/** Holds while a gate query returns a series, and also while Prometheus does not answer. */
 export const alarms: Gate<NodeProgress> = {
   name: "alarms",
   applies: ({ alarms, run }) => alarms !== undefined || run.hasAlarms === true,

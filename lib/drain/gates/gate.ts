@@ -16,7 +16,7 @@ export interface Gate<Subject> {
 
 /** A node that is back from its maintenance. */
 export interface ReturnedNode {
-  node: NodeProgress;
+  node: Pick<NodeProgress, "uid" | "bootId" | "lastStatus" | "statuses" | "releasedAt">;
   before: NodeBaseline;
   /** The node itself, or its successor. */
   live: Node;

@@ -1,7 +1,7 @@
 import { listed } from "@/lib/api/common";
 import { podsOn } from "@/lib/cluster/pods";
 import type { RunEvent } from "../events";
-import type { Deferral } from "../pods/pace";
+import type { TimedWait } from "../pods/pace";
 import { arrivals } from "../pods/planning";
 import { maySend, outlasted, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { attemptAt, isAwaited, isLeftAlone, type NodeProgress, type PodProgress } from "../run";
@@ -39,15 +39,15 @@ export function giveUp(input: Pick<PolicyInput, "run">, node: NodeProgress, caus
 }
 
 /** A node fails once all that remains on it waits for replacements that have had their time. */
-export function checkDeferrals(
+export function checkKeptBack(
   input: PolicyInput,
   node: NodeProgress,
-  deferrals: ReadonlyMap<string, Deferral>,
+  keptBack: ReadonlyMap<string, TimedWait>,
 ): RunEvent[] {
   const seconds = input.run.plan.options.recoveryTimeoutSeconds;
-  const waits = (node.pods ?? []).filter(isAwaited).map((pod) => deferrals.get(pod.uid));
-  const since = waits.flatMap((deferral) => deferral?.since ?? []);
-  const onlyDeferred = since.length > 0 && waits.every((deferral) => deferral !== undefined);
-  const late = onlyDeferred && outlasted(input, Math.max(...since), seconds);
+  const waits = (node.pods ?? []).filter(isAwaited).map((pod) => keptBack.get(pod.uid));
+  const since = waits.flatMap((wait) => wait?.since ?? []);
+  const onlyKeptBack = since.length > 0 && waits.every((wait) => wait !== undefined);
+  const late = onlyKeptBack && outlasted(input, Math.max(...since), seconds);
   return late ? giveUp(input, node, `A workload did not recover within ${seconds}s`) : [];
 }

@@ -11,7 +11,7 @@ import { outlasted, type PolicyInput } from "../policy-input";
 import { isAwaited, isDetaching, workloadsOf, type NodeProgress, type Run } from "../run";
 import { failingSince, moveOn, nodeDeadline, phaseAfter, type Phase } from "./phase";
 
-/** An empty node's volumes have to detach, its pods' replacements get their chance, and the cluster has to spare it. */
+/** Maintenance begins once the node's volumes have detached, the replacements that can be Ready are, and its gates pass. */
 function handOver(input: PolicyInput, node: NodeProgress, emptyAt: number): RunEvent[] {
   const { run } = input;
   const { pace, recoveryTimeoutSeconds } = run.plan.options;

@@ -15,7 +15,8 @@ export const noteAbsence = (run: Run, node: NodeProgress, away: boolean): RunEve
 
 function advance(input: PolicyInput, node: NodeProgress): RunEvent[] {
   const { run } = input;
-  const ended = afterCommand(run, node);
+  // Whoever reports an exit status without having asked to begin also says what follows from it.
+  const ended = node.exec?.attempt ? afterCommand(run, node) : [];
   // A command may go on after a reboot, which therefore ends nothing while it runs.
   if (ended.length > 0 || !endsWithReboot(run) || node.execBegun) return ended;
   const live = liveNode(input, node);

@@ -11,7 +11,7 @@ import { nodesIn, type NodeProgress, type Run } from "../run";
 import { isBatchAway } from "../schedule";
 import { failingSince, moveOn, nodeDeadline, type Phase } from "./phase";
 
-/** Keeps one decision short. The rest follow before any pod is taken. */
+/** How many nodes' pods one decision plans, so that it stays short. All are planned before the first eviction. */
 const PLANS_AT_ONCE = 10;
 
 const isOpen = (input: PolicyInput): boolean =>

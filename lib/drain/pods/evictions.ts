@@ -7,13 +7,13 @@ import { maySend, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isAwaited, isTaken, isWaitedFor, type PodProgress } from "../run";
 import { isSurgeBeingPlaced, needsRestoring, startSurge } from "../surge/surging";
 import { isOnItsWay, turnOf } from "./order";
-import { paceDeferral, type Deferral } from "./pace";
-import { workDeferral } from "./work";
+import { paceWait, type TimedWait } from "./pace";
+import { workWait } from "./work";
 
 export interface Evictions {
   requests: RunEvent[];
   /** By pod UID. */
-  deferrals: Map<string, Deferral>;
+  keptBack: Map<string, TimedWait>;
 }
 
 interface Candidate {
@@ -21,27 +21,27 @@ interface Candidate {
   live: Pod;
 }
 
-const patient = (message: string): Deferral => ({ message, stuck: false, waysOut: [] });
+const patient = (message: string): TimedWait => ({ message, stuck: false, waysOut: [] });
 
 /** Which pods of the draining nodes to ask for now, and why the run keeps the others back. */
 export function chooseEvictions(input: PolicyInput): Evictions {
-  const deferrals = new Map<string, Deferral>();
+  const keptBack = new Map<string, TimedWait>();
   const all = present(input);
-  for (const { pod } of all) if (isWaitedFor(pod)) deferrals.set(pod.uid, workDeferral(input, pod));
+  for (const { pod } of all) if (isWaitedFor(pod)) keptBack.set(pod.uid, workWait(input, pod));
   const candidates = inTurn(
     input,
     all.filter(({ pod }) => !isWaitedFor(pod)),
-    deferrals,
+    keptBack,
   );
   const ordinary = candidates.filter(({ pod }) => !isBypassed(pod) && pod.evictedAt === undefined);
   const bypasses = candidates.flatMap((candidate) => (isBypassed(candidate.pod) ? bypass(input, candidate.pod) : []));
-  if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, deferrals };
+  if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, keptBack };
   for (const { pod, live } of ordinary) {
     const surge = startSurge(input, pod, live);
-    if (surge) return { requests: [surge], deferrals };
+    if (surge) return { requests: [surge], keptBack };
   }
   const unsurged = ordinary.filter(({ pod }) => !pod.surge || (pod.surge.abandoned && !needsRestoring(input, pod)));
-  return { requests: evict(input, unsurged, deferrals), deferrals };
+  return { requests: evict(input, unsurged, keptBack), keptBack };
 }
 
 function present({ state, run }: PolicyInput): Candidate[] {
@@ -54,7 +54,7 @@ function present({ state, run }: PolicyInput): Candidate[] {
 }
 
 /** Keeps back the pods that others need in order to be recreated, and Sluice's own. */
-function inTurn(input: PolicyInput, candidates: Candidate[], deferrals: Map<string, Deferral>): Candidate[] {
+function inTurn(input: PolicyInput, candidates: Candidate[], keptBack: Map<string, TimedWait>): Candidate[] {
   const turns = new Map(
     candidates.map(({ pod, live }) => [pod, pod.evictedAt === undefined ? turnOf(input, live) : undefined]),
   );
@@ -64,7 +64,7 @@ function inTurn(input: PolicyInput, candidates: Candidate[], deferrals: Map<stri
   return candidates.filter(({ pod }) => {
     const turn = turns.get(pod);
     if (!turn || turn.rank <= current || pod.wayOut || pod.surge || attemptAt(input.run, "evict", pod.uid)) return true;
-    deferrals.set(pod.uid, patient(`It goes last, because ${turn.because}.`));
+    keptBack.set(pod.uid, patient(`It goes last, because ${turn.because}.`));
     return false;
   });
 }
@@ -102,7 +102,7 @@ function unseenSpending({ state, run }: PolicyInput): Map<Budget, number> {
   return spent;
 }
 
-function evict(input: PolicyInput, candidates: Candidate[], deferrals: Map<string, Deferral>): RunEvent[] {
+function evict(input: PolicyInput, candidates: Candidate[], keptBack: Map<string, TimedWait>): RunEvent[] {
   const { state, run } = input;
   if (candidates.length === 0) return [];
   const spent = unseenSpending(input);
@@ -113,15 +113,15 @@ function evict(input: PolicyInput, candidates: Candidate[], deferrals: Map<strin
     const attempt = attemptAt(run, "evict", pod.uid);
     if (isTaken(pod) && !attempt?.answer) continue;
     const siblings = chosen.get(pod.workload.uid) ?? [];
-    const deferral = paceDeferral(input, pod, live, siblings);
-    if (deferral) {
-      deferrals.set(pod.uid, deferral);
+    const wait = paceWait(input, pod, live, siblings);
+    if (wait) {
+      keptBack.set(pod.uid, wait);
       continue;
     }
     const ruling = run.plan.options.disableEviction ? ({ allowed: true } as const) : judgeEviction(state, live);
     const budget = "spends" in ruling ? ruling.spends : undefined;
     if (budget && (spent.get(budget) ?? 0) >= (budget.status?.allowed ?? 1)) {
-      deferrals.set(pod.uid, patient(`It waits its turn under budget ${budget.name}.`));
+      keptBack.set(pod.uid, patient(`It waits its turn under budget ${budget.name}.`));
       continue;
     }
     const basis = `${budget?.resourceVersion ?? ""} ${ruling.allowed}`;

@@ -11,7 +11,7 @@ import { isTaken, type PodProgress } from "../run";
 import { delayOf, setbackOf, shortfallOf, standingCount, targetOf } from "./recovery";
 
 /** The wait of a pod that the run itself keeps back. With `since`, the recovery timeout ends it. */
-export interface Deferral extends Wait {
+export interface TimedWait extends Wait {
   since?: number;
 }
 
@@ -24,7 +24,7 @@ const followsSharer = ({ state, run }: PolicyInput, live: Pod, chosen: readonly 
   });
 
 /** An operator's pod stays while its resource reports trouble, or cannot be read though the preview could read it. */
-function operatorDeferral({ state, run }: PolicyInput, pod: PodProgress, live: Pod): Deferral | undefined {
+function operatorWait({ state, run }: PolicyInput, pod: PodProgress, live: Pod): TimedWait | undefined {
   if (run.plan.options.pace !== "careful" || pod.wayOut === "evict" || !isServing(live)) return undefined;
   const unread = !acceptsUnknown(run, pod) && unreadKindOf(state, live);
   const why = unread ? `Its operator's ${unread} cannot be read just now` : whyUnhealthy(state, live);
@@ -36,14 +36,14 @@ function operatorDeferral({ state, run }: PolicyInput, pod: PodProgress, live: P
 }
 
 /** The careful pace. `chosen` are the workload's pods that this same decision has let go already. */
-export function paceDeferral(
+export function paceWait(
   input: PolicyInput,
   pod: PodProgress,
   live: Pod,
   chosen: readonly Pod[],
-): Deferral | undefined {
+): TimedWait | undefined {
   const { state, run } = input;
-  const byOperator = operatorDeferral(input, pod, live);
+  const byOperator = operatorWait(input, pod, live);
   if (byOperator) return byOperator;
   // KubeVirt answers an eviction with a live migration, during which the pod keeps serving.
   if (!run.plan.options.disableEviction && reactionTo(state, live)?.step === "migrate") return undefined;
@@ -65,7 +65,7 @@ export function paceDeferral(
     ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
   );
   const reason = out.map((other) => setbackOf(input, other)?.message ?? delayOf(input, other)).find(Boolean);
-  const deferral = (message: string, stuck: boolean): Deferral => ({
+  const wait = (message: string, stuck: boolean): TimedWait => ({
     message: reason && !shortfall?.surprise ? `${message} Another has left, but ${reason}.` : message,
     stuck,
     waysOut: stuck ? ["skip", "evict", "delete"] : [],
@@ -73,32 +73,31 @@ export function paceDeferral(
   });
 
   if (shortfall?.surprise)
-    return deferral(`No more of ${name} is taken: ${shortfall.surprise}, which the preview did not foresee.`, true);
+    return wait(`No more of ${name} is taken: ${shortfall.surprise}, which the preview did not foresee.`, true);
   if (ownerOf(pod.workload).keepsNames) {
     const leaving =
       chosen[0] ??
       others(progress.pods).find((other) => isTaken(other) && other.goneAt === undefined && !other.notAwaited);
     // An unready member need not wait for others to return: an OrderedReady StatefulSet may be blocked by that very pod.
     const absent = leaving ?? (isServing(live) ? out[0] : undefined);
-    if (absent)
-      return deferral(`${name} loses one member at a time, and ${absent.name} is not back.`, !leaving && !moving);
+    if (absent) return wait(`${name} loses one member at a time, and ${absent.name} is not back.`, !leaving && !moving);
   }
   if (!isServing(live)) return undefined;
 
   const target = targetOf(state, progress);
   const remaining = standingCount(input, progress) - (isTaken(pod) ? 0 : 1) - chosen.filter(isServing).length;
   if (remaining === 0 && target > 1)
-    return deferral(`It is the last Ready replica of ${name}, and stays until another is Ready.`, !moving);
+    return wait(`It is the last Ready replica of ${name}, and stays until another is Ready.`, !moving);
   if (remaining === 0 && target === 1 && !acceptsOutage(run, pod)) {
     const cause = pod.surge?.abandoned ? ` ${pod.surge.abandoned}` : "";
-    return deferral(
+    return wait(
       `Taking it would leave ${name} with no Ready replica, which the preview did not foresee.${cause}`,
       !moving,
     );
   }
   // Without a budget to say how much is too much, half keeps serving.
   if (moving && remaining < target / 2 && selecting(state, "PodDisruptionBudget", live).length === 0) {
-    return deferral(`Half of ${name} keeps serving until the replacements are Ready.`, false);
+    return wait(`Half of ${name} keeps serving until the replacements are Ready.`, false);
   }
   return undefined;
 }

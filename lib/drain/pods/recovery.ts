@@ -136,9 +136,9 @@ function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Short
   };
 }
 
-/** Waiting is pointless once all that is missing was foreseen to be, or is a Job that has failed. */
+/** Waiting is pointless once all that is missing was foreseen to be, or is a bystander or a Job that has failed. */
 export function mayRecover({ state }: PolicyInput, { progress, out, underway, surprise }: Shortfall): boolean {
-  if (resultOf(state, progress.workload) === "Failed") return false;
+  if (resultOf(state, progress.workload) === "Failed" || progress.pods.length === 0) return false;
   return out.length === 0 || underway.length > 0 || surprise !== undefined;
 }
 

@@ -49,11 +49,10 @@ export const holdsWork = (state: ClusterState, node: string, options: Options, n
 export const waitEndsAt = ({ deletedAt }: Pod, { skipWaitForDeleteTimeoutSeconds: seconds }: Options): number =>
   seconds && deletedAt !== undefined ? deletedAt + seconds * 1000 : Infinity;
 
-const isOrphanedDaemon = (state: ClusterState, pod: Pod): boolean =>
-  pod.owner !== undefined &&
-  builtInKind(pod.owner) === "DaemonSet" &&
-  !state.gaps.has("DaemonSet") &&
-  !state.get("DaemonSet", `${pod.namespace}/${pod.owner?.name}`);
+function isOrphanedDaemon(state: ClusterState, { owner, namespace }: Pod): boolean {
+  const kind = owner && builtInKind(owner);
+  return kind !== undefined && !state.gaps.has(kind) && !state.get(kind, `${namespace}/${owner?.name}`);
+}
 
 function needsOf(pod: Pod): Need[] {
   const needs: Need[] = [];

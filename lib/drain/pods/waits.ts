@@ -6,7 +6,7 @@ import { workloadOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { outlasted, perDecision, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isLeftAlone, type PodProgress } from "../run";
-import type { Deferral } from "./pace";
+import type { TimedWait } from "./pace";
 import { whyNotDeleted } from "./reasons";
 import { delayOf, setbackOf, shortfallOf } from "./recovery";
 import { stillDetaching } from "./volumes";
@@ -20,23 +20,23 @@ const MANY_REFUSALS = 5;
 const LONG_RETRY_SECONDS = 10;
 
 /** Records each change in what a pod waits for, beyond the ordinary stopping and starting. */
-export function noteWaits(input: PolicyInput, deferrals: ReadonlyMap<string, Deferral>): RunEvent[] {
+export function noteWaits(input: PolicyInput, keptBack: ReadonlyMap<string, TimedWait>): RunEvent[] {
   const events: RunEvent[] = [];
   for (const pod of input.run.open) {
-    const wait = waitOf(input, pod, deferrals.get(pod.uid));
+    const wait = waitOf(input, pod, keptBack.get(pod.uid));
     if (wait?.message !== pod.wait?.message || wait?.stuck !== pod.wait?.stuck)
       events.push({ type: "pod-waiting", pod: pod.uid, wait });
   }
   return events;
 }
 
-function waitOf(input: PolicyInput, pod: PodProgress, deferral: Deferral | undefined): Wait | undefined {
+function waitOf(input: PolicyInput, pod: PodProgress, own: TimedWait | undefined): Wait | undefined {
   const { state, run } = input;
   const live = pod.goneAt === undefined && !pod.notAwaited ? livePod(state, pod) : undefined;
   if (!live) return afterwards(input, pod);
   if (isLeftAlone(pod)) return pod.wayOut ? undefined : unplanned(input, pod);
   if (pod.evictedAt !== undefined) return terminating(input, live);
-  if (deferral) return { message: deferral.message, stuck: deferral.stuck, waysOut: deferral.waysOut };
+  if (own) return { message: own.message, stuck: own.stuck, waysOut: own.waysOut };
   if (pod.surge && !pod.surge.abandoned) {
     const setback = setbackOf(input, pod);
     if (setback)

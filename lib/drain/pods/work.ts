@@ -4,7 +4,7 @@ import { roughly } from "@/lib/api/markdown";
 import type { RunEvent } from "../events";
 import type { PolicyInput } from "../policy-input";
 import { isAwaited, isWaitedFor, nodesIn, type NodeProgress, type PodProgress, type Run } from "../run";
-import type { Deferral } from "./pace";
+import type { TimedWait } from "./pace";
 import { workSeconds } from "./selection";
 
 /** It counts from the cordon, and anew from each time that the run is resumed. */
@@ -20,7 +20,7 @@ export function onlyWaitsForWork(run: Run, node: NodeProgress): boolean {
 
 const clock = (time: number): string => new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
 
-export function workDeferral({ run, reached }: PolicyInput, pod: PodProgress): Deferral {
+export function workWait({ run, reached }: PolicyInput, pod: PodProgress): TimedWait {
   const { startedAt = 0, deadlineAt } = pod.work ?? {};
   const [cordonedAt, endsAt] = [run.nodes.get(pod.node)?.cordonedAt ?? 0, workEndsAt(run, pod)];
   const age =

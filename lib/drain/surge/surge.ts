@@ -9,7 +9,7 @@ import { podsOfWorkload, workloadController, workloadOf } from "@/lib/cluster/wo
 import { fitsSomewhere } from "@/lib/scheduler/schedule";
 import { mayGetNode } from "../new-node";
 
-function rolloutObstacle(state: ClusterState, deployment: Deployment, pod: Pod): string | undefined {
+function whyNoRollout(state: ClusterState, deployment: Deployment, pod: Pod): string | undefined {
   const { strategy, replicas, paused, generation, observedGeneration = generation } = deployment;
   if (replicas !== 1) return `it has ${replicas} replicas, and a restart would replace them all`;
   if (strategy.type === "Recreate") return "its strategy is Recreate";
@@ -32,7 +32,7 @@ export function volumeObstacle(state: ClusterState, pod: Pod): string | undefine
   return single && `its volume ${single} has a single writer`;
 }
 
-function budgetObstacle(state: ClusterState, pod: Pod): string | undefined {
+function whyNoBypass(state: ClusterState, pod: Pod): string | undefined {
   if (state.gaps.get("PodDisruptionBudget") === "forbidden") return "its budgets may not be listed";
   const budgets = selecting(state, "PodDisruptionBudget", pod);
   if (budgets.length > 1) return "several budgets select it";
@@ -42,7 +42,7 @@ function budgetObstacle(state: ClusterState, pod: Pod): string | undefined {
   return frozen && `budget ${frozen.name} forbids any disruption`;
 }
 
-function roomObstacle(state: ClusterState, pod: Pod, avoid: ReadonlySet<string>): string | undefined {
+function whyNoRoom(state: ClusterState, pod: Pod, avoid: ReadonlySet<string>): string | undefined {
   const next = replacementFor(state, pod);
   if (!next || next.node) return "its template names a node";
   const quota = quotaRefusal(state, next)?.quota;
@@ -61,10 +61,10 @@ export function surgeFor(
   const deployment = workloadController(state, workloadOf(state, pod));
   if (deployment?.kind !== "Deployment") return { obstacle: "only a Deployment can start a replacement first" };
   const obstacle =
-    rolloutObstacle(state, deployment, pod) ??
+    whyNoRollout(state, deployment, pod) ??
     volumeObstacle(state, pod) ??
-    budgetObstacle(state, pod) ??
-    roomObstacle(state, pod, avoid);
+    whyNoBypass(state, pod) ??
+    whyNoRoom(state, pod, avoid);
   return obstacle ? { obstacle } : { deployment };
 }
 
