@@ -127,7 +127,7 @@ export class RealNode {
     if (this.rebooting || !this.running || !existsSync(this.file(`${MACHINE}/reboot`))) return;
     const reboot = (this.rebooting = {});
     const step = (work: () => Promise<void>): Promise<unknown> =>
-      this.inTurn(() => this.rebooting === reboot && work());
+      this.inTurn(async () => this.rebooting === reboot && work());
     await Promise.all([
       sleep(SHUTDOWN_MS),
       execa("flock", ["--wait=10", this.file("sessions"), "true"], { reject: false }),
