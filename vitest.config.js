@@ -22,7 +22,10 @@ export default defineConfig({
       },
       { extends: true, test: { name: "built", include: ["e2e/built/**/*.test.ts"], ...slow } },
       { extends: true, test: { name: "control-plane", include: ["e2e/control-plane/**/*.test.ts"], ...slow } },
-      { extends: true, test: { name: "nodes", include: ["e2e/nodes/**/*.test.ts"], ...slow, testTimeout: 600_000 } },
+      {
+        extends: true,
+        test: { name: "nodes", include: ["e2e/nodes/**/*.test.ts"], ...slow, testTimeout: 600_000, maxConcurrency: 20 },
+      },
       {
         extends: true,
         test: { name: "release", include: ["e2e/release/**/*.test.ts"], testTimeout: 1_200_000, hookTimeout: 300_000 },

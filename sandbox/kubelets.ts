@@ -1,13 +1,23 @@
-import { randomUUID } from "node:crypto";
 import { object } from "@/lib/sample/build-objects";
-import { conditionOf, type Json, type Manifest } from "@/lib/sample/manifest";
+import { conditionOf, type Json, type Manifest, type Status } from "@/lib/sample/manifest";
 import { scripted } from "@/lib/sample/script";
-import { condition, nodeConditions, startedStatus, timestamp } from "@/lib/sample/statuses";
+import { condition, nodeConditions } from "@/lib/sample/statuses";
 import { ignoring, isDenial, type Api } from "./api";
 import { Attachments } from "./attachments";
 import { recordEvent } from "./events";
+import { kubeletRefusal } from "./fit";
+import {
+  creatingStatus,
+  endedStatus,
+  hasProbe,
+  lostStatus,
+  rejectedStatus,
+  runningStatus,
+  stopOf,
+  unready,
+} from "./pod-statuses";
 import { NODES, pathOf, PODS } from "./paths";
-import { containersOf, hasStarted, isFinished, isServing, isTerminating, ownerOf } from "./pods";
+import { containersOf, hasStarted, isFinished, isMirror, isServing, isTerminating } from "./pods";
 import { uidOf, type Watch } from "./watch";
 
 export interface Timing {
@@ -21,9 +31,6 @@ export interface Timing {
 
 const RETRY_MS = 200;
 const DENIED_RETRY_MS = 1000;
-const TERMINATED_BY_SIGTERM = 143;
-/** What containerd says of a container that it finds dead after a boot. */
-const LOST = { exitCode: 255, reason: "Unknown" };
 
 /** Stands in for every node's kubelet: it runs no containers, and reports what a kubelet would. */
 export class Kubelets {
@@ -76,17 +83,21 @@ export class Kubelets {
       if (isTerminating(pod) || !hasStarted(pod)) this.tendPod(pod, true);
   }
 
-  /** A kubelet's first word on a pod whose containers did not outlive a reboot. */
-  reportLost(pod: Manifest): Promise<unknown> {
-    const terminated = { ...LOST, finishedAt: timestamp(Date.now()) };
-    return this.report(pod, {
-      conditions: ["ContainersReady", "Ready"].map((type) => condition(type, false, Date.now())),
-      containerStatuses: containersOf(pod).map((each) => ({ ...each, ready: false, state: { terminated } })),
-    });
+  /** After a reboot: reports the pod's containers dead, and starts them again if the pod allows it. */
+  async recover(pod: Manifest): Promise<void> {
+    const status = lostStatus(pod);
+    await this.report(pod, status);
+    if (status.phase !== "Failed") this.restart(pod);
+  }
+
+  /** A new kubelet finds the containers running, and counts those with a probe unready until it has probed them. */
+  async adopt(pod: Manifest): Promise<void> {
+    if (hasProbe(pod)) await this.report(pod, unready(pod.status ?? {}));
+    this.restart(pod);
   }
 
   /** Makes a pod Ready again, and keeps it so: the node lifecycle controller may hear of its node's return late. */
-  restart(pod: Manifest): void {
+  private restart(pod: Manifest): void {
     this.restarted.add(uidOf(pod));
     this.tendPod(pod, true);
   }
@@ -118,16 +129,33 @@ export class Kubelets {
     const task = isTerminating(pod) ? "stop" : again || !hasStarted(pod) ? "start" : undefined;
     if (!node || !task || (!again && this.begun.get(uidOf(pod)) === task)) return;
     this.begun.set(uidOf(pod), task);
-    if (task === "start" && !this.attach(pod)) return;
+    if (task === "stop")
+      return this.later(pod, isMirror(pod) ? 0 : stopOf(pod, this.timing.stopMs).ms, (now) => this.stopPod(now));
+    const isNew = !this.hurried && !pod.status?.startTime && !isMirror(pod);
+    const rejection = isNew && this.rejectionOf(pod);
+    if (rejection) return this.later(pod, 0, (now) => this.report(now, rejection));
+    if (!this.attach(pod)) return;
     const startMs = Number(scripted(pod, "startMs") ?? this.timing.startMs);
-    const stopMs = Number(scripted(pod, "stopMs") ?? this.timing.stopMs);
-    const graceMs = (pod.metadata.deletionGracePeriodSeconds ?? 0) * 1000;
-    this.soon(task === "stop" ? Math.min(stopMs, graceMs) : this.hurried ? 0 : startMs, async () => {
-      const current = this.pods?.get(uidOf(pod)) ?? pod;
-      if (this.isDown(node)) return;
-      if (task === "stop") await this.stopPod(current);
-      else if (!isTerminating(current)) await this.startPod(current, startMs);
+    const startsAt = Date.now() + (this.hurried ? 0 : startMs);
+    this.later(pod, 0, async (current) => {
+      if (isNew && !isTerminating(current)) await this.report(current, creatingStatus(current, true));
+      this.later(pod, startsAt - Date.now(), async (now) => isTerminating(now) || this.startPod(now, startMs));
     });
+  }
+
+  /** Works on the pod as it is by then, unless its kubelet is down. */
+  private later(pod: Manifest, delayMs: number, work: (current: Manifest) => Promise<unknown>): void {
+    this.soon(delayMs, async () => this.isDown(pod.spec?.nodeName ?? "") || work(this.pods?.get(uidOf(pod)) ?? pod));
+  }
+
+  /** What the scheduler has placed fits. */
+  private rejectionOf(pod: Manifest): Status | undefined {
+    if (conditionOf(pod, "PodScheduled")) return undefined;
+    const node = this.nodes?.items.find(({ metadata }) => metadata.name === pod.spec?.nodeName);
+    if (!node) return undefined;
+    const admitted = this.podsOn(node.metadata.name).filter((other) => other.status?.startTime && !isFinished(other));
+    const reason = kubeletRefusal(pod, node, admitted);
+    return reason ? rejectedStatus(reason) : undefined;
   }
 
   /** A load describes a cluster that runs already, so its pods get their disks whoever else has them. */
@@ -139,7 +167,7 @@ export class Kubelets {
     } else if (!this.awaitingVolume.has(uidOf(pod))) {
       this.awaitingVolume.add(uidOf(pod));
       this.soon(0, () => recordEvent(this.api, pod, conflict));
-      this.soon(0, () => this.reportCreating(pod));
+      this.soon(0, async () => this.awaitingVolume.has(uidOf(pod)) && this.report(pod, creatingStatus(pod, false)));
     }
     return !conflict;
   }
@@ -152,57 +180,39 @@ export class Kubelets {
     }
   }
 
-  private async reportCreating(pod: Manifest): Promise<void> {
-    if (!this.awaitingVolume.has(uidOf(pod))) return;
-    const state = { waiting: { reason: "ContainerCreating" } };
-    await this.report(pod, {
-      startTime: timestamp(Date.now()),
-      conditions: ["PodReadyToStartContainers", "Ready"].map((type) => condition(type, false, Date.now())),
-      containerStatuses: pod.spec?.containers?.map(({ name, image }) => ({ name, image, imageID: "", state })),
-    });
-  }
-
   makeUnready(pod: Manifest): Promise<unknown> {
     this.restarted.delete(uidOf(pod));
     return this.report(pod, { conditions: [condition("Ready", false, Date.now())] });
   }
 
-  private startPod(pod: Manifest, tookMs: number): Promise<unknown> {
-    const boundAt = Date.now() - tookMs;
-    const status = startedStatus(pod, boundAt, Date.now());
-    status.conditions?.push(condition("PodScheduled", true, boundAt));
-    status.conditions?.push(condition("PodReadyToStartContainers", true, boundAt));
-    const earlier = containersOf(pod);
-    status.containerStatuses = containersOf({ ...pod, status }).map((started, index) => {
-      const before = earlier[index];
-      if (before?.state.running && started.state.running) return { ...before, ready: started.ready };
-      const again = before?.state.terminated && { restartCount: before.restartCount + 1, lastState: before.state };
-      return { ...started, containerID: `containerd://${randomUUID()}`, ...again };
-    });
-    if (hasStarted(pod)) delete status.startTime;
-    return this.report(pod, status);
+  private async startPod(pod: Manifest, tookMs: number): Promise<void> {
+    const status = runningStatus(pod, tookMs);
+    const awaitsProbe = hasProbe(pod) && !this.hurried && !containersOf(pod).some(({ state }) => state.running);
+    if (awaitsProbe) await this.report(pod, unready(status));
+    await this.report(pod, status);
   }
 
   private async stopPod(pod: Manifest): Promise<void> {
-    // A kubelet gives every pod a terminal phase first. Only Jobs and pods that linger show it, so the rest save a write.
-    if (ownerOf(pod)?.kind === "Job" || pod.metadata.finalizers) await this.finish(pod);
+    if (!isMirror(pod) && !isFinished(pod))
+      await this.report(pod, endedStatus(pod, stopOf(pod, this.timing.stopMs).exitCode));
     try {
       await this.api.delete(pod, { gracePeriodSeconds: 0, preconditions: { uid: uidOf(pod) } });
     } catch (error) {
       if (!isDenial(error)) throw error;
-      await this.finish(pod);
-      this.soon(DENIED_RETRY_MS, () => this.stopPod(this.pods?.get(uidOf(pod)) ?? pod));
+      return this.later(pod, DENIED_RETRY_MS, (now) => this.stopPod(now));
     }
+    // Without a grace period it was a reset's doing.
+    if (isMirror(pod) && pod.metadata.deletionGracePeriodSeconds) await this.mirrorAgain(pod);
   }
 
-  private async finish(pod: Manifest): Promise<void> {
-    if (isFinished(pod)) return;
-    const state = { terminated: { exitCode: TERMINATED_BY_SIGTERM, finishedAt: timestamp(Date.now()) } };
-    await this.report(pod, {
-      phase: "Failed",
-      conditions: [condition("Ready", false, Date.now())],
-      containerStatuses: pod.spec?.containers?.map(({ name, image }) => ({ name, image, imageID: image, state })),
+  /** The static pod has run on, so its new mirror has the old one's status. */
+  private async mirrorAgain({ metadata, status = {}, ...rest }: Manifest): Promise<void> {
+    const { name, namespace, labels, annotations, ownerReferences } = metadata;
+    const mirror = await this.api.create({
+      ...rest,
+      metadata: { name, namespace, labels, annotations, ownerReferences },
     });
+    await this.report(mirror, status);
   }
 
   /** The UID makes the API server refuse it for a namesake. */

@@ -10,6 +10,8 @@ export const isTerminating = (object: Manifest): boolean => object.metadata.dele
 
 export const isFinished = (pod: Manifest): boolean => ["Succeeded", "Failed"].includes(pod.status?.phase ?? "");
 
+export const isMirror = (pod: Manifest): boolean => "kubernetes.io/config.mirror" in (pod.metadata.annotations ?? {});
+
 export const isServing = (pod: Manifest): boolean =>
   conditionOf(pod, "Ready")?.status === "True" && !isTerminating(pod);
 
@@ -18,7 +20,9 @@ export const awaitsVolume = (pod: Manifest): boolean =>
   conditionOf(pod, "PodReadyToStartContainers")?.status === "False";
 
 /** Its kubelet has tried to run its containers. */
-export const hasStarted = (pod: Manifest): boolean => pod.status?.startTime !== undefined && !awaitsVolume(pod);
+export const hasStarted = (pod: Manifest): boolean =>
+  pod.status?.startTime !== undefined &&
+  !containersOf(pod).some(({ state }) => state.waiting?.reason === "ContainerCreating");
 
 export const claimsOf = ({ spec }: Manifest): string[] =>
   (spec?.volumes ?? []).flatMap(

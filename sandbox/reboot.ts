@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Json, Manifest } from "@/lib/sample/manifest";
+import { conditionOf, type Condition, type Json, type Manifest } from "@/lib/sample/manifest";
 import { condition, nodeConditions, SILENCE_MS, timestamp } from "@/lib/sample/statuses";
 import { ignoring, type Api } from "./api";
 import type { Kubelets } from "./kubelets";
@@ -48,23 +48,19 @@ export class Power {
   async on(name: string, how: Boot = {}): Promise<Booted> {
     if (how.taints) await addTaints(this.api, `${NODES}/${name}`, how.taints);
     const added = how.conditions?.map((type) => condition(type, true, Date.now())) ?? [];
-    const pods = await this.wake(name, {
-      conditions: [...nodeConditions(true, Date.now()), ...added],
+    const pods = await this.wake(name, added, {
       nodeInfo: { bootID: randomUUID(), ...how.nodeInfo },
       allocatable: how.allocatable,
     });
-    const restart = async (pod: Manifest): Promise<void> => {
-      if (await this.kubelets.reportLost(pod).catch(() => undefined)) this.kubelets.restart(pod);
-    };
-    const restartPods = (): void => pods.forEach((pod) => void restart(pod));
+    const restartPods = (): void => pods.forEach((pod) => void this.kubelets.recover(pod).catch(() => {}));
     if (!how.podsStayDown) restartPods();
     return { restartPods };
   }
 
   /** The same boot, and the same containers. */
   async startKubelet(name: string): Promise<void> {
-    const pods = await this.wake(name, { conditions: nodeConditions(true, Date.now()) });
-    for (const pod of pods) this.kubelets.restart(pod);
+    const pods = await this.wake(name);
+    await Promise.all(pods.map((pod) => this.kubelets.adopt(pod).catch(ignoring(404, 409, 422))));
   }
 
   /** A shutdown that the kubelet has time to report. The node is then off for a pod's start time. */
@@ -79,8 +75,14 @@ export class Power {
     return this.on(name, how);
   }
 
-  private async wake(name: string, status: Json): Promise<Manifest[]> {
-    this.kubelets.wake(await this.api.patch(`${NODES}/${name}/status`, { status }));
+  /** A condition that the node has kept all along keeps its time of transition, and gets a new heartbeat. */
+  private async wake(name: string, added: readonly Condition[] = [], rest: Json = {}): Promise<Manifest[]> {
+    const node = await this.api.get(`${NODES}/${name}`);
+    const conditions = [...nodeConditions(true, Date.now()), ...added].map((now) => {
+      const before = conditionOf(node, now.type);
+      return before?.status === now.status ? { ...now, lastTransitionTime: before.lastTransitionTime } : now;
+    });
+    this.kubelets.wake(await this.api.patch(`${NODES}/${name}/status`, { status: { conditions, ...rest } }));
     return this.served.get(name) ?? [];
   }
 }

@@ -1,6 +1,7 @@
 import { object } from "@/lib/sample/build-objects";
 import type { PodOptions } from "@/lib/sample/build-workloads";
 import { merged, type Manifest } from "@/lib/sample/manifest";
+import { EXIT_CODE } from "../pod-statuses";
 import { IMAGE } from "./image";
 import { MACHINE } from "./node";
 
@@ -35,6 +36,7 @@ export function application<T extends PodOptions>(behaviour: Behaviour = {}, opt
     // The stand-in kubelets go by these.
     startMs: probe === "none" ? undefined : startSeconds * 1000 || undefined,
     stopMs: stopSeconds * 1000 || undefined,
+    annotations: behaviour.exitCode === undefined ? undefined : { [EXIT_CODE]: `${behaviour.exitCode}` },
     neverReady: probe === "fails",
     container: {
       image: IMAGE,

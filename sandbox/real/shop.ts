@@ -8,7 +8,7 @@ export const WELL_MADE: Behaviour = { startSeconds: 2, preStopSeconds: 5 };
 
 /** Well-made workloads behind the Services `web` and `cart`, which has one replica, and a daemon. */
 export const SHOP: Part = [
-  deployment("web", ["a", "b"], application(WELL_MADE)),
+  deployment("web", ["a", "b", "c"], application(WELL_MADE)),
   budget("web", { maxUnavailable: 1 }),
   deployment("cart", ["a"], application(WELL_MADE)),
   ["web", "cart"].map((app) => serviceFor(app)),
