@@ -131,7 +131,7 @@ function ActionButton({ run, node, action }: { run: RunView; node: RunNode; acti
   const { label, question, effect } = ACTIONS[action];
   const steer = useSteer(run.id);
   const waived = action === "waive" ? node.gates.filter(holdsUp) : [];
-  const variant = action === "done" || action === "retry" ? "primary" : "ghost";
+  const variant = action === "done" || (action === "retry" && node.phase === "failed") ? "primary" : "ghost";
   return (
     <Confirm
       button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain", { nodes: [node.name] }) }}
@@ -142,6 +142,12 @@ function ActionButton({ run, node, action }: { run: RunView; node: RunNode; acti
         steer(["nodes", node.name, action], waived.length > 0 ? { gates: waived.map(({ name }) => name) } : {})
       }
     >
+      {node.execBegun && (action === "done" || action === "retry") && (
+        <p>The command that {node.execBegun.by} began for it may still run. Make sure that it has stopped.</p>
+      )}
+      {action === "retry" && node.exec?.exitStatus === 0 && !node.after && (
+        <p>Its command has succeeded. If its maintenance is what failed, the command runs again.</p>
+      )}
       {waived.map(({ name, problem }) => (
         <p key={name}>{problem}</p>
       ))}

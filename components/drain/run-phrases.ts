@@ -1,4 +1,3 @@
-import { inPageWords } from "@/components/preview/option-words";
 import { formatDuration, formatEstimate, formatNumber, formatPercent, formatTime } from "@/components/ui/format";
 import { listed } from "@/lib/api/common";
 import { hasEnded, type RunNode, type RunSummary, type Schedule } from "@/lib/api/runs";
@@ -44,7 +43,7 @@ export function nextOpeningWords(schedule: Schedule, now: number): string {
 export function runMessage({ state, attended, schedule, message }: RunSummary, now = Date.now()): string {
   if (state === "queued" && attended && schedule && opensAt(schedule, now) > now)
     return nextOpeningWords(schedule, now);
-  return inPageWords(hasEnded(state) ? message.replace(/ Still cordoned: [\w ,.-]+$/, "") : message);
+  return hasEnded(state) ? message.replace(/ Still cordoned: [\w ,.-]+$/, "") : message;
 }
 
 const stay = (nodes: RunNode[]): string =>

@@ -23,6 +23,10 @@ test("a node that comes back broken shows its gates, and goes on only once they 
   expect(await isCordoned(sandbox, "a")).toBe(true);
   await audit(ui.page);
 
+  await ui.page.getByRole("button", { name: "Cancel…" }).click();
+  await expect(ui.dialog.root).toContainText("a stays cordoned.");
+  await ui.page.keyboard.press("Escape");
+
   await ui.run.act("Waive");
   await expect(gates).toContainText("Conditions: waived by");
   await expect(ui.run.state).toHaveText("Succeeded");

@@ -38,8 +38,6 @@ function codeBlock(command: string, language = "sh"): string {
   return `${fence}${language}\n${command}\n${fence}`;
 }
 
-export { roughly } from "./message";
-
 const SEVERITIES = { blocker: "Blocker", risk: "Risk", info: "Note" } as const;
 
 const fixBlocks = (step: FixStep, words: string, context?: string): string[] => [

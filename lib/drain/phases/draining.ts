@@ -1,5 +1,5 @@
 import { count, listed } from "@/lib/api/common";
-import { roughly } from "@/lib/api/markdown";
+import { roughly } from "@/lib/api/message";
 import type { RunEvent } from "../events";
 import { BEFORE_MAINTENANCE, checkGates } from "../gates/departing";
 import { failingGates, problemsOf } from "../gates/gate";

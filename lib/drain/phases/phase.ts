@@ -1,4 +1,4 @@
-import { roughly } from "@/lib/api/markdown";
+import { roughly } from "@/lib/api/message";
 import type { NodePhase } from "@/lib/api/runs";
 import type { RunEvent } from "../events";
 import { failingGates, problemsOf } from "../gates/gate";

@@ -1,5 +1,5 @@
 import { listed } from "@/lib/api/common";
-import { roughly } from "@/lib/api/markdown";
+import { roughly } from "@/lib/api/message";
 import type { RunEvent } from "../events";
 import { acceptsFewer } from "../forecast";
 import { changesIn, failingGates, problemsOf } from "../gates/gate";

@@ -1,6 +1,6 @@
 /** Pods that the run lets finish. */
 import { listed } from "@/lib/api/common";
-import { roughly } from "@/lib/api/markdown";
+import { roughly } from "@/lib/api/message";
 import type { RunEvent } from "../events";
 import type { PolicyInput } from "../policy-input";
 import { isAwaited, isWaitedFor, nodesIn, type NodeProgress, type PodProgress, type Run } from "../run";
