@@ -86,7 +86,9 @@ describe.concurrent("through a server", () => {
   ])("%s prints and exits as it does here", async (line) => {
     const args = line.split(" ");
     const [there, here] = await Promise.all([shared.cli(args), runSluice([...args, "--snapshot", snapshot])]);
-    expect([there.exitCode, there.stdout, there.stderr]).toEqual([here.exitCode, here.stdout, here.stderr]);
+    // A command to run next names where it has to go.
+    const moved = (text: string) => text.replace(/--snapshot \S+ --data-dir \S+/g, `--server ${shared.server.url}`);
+    expect([there.exitCode, there.stdout, there.stderr]).toEqual([here.exitCode, moved(here.stdout), here.stderr]);
   });
 
   inTurn("a drain with --yes runs there, and leaves nothing here", async () => {
