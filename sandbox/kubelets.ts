@@ -25,10 +25,13 @@ export interface Timing {
   startMs: number;
   /** From a pod's deletion until it is gone, if its grace period allows that long. */
   stopMs: number;
-  /** Between two renewals of a node's Lease. A real kubelet takes 10 s. */
+  /** Between two renewals of a node's Lease. With many nodes it is longer, up to a real kubelet's 10 s. */
   leaseMs: number;
 }
 
+const REAL_LEASE_MS = 10_000;
+/** Quick renewals on many nodes would keep the API server busy. */
+const LEASE_MS_PER_NODE = 100;
 const RETRY_MS = 200;
 const DENIED_RETRY_MS = 1000;
 
@@ -222,8 +225,10 @@ export class Kubelets {
   }
 
   private renewLeases(): void {
-    for (const node of this.nodes?.items ?? []) this.renewLease(node);
-    this.soon(this.timing.leaseMs, async () => this.renewLeases());
+    const nodes = this.nodes?.items ?? [];
+    for (const node of nodes) this.renewLease(node);
+    const affordableMs = Math.min(nodes.length * LEASE_MS_PER_NODE, REAL_LEASE_MS);
+    this.soon(Math.max(this.timing.leaseMs, affordableMs), async () => this.renewLeases());
   }
 
   private renewLease({ metadata: { name, uid } }: Manifest): void {
