@@ -124,7 +124,7 @@ test("Longhorn's instance manager goes after the user of its volume, and is not 
   const disk = volume("data", { patch: { spec: { csi: { driver: "driver.longhorn.io" } } } });
   await world.load(abc, managers.map(made.managerPod), disk, deployment("web", ["a"], { claims: ["data"] }));
   run(standIn.longhorn);
-  await drain(["risk outage", "info operator-moves"]);
+  await drain(["risk outage", "info operator-moves", "info no-harm"]);
 });
 
 test("KubeVirt migrates a machine on a refused eviction, and not on the preview's dry run", async () => {

@@ -13,6 +13,10 @@ export const where = {
   claim: (namespace: string, name: string): string => `claim ${namespace}/${name}`,
   /** Events, by the UID of their pod. */
   about: (uid: string): string => `about ${uid}`,
+  /** Pods and volumes, by the address that they mount from. */
+  server: (address: string): string => `server ${address.replace(/\.svc(\..*)?$/, "")}`,
+  /** Pods that a kubelet has yet to create, or has failed and may have rejected. */
+  notStarted: "not started",
   unscheduled: "no node",
   /** Unscheduled pods that have preempted for a node. */
   nominated: "is nominated",
@@ -69,6 +73,7 @@ const labelNames = lately((namespace, labels: Labels) =>
 
 const specNames = lately((namespace, spec: PodSpec) => [
   ...spec.claims.map((claim) => where.claim(namespace, claim)),
+  ...spec.nfsServers.map(where.server),
   ...affinityTerms(spec).flatMap((term) => {
     const local = term.namespaces.length === 0 && !term.namespaceSelector;
     return selects(local ? namespace : ANY_NAMESPACE, term.selector);
@@ -80,6 +85,7 @@ function podNames(pod: Pod): string[] {
   names.push(pod.node ? where.node(pod.node) : where.unscheduled);
   if (!pod.node && pod.nominatedNode) names.push(where.nominated);
   if (pod.deletedAt !== undefined || (pod.node && pod.phase === "Pending")) names.push(where.inTransit);
+  if (pod.creating || (pod.phase === "Failed" && pod.stopReason)) names.push(where.notStarted);
   return names;
 }
 
@@ -90,6 +96,8 @@ function ownNames(object: ClusterObject): string[] {
     case "PodDisruptionBudget":
     case "Service":
       return selects(object.namespace, object.selector);
+    case "PersistentVolume":
+      return object.server ? [where.server(object.server)] : [];
     case "VolumeAttachment":
       return [where.node(object.node)];
     case "Event":

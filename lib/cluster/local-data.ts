@@ -1,9 +1,10 @@
 /** Which of a pod's volumes hold data that does not move with it. docs/findings.md goes through every kind. */
 import { ANNOTATIONS } from "./annotations";
+import { isStore } from "./application";
 import type { Claim, Pod } from "./objects";
 import { operatorOf } from "./operators/list";
 import { ownerOf } from "./owners/list";
-import type { EmptyDir, EphemeralVolume, HostPath, MountedVolume } from "./pod-spec";
+import { isSidecar, type EmptyDir, type EphemeralVolume, type HostPath, type MountedVolume } from "./pod-spec";
 import { originOf } from "./replacement";
 import type { ClusterState } from "./state";
 import { claimsOf, volumeOf } from "./volumes";
@@ -13,9 +14,7 @@ const CACHE = /\/\.?([\w.]+[-_])?caches?(\/|$)/i;
 const TEMPORARY = /\/\.?([\w.]+[-_])?te?mp(?=\/|$)/i;
 const BELOW_TEMPORARY = new RegExp(`${TEMPORARY.source}/.`, "i");
 
-/** Proxies and agents whose volumes hold certificates, sockets and configuration that they fetch again. */
-const SIDECARS =
-  /^(istio-(proxy|init|validation)|linkerd-(proxy|init)|consul-(dataplane|connect-inject-init)|kuma-(sidecar|init)|vault-agent(-init)?|daprd|cloud-?sql-proxy)$/;
+const DATABASE = /[/-](data|db|pgdata|wal)\/?$/;
 
 /** The names under which CSI drivers keep their sockets, and Argo CD what it fetches again. */
 const KNOWN_SCRATCH = /(^|-)sockets?(-dir)?$|^(helm-working-dir|gpg-keyring|plugins-home|argocd-home)$/;
@@ -52,9 +51,7 @@ function whyDisposable(state: ClusterState, pod: Pod, { name, mounts }: MountedV
   // The replacement runs the init containers again, so only what the others write can be lost.
   const isInit = (container: string): boolean =>
     pod.spec.containers.some((each) => each.name === container && each.role === "init");
-  const written = mounts.filter(
-    ({ container, readOnly }) => !readOnly && !isInit(container) && !SIDECARS.test(container),
-  );
+  const written = mounts.filter(({ container, readOnly }) => !readOnly && !isInit(container) && !isSidecar(container));
   if (written.length === 0) return "filled anew for each pod";
   return written.every(({ path }) => isDisposablePath(state, pod, path)) ? "mounted at a temporary path" : undefined;
 }
@@ -71,10 +68,20 @@ export const volumesDeletedWith = ({ spec }: Pod): (EmptyDir | EphemeralVolume)[
   ...spec.ephemeralVolumes.filter(({ mounts }) => mounts.length > 0),
 ];
 
+const holdsDatabase = ({ spec }: Pod, { name, mounts }: MountedVolume): boolean =>
+  mounts.some(({ container, path, readOnly }) => {
+    const image = spec.containers.find((each) => each.name === container)?.image ?? "";
+    const isStoresOwn = isStore(image) && (/^\/(var|bitnami)\//.test(path) || DATABASE.test(`/${name}`));
+    return !readOnly && (DATABASE.test(path) || isStoresOwn);
+  });
+
 /** Why such a volume holds nothing that has to last, if there is a reason to think so. */
 export function whyScratch(state: ClusterState, pod: Pod, volume: EmptyDir | EphemeralVolume): string | undefined {
   if ("inMemory" in volume && wasInjected(state, pod, volume)) return "injected with a sidecar";
-  return whyDisposable(state, pod, volume) ?? ("inMemory" in volume && volume.inMemory ? "in memory" : undefined);
+  return (
+    whyDisposable(state, pod, volume) ??
+    ("inMemory" in volume && volume.inMemory && !holdsDatabase(pod, volume) ? "in memory" : undefined)
+  );
 }
 
 /** Claims that last only as long as the pod: those that were deleted while in use, and those that it owns. */

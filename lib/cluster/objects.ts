@@ -2,11 +2,11 @@
  * The cluster as a drain sees it. Objects are immutable and equal parts are shared,
  * so identity is a valid cache key. Times are milliseconds since the epoch.
  */
-import type { PodSpec, Quantities, Resources } from "./pod-spec";
-import type { Labels, NodeSelector, Selector } from "./selector";
-import type { Taint } from "./taints";
 import type { Meta } from "./meta";
 import type { OperatorObject } from "./operators/objects";
+import type { PodSpec, Quantities, Reference, Resources } from "./pod-spec";
+import type { Labels, NodeSelector, Selector } from "./selector";
+import type { Taint } from "./taints";
 
 export type { Meta, OwnerRef } from "./meta";
 
@@ -31,6 +31,8 @@ export interface Node extends Meta {
   conditions: readonly NodeCondition[];
   /** Unique names from `status.volumesAttached`, such as `kubernetes.io/csi/DRIVER^HANDLE`. */
   attachedVolumes: readonly string[];
+  /** Those that it lists, as `etcd:v3.5`. */
+  images: readonly string[];
   bootId?: string;
   kubeletVersion?: string;
   kernelVersion?: string;
@@ -54,6 +56,8 @@ export interface Pod extends Meta {
   restarts: number;
   /** The scheduler's message while it finds no node. */
   unschedulable?: string;
+  /** Its kubelet has taken it on, and has created none of its containers. */
+  creating?: boolean;
   /** Why a container cannot run: CrashLoopBackOff, ImagePullBackOff and their like. */
   trouble?: string;
   /** Why it, or a container of it, has stopped: Evicted, OOMKilled and their like. */
@@ -121,6 +125,7 @@ export interface ControllerRevision extends Meta {
 
 export interface DaemonSet extends Meta {
   kind: "DaemonSet";
+  minReadySeconds: number;
   template: PodTemplate;
 }
 
@@ -194,6 +199,8 @@ export interface Volume extends Meta {
   local: boolean;
   /** The path of a `hostPath` volume, which names another directory on each node. */
   hostPath?: string;
+  /** The address of the NFS server, or the name of the Service, that it is mounted from. */
+  server?: string;
   /** It is attached to a node before it is mounted there. */
   attaches: boolean;
   reclaimPolicy?: string;
@@ -213,6 +220,7 @@ export interface StorageClass extends Meta {
 
 export interface CsiNode extends Meta {
   kind: "CSINode";
+  drivers: readonly string[];
   /** Attach limits by driver. A driver that is absent has none. */
   limits: Readonly<Record<string, number>>;
 }
@@ -257,6 +265,17 @@ export interface Service extends Meta {
   kind: "Service";
   /** Absent where the Service selects no pods. */
   selector?: Selector;
+  clusterIp?: string;
+  /** Its load balancer sends requests only to nodes that have a backend: `externalTrafficPolicy: Local`. */
+  balancesLocally: boolean;
+}
+
+/** A kubelet's event that it could not mount a volume of a pod. */
+export interface MountFailure extends Meta {
+  kind: "MountFailure";
+  pod: string;
+  missing?: Reference;
+  at: number;
 }
 
 export interface Namespace extends Meta {
@@ -350,6 +369,7 @@ export type ClusterObject =
   | Quota
   | LimitRange
   | Warning
+  | MountFailure
   | AutoscalerStatus
   | NodePool
   | PodEvent

@@ -11,10 +11,21 @@ export interface Container {
   name: string;
   /** Only the last part of its name, such as `etcd`. The API server's keeps its tag. */
   image: string;
+  /** It has a readiness or a startup probe. */
+  probed: boolean;
+  hasPreStop: boolean;
   role: "app" | "init" | "sidecar";
   requests: Quantities;
   limits: Quantities;
 }
+
+export type Reference = `${"ConfigMap" | "Secret"} ${string}`;
+
+/** Proxies and agents that run beside an application. Their volumes hold what they fetch again. */
+export const isSidecar = (container: string): boolean =>
+  /^(istio-(proxy|init|validation)|linkerd-(proxy|init)|consul-(dataplane|connect-inject-init)|kuma-(sidecar|init)|vault-agent(-init)?|daprd|cloud-?sql-proxy)$/.test(
+    container,
+  );
 
 export interface HostPort {
   port: number;
@@ -117,6 +128,14 @@ export interface PodSpecFields {
   inlineDisks: readonly InlineDisk[];
   emptyDirs: readonly EmptyDir[];
   hostPaths: readonly HostPath[];
+  /** The servers of its inline NFS volumes. */
+  nfsServers: readonly string[];
+  /** What it cannot start without. */
+  references: readonly Reference[];
+  /** Its images with `imagePullPolicy: Never`, as `etcd:v3.5`. */
+  localImages: readonly string[];
+  /** The longest `sleep` among its preStop hooks. */
+  preStopSeconds: number;
   securityViolations: readonly SecurityViolation[];
   /** Fields that bear on scheduling in a newer Kubernetes, and that the model ignores. */
   unmodelled: readonly string[];

@@ -29,6 +29,7 @@ export function podWith(pod: Pod, changes: Partial<Pod> = {}): Pod {
     startedAt: pod.startedAt,
     restarts: pod.restarts,
     unschedulable: pod.unschedulable,
+    creating: pod.creating,
     trouble: pod.trouble,
     stopReason: pod.stopReason,
     lastExit: pod.lastExit,
@@ -47,6 +48,13 @@ export const isActive = (pod: Pod): boolean => !isFinished(pod) && !isTerminatin
 
 /** A terminating pod leaves its Services at once, whatever its Ready condition says. */
 export const isServing = (pod: Pod): boolean => pod.ready && isActive(pod);
+
+/** Its kubelet did not admit it. */
+export const wasRejected = ({ phase, stopReason = "" }: Pod): boolean =>
+  phase === "Failed" &&
+  /^(UnexpectedAdmissionError|OutOf.+|TopologyAffinityError|SMTAlignmentError|SysctlForbidden|AppArmor)$/.test(
+    stopReason,
+  );
 
 export const isMirror = (pod: Pod): boolean => ANNOTATIONS.mirror in pod.annotations;
 

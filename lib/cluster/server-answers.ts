@@ -19,6 +19,8 @@ export interface ServerAnswers {
   deletions: ReadonlyMap<string, Refusal>;
   /** By pod UID: the requests about it that got no verdict. */
   unanswered: { creations: ReadonlyMap<string, Refusal>; deletions: ReadonlyMap<string, Refusal> };
+  /** Whether each ConfigMap and Secret exists, as `NAMESPACE/Secret NAME`, where the server would say. */
+  references: ReadonlyMap<string, boolean>;
   /** The texts of its Warning headers. */
   warnings: readonly string[];
   /** Such as v1.34.3. */

@@ -1,9 +1,9 @@
 import { NO_HEARTBEATS, type Heartbeats } from "./heartbeats";
 import { indexNames } from "./indexes";
 import type { ClusterObject, Kind, ObjectOf } from "./objects";
+import { EVERY, type Reads } from "./reads";
 import type { ServerAnswers } from "./server-answers";
 import { NONE, Table } from "./table";
-import { EVERY, type Reads } from "./reads";
 
 /** Why nothing is known of a kind: it may not be listed, or the snapshot does not hold it. */
 export type Gap = "forbidden" | "absent";
@@ -19,7 +19,7 @@ export class ClusterState {
   /** Schedulers that filter nodes as the default one does. */
   schedulers: readonly string[];
   /** Set where the state was read from a file. With `onlyNamespaces`, that seems to lack the pods of all others. */
-  snapshot?: { onlyNamespaces?: readonly string[] };
+  snapshot?: { onlyNamespaces?: readonly string[]; takenAt?: number };
   /** The pools that an unseen autoscaler grows, and the autoscalers that a simulation is to do without. */
   autoscaling: { pools: readonly { name: string; max?: number }[]; without?: "unconfirmed" | "any" };
   /** Names and paths of emptyDirs that hold nothing of value. */

@@ -36,7 +36,10 @@ export const isForecastOutdated = ({ forecast }: Run, node: NodeProgress): boole
 export const readyWhenAccepted = (run: Run, of: Pick<Subject, "workload">): number | undefined =>
   impactOn(run, of)?.readyNow;
 
-export const acceptsOutage = (run: Run, of: Pick<Subject, "workload">): boolean => !impactOn(run, of)?.readyLowest;
+export const acceptsDownTo = (run: Run, of: Pick<Subject, "workload">, ready: number): boolean =>
+  (impactOn(run, of)?.readyLowest ?? 0) <= ready;
+
+export const acceptsOutage = (run: Run, of: Pick<Subject, "workload">): boolean => acceptsDownTo(run, of, 0);
 
 export function acceptsFewer(run: Run, of: Pick<Subject, "workload">): boolean {
   const impact = impactOn(run, of);

@@ -14,6 +14,7 @@ export interface Request {
   query?: Record<string, string | number | undefined>;
   /** JSON; with PATCH, a merge patch. */
   body?: string;
+  accept?: string;
   signal?: AbortSignal;
   /** For the answer to begin, counted from when the request is sent. */
   timeoutMs?: number;
@@ -87,7 +88,7 @@ export class Connection {
     const { method = "GET", timeoutMs = TIMEOUT_MS, body, read } = request;
     const headers = {
       ...this.target.headers,
-      accept: "application/json",
+      accept: request.accept ?? "application/json",
       "user-agent": "sluice",
       ...(authorization && { authorization }),
       ...(this.target.compresses && !read && { "accept-encoding": "gzip" }),

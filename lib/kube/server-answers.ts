@@ -1,7 +1,8 @@
 /** Asks the API server about what a drain needs besides its own requests: new pods, and the kubelets' last deletes. */
 import { z } from "zod";
+import { distinct } from "@/lib/api/group";
 import type { Refusal } from "@/lib/api/steps";
-import type { Pod } from "@/lib/cluster/objects";
+import { keyOf, type Pod } from "@/lib/cluster/objects";
 import { revisionOf } from "@/lib/cluster/owners/stateful-set";
 import { isActive, isDaemon, isFinished } from "@/lib/cluster/pods";
 import { replacementFor, sourceOf, workloadUidOf } from "@/lib/cluster/replacement";
@@ -13,6 +14,7 @@ import type { CallOptions } from "./client";
 import type { Connection } from "./connection";
 import { inTurns, refusalIn, type Ask } from "./dry-run";
 import { dryRunCreation } from "./dry-run-creation";
+import { exists } from "./exists";
 import { struct } from "./objects/fields";
 import { requestsMatching, rule } from "./objects/webhooks";
 import { removePod } from "./requests";
@@ -24,7 +26,7 @@ interface Asking {
   ask: Ask;
   onReply: CallOptions["onReply"];
   /** False only where the server has said no. */
-  may(verb: string, namespace: string): Promise<boolean>;
+  may(verb: string, namespace: string, resource?: string): Promise<boolean>;
 }
 
 const NO_RIGHT: Refusal = { cause: "forbidden", message: "" };
@@ -67,6 +69,23 @@ async function askAboutCreations(asking: Asking, pods: readonly Pod[]) {
   return { templates, unanswered };
 }
 
+async function askAboutReferences({ connection, state, ask, may }: Asking, pods: readonly Pod[]) {
+  const needed = pods
+    .filter(isActive)
+    .flatMap((pod) => replacementFor(state, pod)?.spec.references.map((one) => keyOf(pod.namespace, one)) ?? []);
+  const answers = new Map<string, boolean>();
+  async function check(key: string): Promise<void> {
+    const [namespace = "", kind = "", name = ""] = key.split(/[/ ]/);
+    const plural = `${kind.toLowerCase()}s`;
+    const answer = (await may("get", namespace, plural))
+      ? await ask((limits) => exists(connection, { plural, namespace, name }, limits))
+      : undefined;
+    if (typeof answer === "boolean") answers.set(key, answer);
+  }
+  await Promise.all(distinct(needed).map(check));
+  return answers;
+}
+
 async function askAboutDeletions(asking: Asking, pods: readonly Pod[]) {
   const { connection, state, ask, onReply, may } = asking;
   const [refused, unanswered] = [new Map<string, Refusal>(), new Map<string, Refusal>()];
@@ -105,20 +124,22 @@ export function serverAnswers(
   return inTurns(signal, async (ask) => {
     const rights = new Map<string, Promise<boolean>>();
     // Asking first keeps refused requests out of the audit log, and templates out of memory that could not be used.
-    const may = (verb: string, namespace: string): Promise<boolean> => {
-      const review = (): Promise<boolean> => isAllowed(connection, { verb, group: "", resource: "pods", namespace });
-      const right = rights.get(`${verb} ${namespace}`) ?? ask(review).then((answer) => answer !== false);
-      rights.set(`${verb} ${namespace}`, right);
+    const may = (verb: string, namespace: string, resource = "pods"): Promise<boolean> => {
+      const review = (): Promise<boolean> => isAllowed(connection, { verb, group: "", resource, namespace });
+      const right = rights.get(`${verb} ${resource} ${namespace}`) ?? ask(review).then((answer) => answer !== false);
+      rights.set(`${verb} ${resource} ${namespace}`, right);
       return right;
     };
     const asking = { connection, state, ask, onReply, may };
-    const [creations, deletions, version] = await Promise.all([
+    const [creations, references, deletions, version] = await Promise.all([
       askAboutCreations(asking, pods),
+      askAboutReferences(asking, pods),
       askAboutDeletions(asking, kubeletsDelete ? pods.filter((pod) => !isFinished(pod)) : []),
       read(asking, "/version", z.object({ gitVersion: z.string() })),
     ]);
     return {
       templates: creations.templates,
+      references,
       deletions: deletions.refused,
       unanswered: { creations: creations.unanswered, deletions: deletions.unanswered },
       version: version?.gitVersion,

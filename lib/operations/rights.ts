@@ -100,11 +100,11 @@ export async function authorizeReading({ sluice, caller, context }: Scope): Prom
   allowedUntil.set(who, Date.now() + READ_MS);
 }
 
-/** A snapshot holds whole lists, so it takes the right to list each kind. */
+/** A snapshot holds whole lists, so it takes the right to list each kind. Of events it holds only names that the pods have too. */
 export async function authorizeSnapshot({ sluice, caller, context }: Scope): Promise<void> {
   const connection = sluice.connection(context);
   if (!connection || caller.kind === "owner") return;
-  const needs = RESOURCES.map(({ apiVersion, plural, only }) => ({
+  const needs = RESOURCES.filter(({ kind }) => kind !== "MountFailure").map(({ apiVersion, plural, only }) => ({
     verb: "list",
     namespace: only?.namespace,
     name: only?.name,

@@ -36,7 +36,11 @@ export function* previewWithAdvice(
     findings: preview.findings.map((finding, index) => {
       const own = fixes.get(first.findings[index])?.map(fixOf);
       const givesWay = own && trials.complete && first.findings[index]?.isUntried;
-      return { ...finding, command: givesWay ? own.find((fix) => fix.command)?.command : finding.command, fixes: own };
+      return {
+        ...finding,
+        command: givesWay ? own.find((fix) => fix.command)?.command : finding.command,
+        fixes: own ?? finding.fixes,
+      };
     }),
   };
 }

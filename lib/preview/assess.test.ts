@@ -171,3 +171,9 @@ describe("an acceptance covers the same harm or less", () => {
     expect([5, 30, 300].map((seconds) => isCovered(starting(10), starting(seconds)))).toEqual([true, true, false]);
   });
 });
+
+test("a pod whose template names a lost node is not recreated, and does not return", () => {
+  expect(codes(lost(cluster(ab, deployment("web", ["a"], { spec: { nodeName: "a" } }))))).toEqual([
+    "risk not-recreated",
+  ]);
+});

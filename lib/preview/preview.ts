@@ -1,6 +1,6 @@
-import { count, listed } from "@/lib/api/common";
+import { count, listed, type Verdict } from "@/lib/api/common";
 import type { Group } from "@/lib/api/group";
-import type { Preview, PreviewPod, PreviewRequest } from "@/lib/api/preview";
+import type { Finding, Preview, PreviewPod, PreviewRequest } from "@/lib/api/preview";
 import { isAutoscaled } from "@/lib/cluster/new-nodes";
 import type { ClusterState } from "@/lib/cluster/state";
 import { assess, type Assessment } from "./assess";
@@ -39,12 +39,25 @@ export function* previewOf(assessment: Assessment, { options }: PreviewRequest):
     options: { ...options, roll: how === "rolled" },
     serverCheck: config.serverCheck ?? (config.refusals ? "done" : "not-asked"),
     pods,
-    findings: yield* mapped(findings, (finding) => findingOf(assessment, finding)),
+    findings: yield* mapped(findings, (finding) => withOwnFix(findingOf(assessment, finding), verdict)),
     workloads: yield* mapped(assessment.impacts, (impact) => workloadImpactOf(assessment, impact)),
     loads: yield* loadsOf(assessment),
     estimatedSeconds: secondsOf(assessment.durationMs),
     roll: how === "rolled" ? { steps: yield* mapped(batches, stepOf), movedTwice, bearableParallel } : undefined,
   };
+}
+
+/** No verdict rests on a preStop hook, so its patch needs no trial. */
+function withOwnFix(finding: Finding, verdict: Verdict): Finding {
+  const { code, command } = finding;
+  const fix = {
+    title: "Give them a preStop hook",
+    cost: "Their pods are rolled, and each takes 5s longer to stop.",
+    command,
+    verdict,
+    leaves: [],
+  };
+  return code === "no-prestop" && command ? { ...finding, fixes: [fix] } : finding;
 }
 
 /** A pod is not said to move to a node that only an unconfirmed autoscaler would add. */

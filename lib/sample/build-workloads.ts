@@ -41,6 +41,8 @@ function template(app: string, options: PodOptions): Template {
     name: "main",
     image: `example.invalid/${app}:1`,
     resources: { requests: { cpu: `${cpu}`, memory } },
+    readinessProbe: { httpGet: { port: 8080 } },
+    lifecycle: { preStop: { httpGet: { port: 8080 } } },
     ...(hostPort && { ports: [{ containerPort: hostPort, hostPort }] }),
     ...(emptyDir && { volumeMounts: [{ name: "scratch", mountPath: emptyDir }] }),
   };

@@ -37,7 +37,7 @@ export class Admission {
     return this.state.answers?.deletions.get(pod.uid)?.message ?? (webhook && noEndpoints(webhook));
   }
 
-  obstacleToCreating(pod: Pod): WhyNotCreated | undefined {
+  whyNotCreated(pod: Pod): WhyNotCreated | undefined {
     const { state } = this;
     if (lacksPriorityClass(state, pod.spec))
       return { reason: "priority-class-missing", name: pod.spec.priorityClassName ?? "" };

@@ -2,7 +2,9 @@ import { where } from "@/lib/cluster/indexes";
 import { byKey, type Claim, type Node, type Pod } from "@/lib/cluster/objects";
 import { revisionOf } from "@/lib/cluster/owners/stateful-set";
 import { isActive, isFinished, isServing, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
+import { whyNotStarted } from "@/lib/cluster/starting";
 import { sharersOf } from "@/lib/cluster/volumes";
+import { workloadOf } from "@/lib/cluster/workloads";
 import { admissionOf, type Admission } from "./admission";
 import type { StuckTerminating } from "./trace";
 import { hasLeftNode, lastingFinalizers, type Actor, type World } from "./world";
@@ -27,10 +29,12 @@ export class Kubelets implements Actor {
   private readonly awaitingVolume = new Set<Pod>();
   private readonly awaitingAdmission = new Set<Pod>();
   private readonly admission: Admission;
+  private readonly beganAt: number;
 
   constructor(private readonly world: World) {
     const { state, clock, timing } = world;
     this.admission = admissionOf(state);
+    this.beganAt = clock.now;
     for (const pod of state.find("Pod", where.inTransit).toSorted(byKey)) {
       const since = pod.scheduledAt ?? pod.createdAt;
       if (CANNOT_START.includes(pod.trouble ?? "") && this.isNewest(pod)) this.broken.add(templateOf(pod));
@@ -65,6 +69,9 @@ export class Kubelets implements Actor {
       const live = livePod(state, pod);
       if (!live || !isActive(live)) return;
       if (isSilent(this.nodeOf(live))) return this.world.record({ type: "never-ready", pod: live, why: "dead-node" });
+      const node = this.nodeOf(live);
+      const why = node && whyNotStarted(state.base ?? state, live, workloadOf(state, live), node, this.beganAt);
+      if (why && live.createdAt >= this.beganAt) return this.world.record({ type: "never-ready", pod: live, why });
       const ready = this.isSound(live);
       const running = podWith(live, {
         phase: "Running",

@@ -16,6 +16,8 @@ const SHORTEST_START_MS = 500;
 const LONGEST_START_MS = 15 * 60_000;
 const DEFAULT_GRACE_SECONDS = 30;
 const PROMPT_STOP_MS = 5000;
+/** A grace period of hours or days is only a ceiling. */
+const SLOW_STOP_MS = 120_000;
 
 function medianStart(pods: readonly Pod[]): number {
   const observed = pods
@@ -39,8 +41,9 @@ export function estimatedTiming(state: ClusterState): Timing {
   const stopMs = (pod: Pod): number => {
     // This pod may be the only evidence, and is about to go.
     startMs(pod);
-    const grace = pod.spec.gracePeriodSeconds;
-    return grace > DEFAULT_GRACE_SECONDS ? (grace * 1000) / 2 : Math.min(grace * 1000, PROMPT_STOP_MS);
+    const { gracePeriodSeconds: grace, preStopSeconds } = pod.spec;
+    const guess = grace > DEFAULT_GRACE_SECONDS ? Math.min((grace * 1000) / 2, SLOW_STOP_MS) : PROMPT_STOP_MS;
+    return Math.min(grace * 1000, Math.max(guess, preStopSeconds * 1000 + PROMPT_STOP_MS));
   };
   return { startMs, stopMs };
 }

@@ -1,8 +1,9 @@
 import type { CreationRefusal } from "@/lib/cluster/creation";
 import type { Job, Pod, Webhook } from "@/lib/cluster/objects";
-import type { QuotaRefusal } from "@/lib/cluster/quotas";
-import type { Rejection } from "@/lib/scheduler/rejection";
 import type { Reaction } from "@/lib/cluster/operators/operator";
+import type { QuotaRefusal } from "@/lib/cluster/quotas";
+import type { WhyNotStarted } from "@/lib/cluster/starting";
+import type { Rejection } from "@/lib/scheduler/rejection";
 
 export type DeletionCause =
   | "evicted"
@@ -63,7 +64,7 @@ export type PodEvent = { pod: Pod } & (
   /** It has a node, and cannot start there while `holder` keeps the claim's volume attached to another. */
   | { type: "awaits-volume"; claim: string; holder: Pod }
   | { type: "ready" }
-  | { type: "never-ready"; why: "dead-node" | "template-unready" }
+  | { type: "never-ready"; why: "dead-node" | "template-unready" | WhyNotStarted }
 );
 
 export type TraceEvent = PodEvent & { at: number };

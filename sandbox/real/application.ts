@@ -49,8 +49,8 @@ export function application<T extends PodOptions>(behaviour: Behaviour = {}, opt
         { name: "NODE", valueFrom: { fieldRef: { fieldPath: "spec.nodeName" } } },
       ],
       volumeMounts: script && [{ name: "machine", mountPath: "/machine" }],
-      readinessProbe: probe === "none" || script !== undefined ? undefined : readinessProbe,
-      lifecycle: preStopSeconds && { preStop: { sleep: { seconds: preStopSeconds } } },
+      readinessProbe: probe === "none" || script !== undefined ? null : readinessProbe,
+      lifecycle: preStopSeconds ? { preStop: { httpGet: null, sleep: { seconds: preStopSeconds } } } : null,
     },
     spec: {
       terminationGracePeriodSeconds: graceSeconds,

@@ -36,7 +36,16 @@ function troubleOf(
 ): string | undefined {
   const { live } = returned;
   const serving = pods.find(isServing);
-  if (serving) return isFromEarlierBoot(serving, daemon, returned) ? "has not reported since the reboot" : undefined;
+  if (serving && isFromEarlierBoot(serving, daemon, returned)) return "has not reported since the reboot";
+  if (serving) {
+    const controller = controllerOf(input.state, serving);
+    const seconds = controller && "minReadySeconds" in controller ? controller.minReadySeconds : 0;
+    const { readyAt = 0 } = serving;
+    const since = readyAt > input.now ? input.run.activeSince : readyAt;
+    return seconds === 0 || input.reached(since + seconds * 1000)
+      ? undefined
+      : `has not been Ready for ${seconds}s yet`;
+  }
   if (!isStillWanted(input, daemon, returned)) return undefined;
   const [pod] = pods;
   if (pod) return pod.trouble ? `is in ${pod.trouble}` : "is not Ready";

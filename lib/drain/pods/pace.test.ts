@@ -73,7 +73,7 @@ describe("the careful pace", () => {
     drain.truth.put({ ...b, allocatable: { ...b.allocatable, pods: 1 } });
     drain.go(30);
     expect(drain.waits("web")).toContainEqual(expect.stringMatching(/No more of default\/web is taken: .* is Pending/));
-    expect(drain.lowest.get("web")).toBe(2);
+    expect(drain.lowest.get("web")).toBe(3);
     expect(drain.go().run).toMatchObject({
       state: "failed",
       message: expect.stringContaining("did not recover within 60s"),

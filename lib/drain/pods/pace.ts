@@ -1,14 +1,16 @@
 import type { Wait } from "@/lib/api/runs";
+import { minimumOf } from "@/lib/cluster/application";
+import { runsToCompletion } from "@/lib/cluster/completion";
 import type { Pod } from "@/lib/cluster/objects";
 import { reactionTo, unreadKindOf, whyUnhealthy } from "@/lib/cluster/operators/list";
 import { ownerOf } from "@/lib/cluster/owners/list";
-import { isServing, selecting } from "@/lib/cluster/pods";
+import { isServing, livePod, selecting } from "@/lib/cluster/pods";
 import { sharersOf } from "@/lib/cluster/volumes";
 import { workloadName } from "@/lib/cluster/workloads";
-import { acceptsOutage, acceptsUnknown, expectsSurge } from "../forecast";
-import type { PolicyInput } from "../policy-input";
-import { isTaken, type PodProgress } from "../run";
-import { delayOf, setbackOf, shortfallOf, standingCount, targetOf } from "./recovery";
+import { acceptsDownTo, acceptsOutage, acceptsUnknown, expectsSurge } from "../forecast";
+import { perDecision, type PolicyInput } from "../policy-input";
+import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
+import { delayOf, setbackOf, settlingOf, shortfallOf, standingCount, targetOf } from "./recovery";
 
 /** The wait of a pod that the run itself keeps back. With `since`, the recovery timeout ends it. */
 export interface TimedWait extends Wait {
@@ -35,6 +37,13 @@ function operatorWait({ state, run }: PolicyInput, pod: PodProgress, live: Pod):
   return { message: `${why}, so it stays for now.`, stuck: false, waysOut: ["skip", "evict"], since };
 }
 
+const hasStartedOne = perDecision(({ state }, { pods }: WorkloadProgress): boolean =>
+  pods.some(
+    ({ replacement }) =>
+      replacement && (replacement.readyAt !== undefined || livePod(state, replacement)?.phase === "Running"),
+  ),
+);
+
 /** The careful pace. `chosen` are the workload's pods that this same decision has let go already. */
 export function paceWait(
   input: PolicyInput,
@@ -59,9 +68,11 @@ export function paceWait(
   const shortfall = shortfallOf(input, progress);
   const others = (pods: PodProgress[] = []): PodProgress[] => pods.filter((other) => other !== pod);
   const [out, underway] = [others(shortfall?.out), others(shortfall?.underway)];
-  const moving = underway.length + chosen.length > 0;
+  const settling = settlingOf(input, progress);
+  const moving = underway.length + chosen.length + settling.size > 0;
   const since = Math.max(
     run.nodes.get(pod.node)?.phaseAt ?? 0,
+    ...settling.values(),
     ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
   );
   const reason = out.map((other) => setbackOf(input, other)?.message ?? delayOf(input, other)).find(Boolean);
@@ -72,8 +83,7 @@ export function paceWait(
     since,
   });
 
-  if (shortfall?.surprise)
-    return wait(`No more of ${name} is taken: ${shortfall.surprise}, which the preview did not foresee.`, true);
+  if (shortfall?.surprise) return wait(`No more of ${name} is taken: ${shortfall.surprise}.`, true);
   if (ownerOf(pod.workload).keepsNames) {
     const leaving =
       chosen[0] ??
@@ -85,7 +95,16 @@ export function paceWait(
   if (!isServing(live)) return undefined;
 
   const target = targetOf(state, progress);
-  const remaining = standingCount(input, progress) - (isTaken(pod) ? 0 : 1) - chosen.filter(isServing).length;
+  const leaving = [...(isTaken(pod) ? [] : [live]), ...chosen].filter((one) => isServing(one) && !settling.has(one));
+  const remaining = standingCount(input, progress) - settling.size - leaving.length;
+  const minimum = minimumOf(state, pod.workload, live);
+  if (
+    minimum &&
+    remaining < minimum.ready &&
+    target >= minimum.ready &&
+    (moving || shortfall || !acceptsDownTo(run, pod, remaining))
+  )
+    return wait(`${name} needs ${minimum.ready} Ready, ${minimum.because}, and cannot spare this one.`, !moving);
   if (remaining === 0 && target > 1)
     return wait(`It is the last Ready replica of ${name}, and stays until another is Ready.`, !moving);
   if (remaining === 0 && target === 1 && !acceptsOutage(run, pod)) {
@@ -95,6 +114,13 @@ export function paceWait(
       !moving,
     );
   }
+  // No preview can know that an image has left its registry. This way one replica is all that finding out costs.
+  if (
+    underway.length + chosen.filter(isServing).length > 0 &&
+    !runsToCompletion(live) &&
+    !hasStartedOne(input, progress)
+  )
+    return wait(`The rest of ${name} stays until a first replacement has started.`, false);
   // Without a budget to say how much is too much, half keeps serving.
   if (moving && remaining < target / 2 && selecting(state, "PodDisruptionBudget", live).length === 0) {
     return wait(`Half of ${name} keeps serving until the replacements are Ready.`, false);

@@ -45,3 +45,9 @@ export function whyNotDeleted(state: ClusterState, pod: Pod): string | undefined
   const suspects = names.length > 0 ? `Webhook ${listed(names)} has to admit its kubelet's delete` : undefined;
   return warningAbout(state, pod) ?? suspects;
 }
+
+/** The ConfigMap or Secret that the pod's kubelet has failed to find. */
+export const missingMount = (state: ClusterState, { namespace, name, createdAt }: Pod): string | undefined =>
+  state
+    .find("MountFailure", where.namespace(namespace))
+    .find(({ pod, at, missing }) => missing && pod === name && at >= createdAt)?.missing;

@@ -1,4 +1,5 @@
 import type { WorkloadRef } from "@/lib/api/common";
+import { settlingMs } from "@/lib/cluster/application";
 import { memo } from "@/lib/cluster/memo";
 import type { Pod } from "@/lib/cluster/objects";
 import { wantedByContract } from "@/lib/cluster/owners/by-contract";
@@ -10,7 +11,7 @@ import { acceptedPending } from "../forecast";
 import { awaitedNode } from "../new-node";
 import { perDecision, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
-import { warningAbout, whyNotAttached, whyNotCreated } from "./reasons";
+import { missingMount, warningAbout, whyNotAttached, whyNotCreated } from "./reasons";
 
 const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
 
@@ -69,6 +70,9 @@ export function setbackOf(
       kind: "failing",
       message: `its replacement ${live.name} is in ${live.trouble}${aside(warningAbout(state, live))}`,
     };
+  const unmounted = live && !live.ready ? missingMount(state, live) : undefined;
+  if (live && unmounted)
+    return { kind: "failing", message: `its replacement ${live.name} cannot start (${unmounted} is not found)` };
   const attachment = live?.phase === "Pending" ? whyNotAttached(state, live) : undefined;
   if (live?.node && attachment)
     return { kind: "pending", message: `its replacement ${live.name} cannot start (${attachment})` };
@@ -97,9 +101,10 @@ export interface Shortfall {
   message: string;
 }
 
-function isBack({ state }: PolicyInput, { replacement }: PodProgress): boolean {
+function isBack(input: PolicyInput, progress: WorkloadProgress, { replacement }: PodProgress): boolean {
   if (replacement?.readyAt === undefined) return false;
-  const live = livePod(state, replacement);
+  const live = livePod(input.state, replacement);
+  if (live && settlingOf(input, progress).has(live)) return false;
   return !live || live.ready || live.deletedAt !== undefined || live.phase === "Succeeded";
 }
 
@@ -108,19 +113,38 @@ export const standingCount = perDecision((input, { workload }: WorkloadProgress)
   readyCount(input, workload, isTaken),
 );
 
+/** The replicas that are Ready, but not yet for long enough to count as serving, each with the time when it will. */
+export const settlingOf = perDecision((input, { workload, pods }: WorkloadProgress): Map<Pod, number> => {
+  const { state, run, now } = input;
+  const replicas = podsOfWorkload(state, workload);
+  const model = replicas.at(-1);
+  const ms = model ? settlingMs(state, model) : 0;
+  const settling = new Map<Pod, number>();
+  const seenAt = new Map(ms > 0 ? pods.map(({ replacement }) => [replacement?.uid, replacement?.readyAt]) : []);
+  for (const pod of ms > 0 ? replicas : []) {
+    const own = run.pods.get(pod.uid);
+    // A node's clock that runs ahead must not hold the run up.
+    const { readyAt = 0 } = pod;
+    const endsAt = Math.max(seenAt.get(pod.uid) ?? 0, readyAt > now ? run.activeSince : readyAt) + ms;
+    if (isServing(pod) && !(own && isTaken(own)) && !input.reached(endsAt)) settling.set(pod, endsAt);
+  }
+  return settling;
+});
+
 /** How a workload falls short of what it was, if it does. */
 export const shortfallOf = perDecision(measureShortfall);
 
 function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Shortfall | undefined {
   const { state, run } = input;
-  const ready = standingCount(input, progress);
+  const settling = settlingOf(input, progress).size;
+  const ready = standingCount(input, progress) - settling;
   const target = targetOf(state, progress);
   if (ready >= target) return undefined;
   const name = workloadName(progress.workload);
   if (resultOf(state, progress.workload) === "Failed") {
     return { progress, out: [], underway: [], message: `${progress.workload.kind} ${name} has failed` };
   }
-  const out = progress.pods.filter((pod) => isTaken(pod) && pod.replaceable && !isBack(input, pod));
+  const out = progress.pods.filter((pod) => isTaken(pod) && pod.replaceable && !isBack(input, progress, pod));
   const setbacks = out.map((pod) => setbackOf(input, pod));
   const pending = setbacks.filter((setback) => setback?.kind === "pending");
   const foreseen = acceptedPending(run, progress);
@@ -132,7 +156,7 @@ function measureShortfall(input: PolicyInput, progress: WorkloadProgress): Short
     out,
     underway: out.filter((_, index) => !setbacks[index]),
     surprise: surprise?.message,
-    message: `${name} has ${ready} of ${target} Ready${cause ? `: ${cause}` : ""}`,
+    message: `${name} has ${ready} of ${target} Ready${settling > 0 ? `, and ${settling} settling` : ""}${cause ? `: ${cause}` : ""}`,
   };
 }
 

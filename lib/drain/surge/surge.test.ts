@@ -15,9 +15,9 @@ test.each([
   ["forbids any disruption", [api(), budget("api", { maxUnavailable: "0%" })]],
   ["quota tight", [api(), quota("tight", { pods: 1 })]],
   ["no other node", [api({ cpu: 3 }), deployment("filler", ["b"], { cpu: 2 })]],
-])("no surge: %s", (obstacle, parts) => {
+])("no surge: %s", (whyNot, parts) => {
   const state = cluster(nodes("a", "b"), parts);
-  expect(surgeFor(state, podOf(state, "api"), new Set(["a"]))).toEqual({ obstacle: expect.stringContaining(obstacle) });
+  expect(surgeFor(state, podOf(state, "api"), new Set(["a"]))).toEqual({ whyNot: expect.stringContaining(whyNot) });
 });
 
 test("a surge moves an only replica without an outage, even under minAvailable 1", () => {

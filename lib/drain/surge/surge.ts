@@ -22,7 +22,7 @@ function whyNoRollout(state: ClusterState, deployment: Deployment, pod: Pod): st
   return rolling ? "it is in the middle of a rollout" : undefined;
 }
 
-export function volumeObstacle(state: ClusterState, pod: Pod): string | undefined {
+export function whyNoSharing(state: ClusterState, pod: Pod): string | undefined {
   const isShared = (claim: string): boolean =>
     state
       .get("PersistentVolumeClaim", keyOf(pod.namespace, claim))
@@ -57,15 +57,15 @@ export function surgeFor(
   state: ClusterState,
   pod: Pod,
   avoid: ReadonlySet<string>,
-): { deployment: Deployment } | { obstacle: string } {
+): { deployment: Deployment } | { whyNot: string } {
   const deployment = workloadController(state, workloadOf(state, pod));
-  if (deployment?.kind !== "Deployment") return { obstacle: "only a Deployment can start a replacement first" };
-  const obstacle =
+  if (deployment?.kind !== "Deployment") return { whyNot: "only a Deployment can start a replacement first" };
+  const whyNot =
     whyNoRollout(state, deployment, pod) ??
-    volumeObstacle(state, pod) ??
+    whyNoSharing(state, pod) ??
     whyNoBypass(state, pod) ??
     whyNoRoom(state, pod, avoid);
-  return obstacle ? { obstacle } : { deployment };
+  return whyNot ? { whyNot } : { deployment };
 }
 
 export const restartedAtOf = (deployment: Deployment | undefined): string | undefined =>

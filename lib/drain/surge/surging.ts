@@ -29,11 +29,11 @@ export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): Run
   }
   const held = new Set([...run.nodes.values()].flatMap((node) => (node.held ? [node.name] : [])));
   const surge = surgeFor(state, live, held);
-  if ("obstacle" in surge) {
+  if ("whyNot" in surge) {
     // A pod that is still stopping may hold the quota or the port that the surge needs.
     const mayClear = [...run.open].some((other) => isTaken(other) && isAwaited(other) && !other.wait?.stuck);
     const since = run.nodes.get(pod.node)?.phaseAt ?? now;
-    return mayClear ? undefined : pauseFor(input, pod, `It cannot be surged now: ${surge.obstacle}.`, since);
+    return mayClear ? undefined : pauseFor(input, pod, `It cannot be surged now: ${surge.whyNot}.`, since);
   }
   const { key, uid } = surge.deployment;
   return {

@@ -32,6 +32,9 @@ type Said = Pick<PodEvent, "about" | "source" | "reason" | "message" | "at">;
 
 const ABOUT_PLACEMENT = "involvedObject.kind=Pod,source!=kubelet,reason!=Scheduled";
 
+/** A kubelet follows the event that names an image with one that names only the state of its container. */
+const ONLY_A_STATE = /^Error: \w+$/;
+
 const isFromAutoscaler = (said: Said): boolean => promisesNode(said) !== undefined;
 
 /** By the UID of their object. Times are whole seconds, and within one a promise counts as the earlier. */
@@ -97,7 +100,7 @@ export class Warnings {
       const own = due.filter(({ workload }) => workload.namespace === namespace);
       // The scheduler's reason is in the pod's own status, for as long as it holds.
       const warnings = (await this.eventsIn(namespace, "type=Warning")).filter(
-        ({ reason }) => reason !== "FailedScheduling",
+        ({ reason, message }) => reason !== "FailedScheduling" && !ONLY_A_STATE.test(message),
       );
       const lacksNode = own.some(({ workload }) => podsOfWorkload(this.state, workload).some(({ node }) => !node));
       const answers = lacksNode ? (await this.eventsIn(namespace, ABOUT_PLACEMENT)).filter(isFromAutoscaler) : [];

@@ -79,7 +79,12 @@ const claimTemplatesOf = ({ spec }: RawManifest): Claim[] =>
 function manifestOf(raw: RawManifest): Manifest | undefined {
   const resource = resourceFor(raw);
   // What an operator would make of its own resource is not known.
-  if (resource?.apiVersion !== raw.apiVersion || !RESOURCES.includes(resource) || NOT_APPLIED.includes(raw.kind))
+  if (
+    resource?.apiVersion !== raw.apiVersion ||
+    !RESOURCES.includes(resource) ||
+    resource.servedAs ||
+    NOT_APPLIED.includes(raw.kind)
+  )
     return undefined;
   // What `kubectl get` adds to an object is the server's to write.
   const { uid, generation, deletionTimestamp, ownerReferences, ...metadata } = raw.metadata;

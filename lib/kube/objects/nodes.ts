@@ -2,8 +2,9 @@ import { z } from "zod";
 import type { Node } from "@/lib/cluster/objects";
 import { toResources } from "@/lib/cluster/quantity";
 import type { Taint } from "@/lib/cluster/taints";
-import { conditionOf, conditions, flag, optional, quantities, struct, text, timeOf, timestamp } from "./fields";
+import { conditionOf, conditions, flag, optional, quantities, struct, text, texts, timeOf, timestamp } from "./fields";
 import { TAINT_EFFECTS } from "./placement";
+import { imageName } from "./pod-needs";
 import { metadata, resource } from "./resource";
 import { shared } from "./share";
 
@@ -47,7 +48,11 @@ export const nodes = resource({
       status: struct({
         capacity: quantities,
         allocatable: quantities,
-        conditions,
+        // The last heartbeat dates a snapshot. The model leaves it out, or each would count as a change.
+        conditions: z.array(conditions.element.extend(optional({ lastHeartbeatTime: timestamp }))),
+        images: z.array(
+          struct({ names: texts.transform((names) => names.filter((name) => !name.includes("@")).map(imageName)) }),
+        ),
         volumesAttached: z.array(z.object({ name: text })),
         nodeInfo: struct({ bootID: text, kubeletVersion: text, kernelVersion: text, osImage: text }),
       }),
@@ -70,6 +75,7 @@ export const nodes = resource({
         since: timeOf(lastTransitionTime),
       })),
       attachedVolumes: (status?.volumesAttached ?? []).map(({ name }) => name),
+      images: shared((status?.images ?? []).flatMap(({ names }) => names ?? [])),
       bootId: status?.nodeInfo?.bootID || undefined,
       kubeletVersion: status?.nodeInfo?.kubeletVersion || undefined,
       kernelVersion: status?.nodeInfo?.kernelVersion || undefined,
@@ -77,3 +83,8 @@ export const nodes = resource({
     };
   },
 });
+
+const heartbeats = struct({ status: struct({ conditions: z.array(struct({ lastHeartbeatTime: timestamp })) }) });
+
+export const heartbeatOf = (raw: unknown): number =>
+  Math.max(0, ...(heartbeats.parse(raw).status?.conditions ?? []).map((one) => timeOf(one.lastHeartbeatTime) ?? 0));

@@ -3,6 +3,7 @@ import type { PodTemplate } from "@/lib/cluster/objects";
 import { podSpec, type Container, type HostPort, type PodSpec, type PodSpecFields } from "@/lib/cluster/pod-spec";
 import { annotations, integer, labels, optional, quantities, struct, text } from "./fields";
 import { placement, toPlacement } from "./placement";
+import { environmentFields, imageName, toReferences } from "./pod-needs";
 import { podSecurityFields, securityContext, securityViolations } from "./pod-security";
 import { toVolumes, volume, volumeMount } from "./pod-volumes";
 import { shared, sharedAs, withSharedFields } from "./share";
@@ -10,15 +11,14 @@ import { shared, sharedAs, withSharedFields } from "./share";
 const resources = struct({ requests: quantities, limits: quantities });
 const named = z.array(z.object({ name: text }));
 
-/** Which program it is, without the registry, the team or the version. */
-function shortImage(image: unknown): string {
-  const [name = "", tag] = (typeof image === "string" ? image : "").replace(/@.*/, "").replace(/.*\//, "").split(":");
-  return name.startsWith("kube-apiserver") && tag ? `${name}:${tag}` : name;
-}
-
 const container = struct({
   name: text,
-  image: z.unknown().transform(shortImage),
+  image: z.unknown().transform(imageName),
+  imagePullPolicy: text,
+  readinessProbe: struct({}),
+  startupProbe: struct({}),
+  lifecycle: struct({ preStop: struct({ sleep: struct({ seconds: z.number() }) }) }),
+  ...environmentFields,
   securityContext,
   restartPolicy: text,
   restartPolicyRules: z.array(struct({ action: text })),
@@ -56,9 +56,11 @@ export const template = struct({ metadata: struct({ labels, annotations }), spec
 
 const isSidecar = ({ restartPolicy }: RawContainer): boolean => restartPolicy === "Always";
 
-const toContainer = ({ name, image, resources }: RawContainer, role: Container["role"]): Container => ({
+const toContainer = ({ name, image, resources, ...raw }: RawContainer, role: Container["role"]): Container => ({
   name: name ?? "",
-  image: image ?? "",
+  image: (image?.startsWith("kube-apiserver") ? image : image?.replace(/:.*/, "")) ?? "",
+  probed: Boolean(raw.readinessProbe ?? raw.startupProbe),
+  hasPreStop: Boolean(raw.lifecycle?.preStop),
   role,
   requests: { ...resources?.limits, ...resources?.requests },
   limits: resources?.limits ?? {},
@@ -112,6 +114,11 @@ export function toPodSpec(raw: RawSpec): PodSpec {
     podLevel: toPodLevel(raw, containers),
     overhead: raw.overhead ?? {},
     hostPorts: toHostPorts([...init.filter(isSidecar), ...apps], raw.hostNetwork ?? false),
+    references: toReferences([...init, ...apps], raw.volumes ?? []),
+    localImages: [...init, ...apps].flatMap(
+      ({ image, imagePullPolicy }) => (imagePullPolicy === "Never" && image) || [],
+    ),
+    preStopSeconds: Math.max(0, ...apps.map(({ lifecycle }) => lifecycle?.preStop?.sleep?.seconds ?? 0)),
     priority: raw.priority ?? 0,
     priorityClassName: raw.priorityClassName || undefined,
     neverPreempts: raw.preemptionPolicy === "Never",

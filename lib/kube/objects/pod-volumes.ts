@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { InlineDisk, Mount, PodSpecFields } from "@/lib/cluster/pod-spec";
 import { flag, optional, struct, text } from "./fields";
+import { mountedSources } from "./pod-needs";
 
 export const volume = z.object({
   name: text,
@@ -13,7 +14,8 @@ export const volume = z.object({
     gcePersistentDisk: struct({ pdName: text, readOnly: flag }),
     iscsi: struct({ iqn: text, readOnly: flag }),
     rbd: struct({ pool: text, image: text, readOnly: flag }),
-    nfs: struct({}),
+    nfs: struct({ server: text }),
+    ...mountedSources,
   }),
 });
 type Volume = z.infer<typeof volume>;
@@ -30,7 +32,7 @@ function inlineDisks({ awsElasticBlockStore: ebs, gcePersistentDisk: gce, iscsi,
 
 type Volumes = Pick<
   PodSpecFields,
-  "claims" | "readOnlyClaims" | "ephemeralVolumes" | "inlineDisks" | "emptyDirs" | "hostPaths"
+  "claims" | "readOnlyClaims" | "ephemeralVolumes" | "inlineDisks" | "emptyDirs" | "hostPaths" | "nfsServers"
 >;
 
 /** Other volumes are left out, among them the service account's, whose name differs in every pod. */
@@ -57,6 +59,7 @@ export function toVolumes(
         storageClass: ephemeral?.volumeClaimTemplate?.spec?.storageClassName ?? undefined,
         mounts: mountsOf(name),
       })),
+    nfsServers: volumes.flatMap(({ nfs }) => nfs?.server ?? []),
     inlineDisks: volumes.flatMap(inlineDisks),
     emptyDirs: volumes
       // A bare `emptyDir:` is null, and the API server still makes it one.

@@ -90,6 +90,11 @@ export const pods = resource({
       startedAt: timeOf(status?.startTime),
       restarts: containers.reduce((sum, { restartCount }) => sum + (restartCount ?? 0), 0),
       unschedulable: scheduled?.status === "False" ? scheduled.message || scheduled.reason || undefined : undefined,
+      creating:
+        (status?.phase === "Pending" &&
+          containers.length > 0 &&
+          containers.every(({ state }) => ORDINARY_WAITS.includes(state?.waiting?.reason ?? ""))) ||
+        undefined,
       trouble: containers
         .map(({ state }) => state?.waiting?.reason || undefined)
         .find((reason) => reason && !ORDINARY_WAITS.includes(reason)),

@@ -152,9 +152,13 @@ export const services = resource({
   apiVersion: "v1",
   plural: "services",
   scope: "namespace",
-  shape: optional({ spec: struct({ type: text, selector: labels }) }),
+  shape: optional({ spec: struct({ type: text, selector: labels, clusterIP: text, externalTrafficPolicy: text }) }),
   model({ spec }) {
     const selector = selectorOf(spec?.selector ?? {});
-    return { selector: selector.length > 0 && spec?.type !== "ExternalName" ? selector : undefined };
+    return {
+      selector: selector.length > 0 && spec?.type !== "ExternalName" ? selector : undefined,
+      clusterIp: spec?.clusterIP || undefined,
+      balancesLocally: spec?.type === "LoadBalancer" && spec.externalTrafficPolicy === "Local",
+    };
   },
 });

@@ -32,6 +32,8 @@ type Metadata = z.infer<typeof metadata>;
 /** One kind of object: where the API serves it, what is kept of it, and how that becomes the model. */
 export interface Resource {
   kind: Kind;
+  /** Its kind in the API, where the model has another name for the part that is read. */
+  servedAs?: string;
   apiVersion: string;
   plural: string;
   /** The part of the collection that is read, if not all of it. */
@@ -55,7 +57,7 @@ interface Definition<K extends Kind, Shape extends z.ZodRawShape> extends Omit<R
 }
 
 export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition: Definition<K, Shape>): Resource {
-  const { kind, apiVersion, plural, only, transient, scope, shape, model } = definition;
+  const { kind, servedAs, apiVersion, plural, only, transient, scope, shape, model } = definition;
   let schema = z.object({ metadata, ...shape });
   let uses = 0;
   function parse(raw: unknown): Parameters<typeof model>[0] {
@@ -64,11 +66,12 @@ export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition
   }
   return {
     kind,
+    servedAs,
     apiVersion,
     plural,
     only,
     transient,
-    trim: (raw) => ({ apiVersion, kind, ...parse(raw) }),
+    trim: (raw) => ({ apiVersion, kind: servedAs ?? kind, ...parse(raw) }),
     convert(raw, spec) {
       const object = parse(raw);
       const namespace = scope === "namespace" ? object.metadata.namespace || "default" : "";

@@ -1,6 +1,8 @@
 import { autoscalerStatus, nodePools } from "./autoscalers";
+import { OPERATOR_RESOURCES, scales } from "./custom";
 import { jobs } from "./jobs";
 import { nodes } from "./nodes";
+import { mountFailures } from "./pod-needs";
 import { pods } from "./pods";
 import { budgets, limitRanges, namespaces, priorityClasses, quotas, services } from "./policies";
 import type { Resource } from "./resource";
@@ -14,7 +16,6 @@ import {
   replicationControllers,
   statefulSets,
 } from "./workloads";
-import { OPERATOR_RESOURCES, scales } from "./custom";
 
 /** What Sluice reads from every cluster. */
 export const RESOURCES: readonly Resource[] = [
@@ -40,6 +41,7 @@ export const RESOURCES: readonly Resource[] = [
   volumeAttachments,
   validatingWebhooks,
   mutatingWebhooks,
+  mountFailures,
   autoscalerStatus,
   nodePools,
 ];
@@ -52,6 +54,6 @@ export const groupOf = (apiVersion: string): string => apiVersion.slice(0, Math.
 export const resourceFor = ({ kind, apiVersion }: { kind?: unknown; apiVersion?: unknown }): Resource | undefined =>
   KNOWN.find(
     (resource) =>
-      resource.kind === kind &&
+      (resource.servedAs ?? resource.kind) === kind &&
       (typeof apiVersion !== "string" || groupOf(apiVersion) === groupOf(resource.apiVersion)),
   );

@@ -57,7 +57,8 @@ const volumeSpec = struct({
   accessModes: texts,
   capacity: size,
   claimRef: struct({ namespace: text, name: text }),
-  csi: z.object({ driver: text, volumeHandle: text }),
+  csi: z.object({ driver: text, volumeHandle: text, volumeAttributes: struct({ server: text }).nullish() }),
+  nfs: struct({ server: text }),
   persistentVolumeReclaimPolicy: text,
   iscsi: struct({}),
   fc: struct({}),
@@ -87,6 +88,11 @@ export const volumes = resource({
     csi: csiOf(spec ?? {}),
     local: Boolean(spec?.local ?? spec?.hostPath),
     hostPath: spec?.hostPath?.path ?? undefined,
+    // Longhorn shares a volume through a Service of the volume's name.
+    server:
+      spec?.nfs?.server ??
+      spec?.csi?.volumeAttributes?.server ??
+      (spec?.csi?.driver === "driver.longhorn.io" ? spec.csi.volumeHandle : undefined),
     attaches: Boolean(csiOf(spec ?? {}) ?? spec?.iscsi ?? spec?.fc),
     reclaimPolicy: spec?.persistentVolumeReclaimPolicy || undefined,
     storageClass: spec?.storageClassName || undefined,
@@ -125,6 +131,7 @@ export const csiNodes = resource({
     spec: struct({ drivers: z.array(z.object({ name: text, allocatable: struct({ count: integer }).nullish() })) }),
   }),
   model: ({ spec }) => ({
+    drivers: (spec?.drivers ?? []).map(({ name }) => name),
     limits: Object.fromEntries(
       (spec?.drivers ?? []).flatMap(({ name, allocatable }) =>
         typeof allocatable?.count === "number" ? [[name, allocatable.count] as const] : [],

@@ -124,6 +124,6 @@ export const daemonSets = resource({
   ...APPS,
   kind: "DaemonSet",
   plural: "daemonsets",
-  shape: optional({ spec: struct({ template }) }),
-  model: ({ spec }) => ({ template: toTemplate(spec?.template) }),
+  shape: optional({ spec: struct({ template, minReadySeconds: integer }) }),
+  model: ({ spec }) => ({ template: toTemplate(spec?.template), minReadySeconds: spec?.minReadySeconds ?? 0 }),
 });

@@ -1,12 +1,13 @@
 import { messageOf } from "@/lib/api/errors";
 import { ClusterState } from "@/lib/cluster/state";
+import { OPERATOR_RESOURCES } from "../objects/custom";
+import { heartbeatOf } from "../objects/nodes";
 import { listConverter } from "../objects/replicas";
 import type { Resource } from "../objects/resource";
 import { resourceFor, RESOURCES } from "../objects/resources";
 import { Coverage } from "./coverage";
 import { Flaw, FORMAT_VERSION } from "./format";
 import type { KubernetesObject, List, Place, Visitor } from "./lists";
-import { OPERATOR_RESOURCES } from "../objects/custom";
 
 const isWanted = ({ only }: Resource, { metadata }: KubernetesObject): boolean =>
   (!only?.name || only.name === metadata?.name) && (!only?.namespace || only.namespace === metadata?.namespace);
@@ -19,6 +20,7 @@ export class Collector implements Visitor {
   /** Kinds that were looked for, so that having no objects of them means that there are none. */
   private readonly listed = new Set<string>();
   private readonly forbidden = new Set<string>();
+  private lastHeartbeatAt = 0;
 
   object(object: KubernetesObject, place: Place, isInList: boolean): void {
     this.coverage.noteObject(object, isInList);
@@ -26,6 +28,7 @@ export class Collector implements Visitor {
     if (!resource || resource.transient || !isWanted(resource, object)) return;
     try {
       this.state.put(this.convert(resource, object));
+      if (resource.kind === "Node") this.lastHeartbeatAt = Math.max(this.lastHeartbeatAt, heartbeatOf(object));
     } catch (error) {
       throw new Flaw(`is malformed ${place()}: ${messageOf(error)}`);
     }
@@ -49,7 +52,7 @@ export class Collector implements Visitor {
     }
     for (const { kind } of OPERATOR_RESOURCES) if (this.forbidden.has(kind)) state.gaps.set(kind, "forbidden");
     if (state.gaps.has("Node")) throw new Flaw("holds no nodes: write one with `sluice snapshot`, or include nodes");
-    state.snapshot = { onlyNamespaces: this.coverage.onlyNamespaces() };
+    state.snapshot = { onlyNamespaces: this.coverage.onlyNamespaces(), takenAt: this.lastHeartbeatAt || undefined };
     return state;
   }
 }

@@ -132,7 +132,7 @@ test.each<[string, object, string[] | undefined]>([
   ["a hand-written file", handWritten(inNamespaces("shop")), undefined],
   ["Sluice's own", { ...handWritten(onlyNodes), sluice: { version: 1, listed: ["Pod"] } }, undefined],
 ])("which namespaces' pods are known: %s", async (_, content, namespaces) => {
-  expect((await read(content)).snapshot).toEqual({ onlyNamespaces: namespaces });
+  expect((await read(content)).snapshot?.onlyNamespaces).toEqual(namespaces);
 });
 
 test("manifests keep all their fields and kinds, and a file without any is refused", async () => {

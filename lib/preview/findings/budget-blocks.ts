@@ -1,5 +1,6 @@
 import { count, listed } from "@/lib/api/common";
 import { say, type Message } from "@/lib/api/message";
+import { guardsMajority } from "@/lib/cluster/application";
 import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget, BudgetStatus, Pod } from "@/lib/cluster/objects";
 import { operatorOf } from "@/lib/cluster/operators/list";
@@ -17,7 +18,8 @@ export const budgetBlocks: Rule = (breaches, { state, config, impacts }) =>
     const [{ pod, why, workload }] = explains;
     const { budget } = why;
     const general = diagnose(budget, budgetStatus(state, budget), why.status, explains);
-    const { detail, remedy, ...diagnosis } = byRole(state, budget, pod, general) ?? byOwner(budget, pod, general);
+    const { detail, remedy, ...diagnosis } =
+      byRole(state, budget, pod, general) ?? byMajority(state, budget, pod, general) ?? byOwner(budget, pod, general);
     const said = explains.map(({ pod }) => config.refusals?.pods.get(pod.uid)).find((one) => one?.cause === "budget");
     const maySurge = impacts.get(workload.uid)?.surge === "possible";
     return {
@@ -48,6 +50,15 @@ export const budgetsOverlap: Rule = (breaches) =>
   });
 
 type Diagnosis = Pick<Wording, "cause" | "command" | "isUntried"> & { detail: string; remedy: Message };
+
+const byMajority = (state: ClusterState, budget: Budget, pod: Pod, general: Diagnosis): Diagnosis | undefined =>
+  pod.ready && guardsMajority(state, budget, pod)
+    ? {
+        cause: general.cause,
+        detail: `${general.detail} Without this pod the application would have too few members to work.`,
+        remedy: say`Get one more member Ready first. A looser budget would allow an outage.`,
+      }
+    : undefined;
 
 /** Whatever made the budget would undo a change to it. */
 function byOwner({ owner }: Budget, pod: Pod, general: Diagnosis): Diagnosis {

@@ -2,7 +2,7 @@ import { say } from "@/lib/api/message";
 import { workloadName, workloadOf } from "@/lib/cluster/workloads";
 import { byWorkload, interrupted } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
-import { atCostTo, nodesNamed, podsNamed } from "./phrases";
+import { atCostTo, nodesNamed, podsNamed, roughDuration, workloadsNamed } from "./phrases";
 import type { Rule } from "./rule";
 
 /** The scheduler kills pods of lower priority to place a replacement, whatever their budgets say. */
@@ -48,3 +48,15 @@ export const ownPod: Rule = (breaches, { moves, config, how }) =>
         explains,
       };
     });
+
+export const volumeHangs: Rule = (breaches) =>
+  byWorkload(breaches.of("volume-hangs")).map((explains) => {
+    const [{ workload, outage }] = explains;
+    return {
+      code: "volume-server-down",
+      title: say`${workloadName(workload)} will hang on its volume.`,
+      detail: say`${workloadsNamed(outage.backends)} serves that volume, and is down ${outage.after > 0 ? say`for ${roughDuration(outage.outageMs)}` : "from then on"}. Meanwhile a pod that mounts it can neither work nor stop.`,
+      remedy: "Stop the pods that mount it first, or accept the pause.",
+      explains,
+    };
+  });

@@ -1,6 +1,7 @@
 import type { Prediction } from "../outcomes/prediction";
 import { budgetBlocks, budgetsOverlap } from "./budget-blocks";
-import { ownPod, preemption } from "./bystanders";
+import { ownPod, preemption, volumeHangs } from "./bystanders";
+import { cannotStart, referencesNotChecked } from "./cannot-start";
 import { controlPlane, controlPlaneDown, controlPlaneUnhealthy, versionSkew } from "./control-plane";
 import { excuses } from "./excuses";
 import { gaps } from "./gaps";
@@ -13,9 +14,10 @@ import { mindingOperators, operatorHarms, operatorMayLift, operatorMoves } from 
 import { pending } from "./pending";
 import { budgetBypassed, doNotDisrupt, graceShortened } from "./protections";
 import { cordonRefused, evictionRefused, serverDisagrees, uncordonRefused } from "./refusals";
+import { noPreStop, noProbe } from "./requests";
 import type { Rule } from "./rule";
 import { admissionNotAsked, dryRunInconclusive, serverWarnings, untestedVersion } from "./server-notes";
-import { serviceDown, servicesFollow } from "./services";
+import { leavesLoadBalancer, serviceDown, servicesFollow } from "./services";
 import { fewerReplicas, outage, quorumLost, unmanagedPod } from "./shortfalls";
 import { partialSnapshot } from "./snapshot";
 import { heldByPace, leftOnNode, neverFinishes, nothingSelected, returns } from "./staying";
@@ -36,11 +38,14 @@ export const RULES: { ofSimulation: readonly Rule[]; ofWhole: readonly Rule<Pred
     uncordonRefused,
     heldByPace,
     neverFinishes,
+    cannotStart,
     pending,
     newNode,
     controlPlaneDown,
     controlPlaneUnhealthy,
     serviceDown,
+    leavesLoadBalancer,
+    volumeHangs,
     ownPod,
     jobs,
     operatorHarms,
@@ -76,6 +81,9 @@ export const RULES: { ofSimulation: readonly Rule[]; ofWhole: readonly Rule<Pred
     operatorMoves,
     operatorMayLift,
     servicesFollow,
+    noProbe,
+    noPreStop,
+    referencesNotChecked,
     controlPlane,
     newRevision,
     notAwaited,

@@ -3,7 +3,7 @@ import { distinct, groups } from "@/lib/api/group";
 import { say } from "@/lib/api/message";
 import { followsWorkload, isServedByDaemons } from "../invariants/serving";
 import type { Prediction } from "../outcomes/prediction";
-import { agreeing, nodesNamed, roughDuration } from "./phrases";
+import { agreeing, nodesNamed, roughDuration, withoutOption } from "./phrases";
 import type { Rule } from "./rule";
 
 /** A Service that loses its last endpoint: that of a webhook, of daemons, or of a part of a workload. */
@@ -57,3 +57,14 @@ export const servicesFollow: Rule<Prediction> = (_, { serviceOutages, impacts })
       about: group.flatMap(({ backends }) => backends),
     };
   });
+
+export const leavesLoadBalancer: Rule = (breaches) =>
+  breaches.of("unbalanced").map((breach) => ({
+    code: "load-balancer-outage",
+    cause: breach.service.key,
+    subject: breach.service.name,
+    title: say`The load balancer of Service ${breach.service.key} will have no node to send to.`,
+    detail: say`With externalTrafficPolicy Local it uses only nodes that have a backend, and ${{ option: "leaveLoadBalancersSeconds" }} takes ${nodesNamed(breach.about.map(({ pod }) => pod.node))} out before any pod has moved.`,
+    remedy: say`Run a backend on another node first, or ${withoutOption("leaveLoadBalancersSeconds")}.`,
+    explains: [breach],
+  }));

@@ -49,13 +49,14 @@ const CAUSES = {
 function whyFewer(histories: PodHistories, { pod, fate }: Move): keyof typeof CAUSES | undefined {
   const ending = fate.outcome === "gone" ? fate.why?.reason : undefined;
   if (ending === "namespace-terminating" || ending === "not-wanted") return ending;
-  return histories.of(histories.lastOf(pod))["never-ready"]?.why;
+  const why = histories.of(histories.lastOf(pod))["never-ready"]?.why;
+  return typeof why === "string" ? why : undefined;
 }
 
 export const fewerReplicas: Rule = (breaches, { histories }) =>
   breaches.of("short").flatMap((impact) => {
     const about = takenOf(impact);
-    const isHeld = about.some(({ fate }) => fate.outcome === "blocked");
+    const isHeld = about.some(({ fate }) => fate.outcome === "blocked" || fate.outcome === "returns");
     const cause = about.map((move) => whyFewer(histories, move)).find(Boolean) ?? (isHeld && "held");
     if (!cause || impact.after >= impact.now || !breaches.isUnexplained(impact)) return [];
     const [detail, remedy] = CAUSES[cause];
@@ -89,29 +90,34 @@ export const outage: Rule = (breaches, simulation) =>
     };
   });
 
-export const quorumLost: Rule = (breaches) =>
-  breaches.of("short").flatMap((impact) =>
-    losesMajority(impact) && !goesDown(impact)
-      ? {
-          code: "quorum-lost",
-          title: say`${workloadName(impact.workload)} loses its majority.`,
-          ...lostAtOnce(impact),
-          explains: [impact],
-        }
-      : [],
-  );
+export const quorumLost: Rule = (breaches, { how, options }) =>
+  breaches.of("short").flatMap((impact) => {
+    const { workload, now, lowest, wanted, minimum } = impact;
+    if (!minimum || !losesMajority(impact) || goesDown(impact)) return [];
+    const whole =
+      options.pace === "fast" && now > minimum.ready
+        ? say`${withOption("pace", "careful")}.`
+        : say`Add a member first, or accept the gap.`;
+    return {
+      code: "quorum-lost",
+      cause: how === "lost" ? "lost" : undefined,
+      title: say`${workloadName(workload)} will have too few Ready members to work.`,
+      detail: say`It needs ${minimum.ready}, ${minimum.because}. It has ${now} of ${wanted} now, and drops to ${lowest}.`,
+      remedy: how === "lost" ? SPREAD : now < wanted ? "Bring its other members back to Ready first." : whole,
+      explains: [impact],
+    };
+  });
+
+const SPREAD = "Spread its replicas over more nodes and zones.";
 
 type Cause = Pick<Wording, "cause" | "detail" | "remedy" | "option">;
 
-function lostAtOnce({ workload, now, lowest }: Impact): Cause {
-  const lost =
-    lowest > 0
-      ? `${now - lowest} of its ${now} Ready members are lost at once. If it needs a quorum, it is down until they are back.`
-      : `${now === 1 ? "Its only Ready replica is" : `All ${now} of its Ready replicas are`} lost at once.`;
+function lostAtOnce({ workload, now }: Impact): Cause {
+  const lost = `${now === 1 ? "Its only Ready replica is" : `All ${now} of its Ready replicas are`} lost at once.`;
   const replaced = ownerOf(workload).keepsNames
     ? "A member is replaced only once its Node is deleted or marked out of service, which this preview supposes."
     : "Kubernetes replaces the pods of a failed node after about six minutes.";
-  return { cause: "lost", detail: say`${lost} ${replaced}`, remedy: "Spread its replicas over more nodes and zones." };
+  return { cause: "lost", detail: say`${lost} ${replaced}`, remedy: SPREAD };
 }
 
 function onlyReplica({ surge, whyNoSurge }: Impact): Cause {

@@ -1,5 +1,6 @@
 import { count } from "@/lib/api/common";
 import type { FixStep } from "@/lib/api/what-if";
+import { guardsMajority } from "@/lib/cluster/application";
 import { budgetStatus } from "@/lib/cluster/budgets";
 import type { Budget } from "@/lib/cluster/objects";
 import { operatorOf } from "@/lib/cluster/operators/list";
@@ -27,6 +28,7 @@ export const budgetFixes: Fixer = ({ code, cause, about }, { prediction: { state
   const [budget] = code === "budget-blocks" && about[0] ? selecting(state, "PodDisruptionBudget", about[0].pod) : [];
   // An operator would undo a patch, and a budget that guards a role is not met by relaxing it.
   if (!budget || cause === "role" || about.some(({ pod }) => operatorOf(pod))) return [];
+  if (about.some(({ pod }) => pod.ready && guardsMajority(state, budget, pod))) return [];
   const { expectedPods, currentHealthy, syncFailure } = budgetStatus(state, budget);
   if (syncFailure || expectedPods === 0) {
     const minAvailable = Math.max(

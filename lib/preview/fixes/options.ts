@@ -12,7 +12,7 @@ export const SURGE: FixStep = {
 const FIXES: readonly (FixStep & { codes: readonly Code[] })[] = [
   { ...SURGE, codes: ["outage", "budget-blocks", "new-node", "webhook-down"] },
   {
-    codes: ["outage", "budget-bypassed", "webhook-down"],
+    codes: ["outage", "quorum-lost", "budget-bypassed", "webhook-down"],
     title: "Use the careful pace",
     cost: "The drain takes longer, as replicas leave in steps.",
     options: { pace: "careful" },

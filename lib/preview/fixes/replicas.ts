@@ -1,6 +1,6 @@
 import { formatAmount } from "@/lib/cluster/quantity";
 import { workloadController } from "@/lib/cluster/workloads";
-import { volumeObstacle } from "@/lib/drain/surge/surge";
+import { whyNoSharing } from "@/lib/drain/surge/surge";
 import type { Code } from "../findings/codes";
 import type { Fixer } from "./fixer";
 import { changing } from "./object-change";
@@ -14,7 +14,7 @@ export const replicaFixes: Fixer = ({ code, cause, about: [first] }, { predictio
   if (!first?.pod.ready || deployment?.kind !== "Deployment") return [];
   // Another replica would not have the role that its budget guards.
   if (cause === "role") return [];
-  if (deployment.strategy.type === "Recreate" || volumeObstacle(state, first.pod)) return [];
+  if (deployment.strategy.type === "Recreate" || whyNoSharing(state, first.pod)) return [];
   const { cpu = 0, memory = 0 } = first.pod.spec.requests;
   const replicas = deployment.replicas + 1;
   return changing(deployment, {

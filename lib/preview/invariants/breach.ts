@@ -2,7 +2,7 @@ import type { Group } from "@/lib/api/group";
 import type { Finding, Size } from "@/lib/api/preview";
 import type { Refusal } from "@/lib/api/steps";
 import type { NodeDirectory } from "@/lib/cluster/local-data";
-import type { Budget, Claim, Node, Pod, Webhook } from "@/lib/cluster/objects";
+import type { Budget, Claim, Node, Pod, Service, Webhook } from "@/lib/cluster/objects";
 import type { Controller } from "@/lib/cluster/owners/owner";
 import type { EmptyDir, EphemeralVolume } from "@/lib/cluster/pod-spec";
 import type { Need } from "@/lib/drain/pods/selection";
@@ -12,6 +12,7 @@ import type { Bystander, Fate, Move, Subject, WhyBlocked } from "../outcomes/mov
 import type { NodeNeed } from "../outcomes/node-needs";
 import { secondsOf } from "../outcomes/readiness";
 import type { ServiceOutage } from "../outcomes/service-outages";
+import type { StartFailure } from "../outcomes/start-failures";
 import type { Unknown } from "../outcomes/unknowns";
 
 type About = { about: readonly Subject[] };
@@ -30,6 +31,8 @@ export interface BreachFacts {
   // Every workload and Service that served keeps serving, and ends with as much as it had.
   short: Impact;
   "no-endpoint": About & ServiceOutage;
+  "cannot-start": StartFailure;
+  unbalanced: About & { service: Service };
   "fails-over": Move;
   "over-budget": About & { budget: Budget; allowed: number };
   // Nothing that holds data or unfinished work is destroyed, or left where it cannot be reached.
@@ -42,6 +45,7 @@ export interface BreachFacts {
   protected: About & { object: Pod | Node };
   // No bystander is harmed, the control plane included.
   preempted: Bystander;
+  "volume-hangs": Subject & { outage: ServiceOutage };
   "webhook-down": About & ServiceOutage & { webhooks: Group<Webhook> };
   "control-plane-down": About & { members: string[]; cause: string };
   "control-plane-unhealthy": About & { node: string; problem: string };

@@ -1,5 +1,6 @@
 /** No bystander is harmed, the control plane included. */
 import type { Group } from "@/lib/api/group";
+import { mountersOf } from "@/lib/cluster/application";
 import {
   apiServerVersions,
   minorOf,
@@ -10,7 +11,7 @@ import {
 } from "@/lib/cluster/control-plane";
 import type { Node, Webhook } from "@/lib/cluster/objects";
 import { webhooksServedBy } from "@/lib/cluster/webhooks";
-import { interrupted } from "../outcomes/moves";
+import { interrupted, subjectOf } from "../outcomes/moves";
 import type { Prediction } from "../outcomes/prediction";
 import type { Question } from "../scenario";
 import type { Simulation } from "../simulate/simulation";
@@ -29,6 +30,12 @@ export function noBystanderIsHarmed(simulation: Simulation): Breach[] {
         );
         return first ? { ...outage, webhooks: [first, ...others] as Group<Webhook>, about: outage.backends } : [];
       }),
+    ),
+    ...breaches(
+      "volume-hangs",
+      serviceOutages.flatMap((outage) =>
+        mountersOf(state, outage.service).map((pod) => ({ ...subjectOf(state, pod), outage })),
+      ),
     ),
     ...controlPlaneLoss(simulation),
     ...breaches(

@@ -1,4 +1,5 @@
 /** The only way past an invariant. Each excuse is narrow, and its reason is shown. */
+import { isPlaceholder } from "@/lib/cluster/application";
 import { whyNoData, whyScratch } from "@/lib/cluster/local-data";
 import type { Pod } from "@/lib/cluster/objects";
 import { operatedBy, operatorOf, whySpared } from "@/lib/cluster/operators/list";
@@ -22,10 +23,13 @@ export function excuseFor(breach: Breach, simulation: Simulation): string | unde
       return whyNoData(state, breach.pod, breach.directory);
     case "unreplaced":
       return servesOwnNode(state, breach.pod);
+    case "preempted":
+      return holdsRoom(breach.pod);
     case "short": {
       const [{ pod }] = breach.about;
       // An operator's word holds only where its budgets are respected.
       return (
+        holdsRoom(pod) ??
         servesOwnNode(state, pod) ??
         (options.disableEviction ? undefined : whySpared(state, pod, breach.after < breach.now))
       );
@@ -36,6 +40,9 @@ export function excuseFor(breach: Breach, simulation: Simulation): string | unde
       return undefined;
   }
 }
+
+const holdsRoom = (pod: Pod): string | undefined =>
+  isPlaceholder(pod) ? "Its pods only hold room for others, and are meant to give way." : undefined;
 
 function servesOwnNode(state: ClusterState, pod: Pod): string | undefined {
   const ending = operatorOf(pod)?.ending?.(operatedBy(state, pod));

@@ -1,17 +1,20 @@
 /** Every workload and Service that served keeps as many serving replicas as it needs, and ends with as many as it had. */
 import { distinct, groups } from "@/lib/api/group";
+import { LOAD_BALANCER_LABEL } from "@/lib/api/marks";
 import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
-import { isDaemon, isMirror, selecting } from "@/lib/cluster/pods";
+import type { Pod } from "@/lib/cluster/objects";
+import { isDaemon, isMirror, isServing, podsMatching, podsOn, selecting } from "@/lib/cluster/pods";
 import { breachesOf } from "@/lib/cluster/serving";
 import type { Impact } from "../outcomes/impacts";
-import { interrupted } from "../outcomes/moves";
+import { interrupted, subjectOf } from "../outcomes/moves";
 import { goesDown } from "../outcomes/readiness";
 import type { ServiceOutage } from "../outcomes/service-outages";
+import { startFailuresOf } from "../outcomes/start-failures";
 import type { Simulation } from "../simulate/simulation";
 import { breaches, type Breach, type BreachFacts } from "./breach";
 
-export const losesMajority = ({ now, lowest, needed }: Impact): boolean =>
-  needed > 1 && now >= needed && lowest < needed;
+export const losesMajority = ({ now, lowest, minimum }: Impact): boolean =>
+  minimum !== undefined && now >= minimum.ready && lowest < minimum.ready;
 
 const fallsShort = (impact: Impact): boolean =>
   breachesOf({ had: impact.now, lowest: impact.lowest, endsWith: impact.after }).length > 0 || losesMajority(impact);
@@ -38,6 +41,11 @@ export function everythingKeepsServing(simulation: Simulation): Breach[] {
       "fails-over",
       moves.filter(({ pod }) => histories.of(pod)["fails-over"]),
     ),
+    ...breaches(
+      "cannot-start",
+      startFailuresOf(simulation).filter(({ pod }) => pod.ready),
+    ),
+    ...breaches("unbalanced", leftByLoadBalancers(simulation)),
     ...breaches("over-budget", budgetsPassed(simulation)),
   ];
 }
@@ -56,5 +64,19 @@ function budgetsPassed({ state, how, options, moves, impacts }: Simulation): Bre
     return away <= allowed && about.every(({ pod }) => judgeEviction(state, pod).allowed)
       ? []
       : { budget, allowed, about };
+  });
+}
+
+/** The nodes leave their load balancers at the cordon, long before a replacement serves. */
+function leftByLoadBalancers({ state, nodes, options }: Simulation): BreachFacts["unbalanced"][] {
+  if (options.leaveLoadBalancersSeconds === undefined) return [];
+  const isBalanced = ({ node = "" }: Pod): boolean => !(LOAD_BALANCER_LABEL in (state.get("Node", node)?.labels ?? {}));
+  const pods = nodes.flatMap((node) => podsOn(state, node));
+  return distinct(pods.flatMap((pod) => selecting(state, "Service", pod))).flatMap((service) => {
+    const backends = service.balancesLocally
+      ? podsMatching(state, service.namespace, service.selector).filter((pod) => isServing(pod) && isBalanced(pod))
+      : [];
+    const isCutOff = backends.length > 0 && backends.every(({ node = "" }) => nodes.includes(node));
+    return isCutOff ? { service, about: backends.map((pod) => subjectOf(state, pod)) } : [];
   });
 }

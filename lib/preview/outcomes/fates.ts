@@ -114,7 +114,8 @@ export class Fates {
     if (!obstacle || (ending && ending.at >= obstacle.at))
       return { outcome: "gone", why: ending?.why ?? { reason: "not-wanted" } };
     const { why } = obstacle;
-    return why.reason === "kubelet" && cordoned.has(why.node) ? landsOn(why.node) : { outcome: "pending", why };
+    const triesAgain = why.reason === "kubelet" && cordoned.has(why.node) && this.question.how !== "lost";
+    return triesAgain ? landsOn(why.node) : { outcome: "pending", why };
   }
 
   /** Replicas without volumes of their own meet the same obstacles. */

@@ -1,5 +1,6 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { groupBy, groups, type Group } from "@/lib/api/group";
+import { majorityOf, minimumOf, type Minimum } from "@/lib/cluster/application";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isActive, isDaemon, isFinished, isMirror, isServing } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -17,8 +18,7 @@ export interface Impact extends Readiness, Prospect {
   about: Group<Subject>;
   /** The replicas that its controller asks for. */
   wanted: number;
-  /** The Ready replicas without which the application is down. */
-  needed: number;
+  minimum?: Minimum;
   /** Ready once all has settled with the nodes still away. */
   whileAway: number;
   pendingReplacements: number;
@@ -62,8 +62,9 @@ export function* impactsOf(question: Question, evidence: Evidence): Generator<vo
       workload,
       about: group,
       wanted: (controller && ownerOf(workload).wanted?.(controller)) ?? readiness.now,
-      // Nothing paces a loss, so any set of three or more members is taken to need its majority.
-      needed: isLost && ownerOf(workload).keepsNames && readiness.now >= 3 ? Math.floor(readiness.now / 2) + 1 : 1,
+      minimum:
+        minimumOf(question.state, workload, group[0].pod) ??
+        (isLost ? presumedMinimum(workload, readiness.now) : undefined),
       whileAway,
       outageMs: readiness.outageMs + (isLost && goesDown(readiness) ? UNNOTICED_MS : 0),
       pendingReplacements: mostWithoutPlace(leaving, histories),
@@ -72,6 +73,12 @@ export function* impactsOf(question: Question, evidence: Evidence): Generator<vo
   }
   return impacts;
 }
+
+/** A drain takes one member at a time, but a loss may take the majority of a store that Sluice does not know. */
+const presumedMinimum = (workload: WorkloadRef, members: number): Minimum | undefined =>
+  ownerOf(workload).keepsNames && members > 2
+    ? { ready: majorityOf(members), because: "if it has a quorum" }
+    : undefined;
 
 /** A run calls a replacement pending once its predecessor has been gone for a moment; a shorter gap does not count. */
 function mostWithoutPlace(leaving: readonly Subject[], histories: PodHistories): number {

@@ -8,13 +8,13 @@ export type Prospect = Pick<WorkloadImpact, "surge" | "whyNoSurge">;
 /** Whether starting the replacement first saves a workload's only Ready replica, or would. */
 export function surgeProspect(question: Question, move: Move): Prospect {
   if (move.surged) return { surge: "used" };
-  const whyNoSurge = obstacleTo(question, move);
+  const whyNoSurge = whyNoSurgeFor(question, move);
   return whyNoSurge ? { surge: "impossible", whyNoSurge } : { surge: "possible" };
 }
 
-function obstacleTo(question: Question, { pod, fate }: Move): string | undefined {
+function whyNoSurgeFor(question: Question, { pod, fate }: Move): string | undefined {
   const surge = surgeFor(question.state, pod, new Set(question.nodes));
-  if ("obstacle" in surge) return surge.obstacle;
+  if ("whyNot" in surge) return surge.whyNot;
   if (question.config.surgeDenials?.has(pod.namespace)) return "Sluice may not patch its Deployment";
   if (standingRefusal(question, pod.uid)) return "the API server refuses its eviction";
   if (fate.outcome === "blocked" && fate.why.reason !== "budget") return "it could not leave its node even so";

@@ -1,6 +1,7 @@
 import { groups } from "@/lib/api/group";
 import { optionsSchema, type Options } from "@/lib/api/options";
 import { lacksPriorityClass } from "@/lib/cluster/admitted";
+import { minimumOf } from "@/lib/cluster/application";
 import { budgetStatus, judgeEviction } from "@/lib/cluster/budgets";
 import { runsToCompletion } from "@/lib/cluster/completion";
 import { creationRefusal } from "@/lib/cluster/creation";
@@ -8,7 +9,7 @@ import { directoriesOnNode, volumesDeletedWith, whyNoData, whyScratch } from "@/
 import { memo } from "@/lib/cluster/memo";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { operatorOf } from "@/lib/cluster/operators/list";
-import { isServing, podsMatching, selecting } from "@/lib/cluster/pods";
+import { isServing, podsMatching, podWith, selecting } from "@/lib/cluster/pods";
 import { quotaRefusal } from "@/lib/cluster/quotas";
 import type { Need } from "@/lib/cluster/reads";
 import { replacementFor } from "@/lib/cluster/replacement";
@@ -22,6 +23,7 @@ import { Fit, SITE_FILTERS } from "@/lib/scheduler/filters";
 import { surveyOf } from "@/lib/scheduler/survey";
 import { protectionOf } from "../invariants/keeping";
 import { ignoredTemplate } from "../outcomes/ignored-templates";
+import { nodeThatCannotStart } from "../outcomes/start-failures";
 import { unknownsAbout } from "../outcomes/unknowns";
 import type { Question } from "../scenario";
 import { simulateBatch } from "../simulate/batch";
@@ -100,6 +102,8 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
     const key = [pod.owner.uid, identityOf(pod.spec), identityOf(pod.labels), choice, ...domains].join();
     const isRoutine = (state: ClusterState): boolean =>
       isSpared(state, pod) &&
+      !minimumOf(state, workloadOf(state, pod), pod) &&
+      !nodeThatCannotStart(state, podWith(pod, { node: undefined }), config.now, []) &&
       !ignoredTemplate(state, pod) &&
       unknownsAbout({ ...question, state }, pod).length === 0 &&
       hasChoice(state, pod, choice);

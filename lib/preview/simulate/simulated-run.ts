@@ -1,5 +1,7 @@
 import { compareScores } from "@/lib/api/group";
-import { livePod } from "@/lib/cluster/pods";
+import { settlingMs } from "@/lib/cluster/application";
+import { isServing, livePod } from "@/lib/cluster/pods";
+import { podsOfWorkload } from "@/lib/cluster/workloads";
 import type { Plan, RunEvent, RunEventOf } from "@/lib/drain/events";
 import { apply, newRun } from "@/lib/drain/fold/fold";
 import { nextSteps } from "@/lib/drain/next-steps";
@@ -67,6 +69,18 @@ export class SimulatedRun {
     for (let next = this.cluster.nextAt(); next !== undefined; next = this.cluster.nextAt()) {
       yield* this.cluster.advancing(next);
     }
+    if (this.run.plan.options.pace === "careful") yield* this.cluster.advancing(this.servesAt());
+  }
+
+  /** When the last of the Ready replicas will count as serving. */
+  private servesAt(): number {
+    const { state, now } = this.cluster;
+    const times = [...this.run.workloads.values()].flatMap(({ workload }) => {
+      const pods = podsOfWorkload(state, workload).filter(isServing);
+      const ms = pods[0] ? settlingMs(state, pods[0]) : 0;
+      return ms > 0 ? pods.map(({ readyAt = 0 }) => Math.min(readyAt, now) + ms) : [];
+    });
+    return times.reduce((last, time) => Math.max(last, time), 0);
   }
 
   endMaintenance(): void {
@@ -110,6 +124,11 @@ export class SimulatedRun {
     const busyUntil = cluster.nextAt();
     if (busyUntil !== undefined) {
       yield* cluster.advancing(Math.min(wakeAt, busyUntil + REACTION_MS));
+      return true;
+    }
+    if (this.servesAt() > cluster.now) {
+      this.changedAt = Math.min(wakeAt, this.servesAt());
+      yield* cluster.advancing(this.changedAt);
       return true;
     }
     // On a quiet cluster, every refused request gets one more try before its node counts as stuck.

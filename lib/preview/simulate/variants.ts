@@ -15,7 +15,8 @@ const MOST_VARIANTS = { drain: 18, roll: 6 };
 const SMALL_CLUSTER = 100;
 
 const instant = (): number => 10;
-const wholeGrace = (pod: Pod): number => pod.spec.gracePeriodSeconds * 1000;
+/** A grace period of days is a ceiling that no pod means to use. */
+const wholeGrace = (pod: Pod): number => Math.min(pod.spec.gracePeriodSeconds, 300) * 1000;
 
 export const noVariants = (): Variant[] => [];
 

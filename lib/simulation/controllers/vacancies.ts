@@ -41,7 +41,7 @@ export class Vacancies {
   fill(created: Pod, replaces?: Pod): void {
     const { state, clock } = this.world;
     if (isNamespaceTerminating(state, created.namespace)) return this.close({ reason: "namespace-terminating" });
-    const obstacle = this.admission.obstacleToCreating(created);
+    const obstacle = this.admission.whyNotCreated(created);
     if (obstacle) {
       this.refused = true;
       return this.withhold(replaces, obstacle);
