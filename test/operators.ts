@@ -22,8 +22,13 @@ export const pgCluster = (instances: number, phase = PG_HEALTHY): Manifest =>
 export const pgInstance = (cluster: Manifest, name: string, node: string, role: string): Manifest =>
   podUnder(cluster, name, node, {
     labels: { "cnpg.io/cluster": "pg", "cnpg.io/instanceRole": role },
-    spec: { volumes: [{ name: "scratch-data", emptyDir: {} }] },
-    container: { volumeMounts: [{ name: "scratch-data", mountPath: "/controller" }] },
+    spec: { volumes: ["scratch-data", "plugins"].map((name) => ({ name, emptyDir: {} })) },
+    container: {
+      volumeMounts: [
+        { name: "scratch-data", mountPath: "/controller" },
+        { name: "plugins", mountPath: "/plugins" },
+      ],
+    },
   });
 
 /** The first is the primary. */
@@ -41,10 +46,13 @@ export const postgresql = (spec: Json = {}): Manifest =>
   custom("acid.zalan.do/v1", "postgresql", "acid", { spec, status: { PostgresClusterStatus: "Running" } });
 
 /** Patroni labels the members once they run. */
-export const spilo = (on: readonly string[]): Part => [
-  statefulSet("acid", on, { labels: { application: "spilo", "cluster-name": "acid" } }),
+export const spilo = (on: readonly string[], spec?: Json): Part => [
+  statefulSet("acid", on, { spec, labels: { application: "spilo", "cluster-name": "acid" } }),
   budget("acid", { minAvailable: 1, ...selecting({ "cluster-name": "acid", "spilo-role": "master" }) }),
 ];
+
+export const zalandoConfiguration = (configuration: Json): Manifest =>
+  custom("acid.zalan.do/v1", "OperatorConfiguration", "postgres-operator", { configuration });
 
 export const kafka = (type = "Ready"): Manifest =>
   custom("kafka.strimzi.io/v1beta2", "Kafka", "bus", {
@@ -66,10 +74,14 @@ export const brokers = (set: Manifest, on: readonly string[], spared = 1): Part 
 export const elasticsearch = (health: string): Manifest =>
   custom("elasticsearch.k8s.elastic.co/v1", "Elasticsearch", "logs", { status: { health } });
 
-export const elasticNodes = (on: readonly string[], spared = 1): Part => [
+export const elasticNodes = (on: readonly string[], spared = 1, roles: Record<string, string> = {}): Part => [
   statefulSet("logs-es", on, {
     parallel: true,
-    labels: { "elasticsearch.k8s.elastic.co/cluster-name": "logs", "common.k8s.elastic.co/type": "elasticsearch" },
+    labels: {
+      "elasticsearch.k8s.elastic.co/cluster-name": "logs",
+      "common.k8s.elastic.co/type": "elasticsearch",
+      ...roles,
+    },
   }),
   budget("logs-es", { minAvailable: on.length - spared }),
 ];
@@ -96,6 +108,20 @@ export const osds = (on: readonly string[]): Part => [
   }),
   osdBudget,
 ];
+
+/** One Deployment for each, under one budget. */
+export function cephDaemons(kind: string, on: readonly string[]): Part {
+  const app = `rook-ceph-${kind}`;
+  const daemons = on.map((node, id) =>
+    deployment(`${app}-${id}`, [node], {
+      labels: { app, id: `${id}`, rook_cluster: "default" },
+      spec: { volumes: [{ name: "ceph-daemon-data", emptyDir: {} }] },
+      container: { volumeMounts: [{ name: "ceph-daemon-data", mountPath: `/var/lib/ceph/${kind}` }] },
+      patch: { spec: selecting({ app, id: `${id}` }) },
+    }),
+  );
+  return [daemons, budget(app, { maxUnavailable: 1 })];
+}
 
 const LONGHORN = "longhorn.io/v1beta2";
 

@@ -57,7 +57,8 @@ rbac:
   checkReplacements: false
   # Reads the scale subresource of any kind, to learn how many replicas a custom controller wants.
   scale: false
-  # Operators whose own resources Sluice may read: cloudnativepg, elastic, kubevirt, longhorn, rook, strimzi, zalando.
+  # Operators whose own resources Sluice may read: cloudnativepg, elastic, jobset, kubevirt, leaderworkerset,
+  # longhorn, openkruise, rook, strimzi, zalando.
   operators: []
   # The ClusterRoles NAME.NAMESPACE-viewer and -operator, for you to bind people and scripts to.
   userRoles: true

@@ -40,7 +40,7 @@ describe("the templates", () => {
       resources.flatMap(({ apiVersion, plural }) =>
         ["list", "watch"].map((verb) => `${verb} ${groupOf(apiVersion)}/${plural}`),
       );
-    const reading = toRead(RESOURCES);
+    const reading = [...new Set([...toRead(RESOURCES), "list /events", "watch /events", "get /configmaps"])];
     const least = await rights({ readOnly: true });
     const reviews = ["create authorization.k8s.io/subjectaccessreviews", "create authentication.k8s.io/tokenreviews"];
     const dryRun = ["patch /nodes", "create /pods/eviction"];
@@ -51,14 +51,24 @@ describe("the templates", () => {
     const beyond = (some: string[], base: string[]): string[] => some.filter((right) => !base.includes(right));
     expect(beyond(usual, least)).toEqual([
       "get /pods",
-      "list /events",
       "get /serviceaccounts",
       "list coordination.k8s.io/leases",
       "create /events",
     ]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
-    const operators = ["cloudnativepg", "elastic", "kubevirt", "longhorn", "rook", "strimzi", "zalando"];
+    const operators = [
+      "cloudnativepg",
+      "elastic",
+      "jobset",
+      "kubevirt",
+      "leaderworkerset",
+      "longhorn",
+      "openkruise",
+      "rook",
+      "strimzi",
+      "zalando",
+    ];
     expect(beyond(await rights({ rbac: { operators } }), usual).sort()).toEqual(toRead(OPERATOR_RESOURCES).sort());
   });
 

@@ -1,6 +1,6 @@
 export const GOOD_WHEN_TRUE = /(?<!Un|Not)(Ready|Healthy|Available|Voter|Reachable)$/;
 export const BAD_WHEN_TRUE =
-  /Pressure|Unavailable|Unhealthy|Unreachable|NotReady|Deadlock|Readonly|Corrupt|Frequent|Problem|Fail|Error|Fault|Terminat|Preempt/i;
+  /Pressure|Unavailable|Unhealthy|Unreachable|NotReady|Deadlock|Readonly|Corrupt|Frequent|Problem|Fail|Error|Fault|Terminat|Preempt|Shutdown/i;
 
 /**
  * Kubernetes gives a node's condition no polarity: `EtcdIsVoter=True` is healthy and `KernelDeadlock=True` is not.

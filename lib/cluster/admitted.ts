@@ -1,9 +1,11 @@
+import { runsOnFargate } from "./node-groups/fargate";
 import {
   podSpec,
   type Container,
   type PodAffinity,
   type PodAffinityTerm,
   type PodSpec,
+  type Quantities,
   type SecurityViolation,
 } from "./pod-spec";
 import { parseQuantity } from "./quantity";
@@ -22,23 +24,25 @@ const identify = ({ key, operator, value, effect }: Toleration): string => [key,
 const isDefault = ({ effect, key }: Toleration): boolean => effect === "NoExecute" && DEFAULT_TOLERATIONS.includes(key);
 
 /**
- * A running pod can be given tolerations and be resized, and its replacement inherits neither. An autoscaler's webhook
- * may size the replacement as it did the pod, so of the two requests the larger counts. Admission gives its tolerations
+ * A running pod can be given tolerations and be resized, by container or as a whole, and its replacement inherits
+ * neither. An autoscaler's webhook may size the replacement as it did the pod, so of the two requests the larger counts. Admission gives its tolerations
  * to every pod of a template, so only one that a sibling lacks was added later.
  */
 export function withoutEdits(live: PodSpec, template: PodSpec, siblings: readonly PodSpec[]): PodSpec {
   const isCommon = (toleration: Toleration): boolean =>
     siblings.every(({ tolerations }) => tolerations.map(identify).includes(identify(toleration)));
-  const containers = live.containers.map((container) => {
-    const asked = Object.entries(template.containers.find(({ name }) => name === container.name)?.requests ?? {});
-    const larger = asked.filter(
-      ([name, amount]) => parseQuantity(amount) > parseQuantity(container.requests[name] ?? "0"),
+  const atLeast = <T extends { requests: Quantities }>(sized: T, asked: Quantities = {}): T => {
+    const larger = Object.entries(asked).filter(
+      ([name, amount]) => parseQuantity(amount) > parseQuantity(sized.requests[name] ?? "0"),
     );
-    return { ...container, requests: { ...container.requests, ...Object.fromEntries(larger) } };
-  });
+    return { ...sized, requests: { ...sized.requests, ...Object.fromEntries(larger) } };
+  };
   return podSpec({
     ...live,
-    containers,
+    containers: live.containers.map((container) =>
+      atLeast(container, template.containers.find(({ name }) => name === container.name)?.requests),
+    ),
+    podLevel: atLeast(live.podLevel, template.podLevel.requests),
     tolerations: [...template.tolerations, ...live.tolerations.filter(isCommon)],
   });
 }
@@ -75,6 +79,7 @@ export function withAdditions(template: PodSpec, live: PodSpec, origin?: PodSpec
       ...containers.filter(({ role }) => role !== "app"),
       ...containers.filter(({ role }) => role === "app"),
     ],
+    schedulerName: runsOnFargate({ spec: live }) ? live.schedulerName : template.schedulerName,
     overhead: { ...live.overhead, ...template.overhead },
     nodeSelector: { ...(origin && beyond(live.nodeSelector, origin.nodeSelector)), ...template.nodeSelector },
     tolerations: [...template.tolerations, ...live.tolerations.filter(isAdded)],

@@ -1,12 +1,13 @@
 import type { Refusal } from "@/lib/api/steps";
+import type { OwnerRef } from "./meta";
 import { isNamespaceTerminating } from "./namespaces";
-import { byKey, type Budget, type BudgetStatus, type OwnerRef, type Pod } from "./objects";
+import { byKey, type Budget, type BudgetStatus, type Pod } from "./objects";
+import { scaleOver } from "./owners/by-contract";
 import { isActive, isFinished, isTerminating, podsMatching, selecting } from "./pods";
 import { scaled } from "./quantity";
 import { hasOpaqueOwner } from "./replacement";
 import type { ClusterState } from "./state";
-import { controllerOf } from "./workloads";
-import { scaleOver } from "./owners/by-contract";
+import { topController } from "./workloads";
 
 export type EvictionVerdict =
   { allowed: true; spends?: Budget } | { allowed: false; refusal: Refusal; budgets: Budget[] };
@@ -45,13 +46,10 @@ function scaleOf(state: ClusterState, budget: Budget, pods: readonly Pod[]): num
   const failures: string[] = [];
   let opaque = false;
   for (const [uid, pod] of owners) {
-    const controller = controllerOf(state, pod);
+    const controller = topController(state, pod);
     const { kind, name } = pod.owner;
-    if (controller && "replicas" in controller) {
-      const parent = controllerOf(state, controller);
-      const top = parent?.kind === "Deployment" ? parent : controller;
-      scales.set(top.uid, top.replicas);
-    } else if (controller || kind === "Node") failures.push(`${kind} ${name} does not implement the scale subresource`);
+    if (controller && "replicas" in controller) scales.set(controller.uid, controller.replicas);
+    else if (controller || kind === "Node") failures.push(`${kind} ${name} does not implement the scale subresource`);
     else if (scaleOver(state, pod)) scales.set(uid, scaleOver(state, pod)?.replicas ?? 0);
     else if (!hasOpaqueOwner(state, pod)) failures.push(`found no controller ${kind} ${name}`);
     else {

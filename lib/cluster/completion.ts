@@ -6,13 +6,17 @@ import type { ClusterState } from "./state";
 import { builtInKind, controllerOf } from "./workloads";
 
 /** A pod that is not restarted does work that ends, whoever owns it. Some operators run servers that way too. */
-export const runsToCompletion = (pod: Pod): boolean =>
-  (pod.spec.ends || ownerOf(pod.owner).runsToCompletion === true) && !isDaemon(pod) && !operatorOf(pod);
+export function runsToCompletion(pod: Pod): boolean {
+  if (!(pod.spec.ends || ownerOf(pod.owner).runsToCompletion) || isDaemon(pod)) return false;
+  const operator = operatorOf(pod);
+  return !operator || operator.runsWork === true;
+}
 
-/** It has an owner, which puts nothing in its place. Of the owners of work, only a Job is known to try again. */
+/** It has an owner, which puts nothing in its place. Of the owners of work, only a Job and known operators try again. */
 export function isOneOff(state: ClusterState, pod: Pod): boolean {
   if (!pod.owner || builtInKind(pod.owner)) return false;
-  return runsToCompletion(pod) || operatorOf(pod)?.ending?.(operatedBy(state, pod)) !== undefined;
+  const operator = operatorOf(pod);
+  return operator ? operator.ending?.(operatedBy(state, pod)) !== undefined : runsToCompletion(pod);
 }
 
 /** When it began, and when its own or its Job's `activeDeadlineSeconds` would stop it. */
@@ -20,7 +24,7 @@ export function workOf(state: ClusterState, pod: Pod): { startedAt: number; dead
   const startedAt = pod.startedAt ?? pod.createdAt;
   const job = controllerOf(state, pod);
   const own = startedAt + (pod.spec.deadlineSeconds ?? Infinity) * 1000;
-  const first = Math.min(own, (job?.kind === "Job" ? job.deadlineAt : undefined) ?? Infinity);
+  const first = Math.min(own, (job && "deadlineAt" in job ? job.deadlineAt : undefined) ?? Infinity);
   // The API takes deadlines beyond the last date that there is.
   return { startedAt, deadlineAt: Number.isNaN(new Date(first).getTime()) ? undefined : first };
 }

@@ -5,11 +5,15 @@ import type { ClusterState } from "./state";
 
 const COMPONENTS = ["etcd", "kube-apiserver"];
 
+/** kubeadm labels its static pods. OpenShift (cluster-etcd-operator at b4786ae33) and Talos only name their containers. */
+const isComponent = ({ labels, spec }: Pod, component: string): boolean =>
+  labels.component === component || spec.containers.some(({ name, role }) => name === component && role === "app");
+
 const componentsOn = (state: ClusterState, node: Node): Pod[] =>
-  podsOn(state, node.name).filter((pod) => isMirror(pod) && COMPONENTS.includes(pod.labels.component ?? ""));
+  podsOn(state, node.name).filter((pod) => isMirror(pod) && COMPONENTS.some((name) => isComponent(pod, name)));
 
 const runs = (state: ClusterState, node: Node, component: string): boolean =>
-  componentsOn(state, node).some(({ labels }) => labels.component === component);
+  componentsOn(state, node).some((pod) => isComponent(pod, component));
 
 export const runsEtcd = (state: ClusterState, node: Node): boolean =>
   "node-role.kubernetes.io/etcd" in node.labels || runs(state, node, "etcd");

@@ -315,6 +315,7 @@ export interface AutoscalerStatus extends Meta {
   kind: "ConfigMap";
   /** `halted` says why a group does not grow for now. */
   groups: readonly { name: string; size?: number; max?: number; halted?: string }[];
+  writtenAt?: number;
 }
 
 /** Karpenter's. `used` is the capacity of its nodes, which `limits` bound. */

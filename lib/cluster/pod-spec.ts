@@ -118,6 +118,8 @@ export interface PodSpecFields {
   neverPreempts: boolean;
   schedulerName: string;
   schedulingGates: readonly string[];
+  /** They prepare it to stop on an EvictionRequest, which the eviction subresource does not make. */
+  evictionResponders: readonly string[];
   usesDeviceClaims: boolean;
   /** Names of the claims that it mounts. */
   claims: readonly string[];

@@ -110,3 +110,10 @@ test("a toleration that admission injected outlasts an edit of the pod, and one 
   for (const pod of [changed, sibling]) state.put(pod);
   expect(replacementFor(state, changed)?.spec.tolerations.map(({ key }) => key)).toEqual(["injected"]);
 });
+
+test("a replacement asks again for the pod-level resources that were lowered in place", () => {
+  const state = cluster(node("a"), deployment("web", ["a"], { spec: { resources: { requests: { cpu: "3" } } } }));
+  const live = state.all("Pod")[0]!;
+  const spec = podSpec({ ...live.spec, podLevel: { requests: { cpu: "500m" }, limits: {} } });
+  expect(replacementFor(state, { ...live, spec, edited: true })?.spec.requests.cpu).toBe(3000);
+});

@@ -1,7 +1,8 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { where } from "./indexes";
-import { keyOf, type Meta, type OwnerRef, type Pod } from "./objects";
-import { ownerOf } from "./owners/list";
+import type { Meta, OwnerRef } from "./meta";
+import { keyOf, type Pod } from "./objects";
+import { ownerFor, ownerOf } from "./owners/list";
 import type { Controller, ControllerKind } from "./owners/owner";
 import type { ClusterState } from "./state";
 
@@ -16,6 +17,13 @@ export function controllerOf(
   const kind = owner && builtInKind(owner);
   const controller = kind && state.get(kind, keyOf(namespace, owner.name));
   return controller?.uid === owner?.uid ? controller : undefined;
+}
+
+/** The built-in controller that decides how many of the pod there are: its Deployment, else its own. */
+export function topController(state: ClusterState, pod: Pod): Controller | undefined {
+  const controller = controllerOf(state, pod);
+  const parent = controller && ownerFor(controller).isRevision ? controllerOf(state, controller) : undefined;
+  return parent && ownerFor(parent).hasRevisions ? parent : controller;
 }
 
 /** What a person calls the pod's application: its Deployment, else its owner, else the pod itself. */
@@ -39,11 +47,9 @@ export function resultOf(state: ClusterState, workload: WorkloadRef): "Complete"
 
 /** Every pod of a workload, across a Deployment's revisions, terminating and finished ones included. */
 export function podsOfWorkload(state: ClusterState, workload: WorkloadRef): readonly Pod[] {
-  if (workload.kind === "Pod") {
-    const pod = state.get("Pod", workloadName(workload));
-    return pod?.uid === workload.uid ? [pod] : [];
-  }
   let pods = state.find("Pod", where.owner(workload.uid));
+  const itself = workload.kind === "Pod" ? state.get("Pod", workloadName(workload)) : undefined;
+  if (itself?.uid === workload.uid && !itself.owner) return [itself, ...pods];
   for (const set of state.find("ReplicaSet", where.owner(workload.uid))) {
     const replicas = state.find("Pod", where.owner(set.uid));
     if (replicas.length > 0) pods = pods.length === 0 ? replicas : pods.concat(replicas);

@@ -1,5 +1,6 @@
 import { memo } from "@/lib/cluster/memo";
 import { modelName, nodeLike } from "@/lib/cluster/new-nodes";
+import { FARGATE, runsOnFargate } from "@/lib/cluster/node-groups/fargate";
 import { nodeGroups } from "@/lib/cluster/node-groups/list";
 import type { NodeGroup } from "@/lib/cluster/node-groups/node-group";
 import { keyOf, type DaemonSet, type Node, type Pod } from "@/lib/cluster/objects";
@@ -58,7 +59,7 @@ export function addNode(
     return daemonPodFor(state, set, node, own) ?? [];
   });
   state.put(node);
-  for (const pod of [...daemons, ...resident.filter((pod) => controllerOf(state, pod)?.kind !== "DaemonSet")])
+  for (const pod of [...daemons, ...resident.filter((pod) => !controllerOf(state, pod))])
     startOn(state, pod, node, now);
   return node;
 }
@@ -84,6 +85,10 @@ const EXPENDABLE_BELOW = -10;
 
 /** The group that would grow for a pod that finds no node, and the smallest of its nodes that would take it. */
 export function growthFor(state: ClusterState, pod: Pod): Growth | undefined {
+  if (runsOnFargate(pod)) {
+    const group = nodeGroups(state).find(({ name }) => name === FARGATE);
+    return group?.members[0] && { group, model: group.members[0] };
+  }
   for (const group of nodeGroups(state)) {
     if (pod.spec.priority < EXPENDABLE_BELOW && group.autoscaler !== "Karpenter") continue;
     const model = bySize(group.models).find((model) => fitsNodeLike(state, pod, model));

@@ -1,4 +1,5 @@
 import { where } from "@/lib/cluster/indexes";
+import { runsOnFargate } from "@/lib/cluster/node-groups/fargate";
 import { nodeGroups } from "@/lib/cluster/node-groups/list";
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import { isActive, podWith } from "@/lib/cluster/pods";
@@ -11,7 +12,11 @@ const SCAN_MS = 10_000;
 const MOST_NODES_FOR_A_POD = 3;
 
 const lacksNode = (pod: Pod | undefined): boolean =>
-  pod?.unschedulable !== undefined && pod.node === undefined && pod.nominatedNode === undefined && isActive(pod);
+  pod?.unschedulable !== undefined &&
+  pod.node === undefined &&
+  pod.nominatedNode === undefined &&
+  isActive(pod) &&
+  !runsOnFargate(pod);
 
 /** Orders nodes for the pods that find none, as many as those pods fill. It never removes one. */
 export class Autoscaler implements Actor {

@@ -34,6 +34,7 @@ export function afterOperator(
   world.record({ type: "operator-answers", pod, reaction });
   if (step === "release") return undefined;
   if (step === "switch-over") swapLabel(world, reaction.label, pod, reaction.to);
-  if (step === "restart" || (step === "migrate" && controllers.startSuccessor(pod))) world.deletePod(pod, "rolled");
+  if (step === "restart" || (step === "migrate" && controllers.startSuccessor(pod, reaction.nodeSelector)))
+    world.deletePod(pod, "rolled");
   return refusal ?? { cause: "admission", message: says };
 }

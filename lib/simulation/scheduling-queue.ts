@@ -1,8 +1,10 @@
 import { where } from "@/lib/cluster/indexes";
+import { runsOnFargate } from "@/lib/cluster/node-groups/fargate";
 import type { Node, Pod } from "@/lib/cluster/objects";
-import { isActive, isTerminating, podWith } from "@/lib/cluster/pods";
+import { isActive, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { byChance } from "@/lib/scheduler/draw";
+import { addNode, growthFor, type Growth } from "@/lib/scheduler/new-nodes";
 import { awaitsVictims, type Preemption } from "@/lib/scheduler/preemption";
 import { schedule } from "@/lib/scheduler/schedule";
 import { ParkedPods } from "./parked-pods";
@@ -118,12 +120,14 @@ export class SchedulingQueue implements Actor {
   private attempt(pod: Pod): number {
     const { state, clock, seed } = this.world;
     this.parked.remove(pod);
+    const ownNode = runsOnFargate(pod) ? growthFor(state, pod) : undefined;
+    if (ownNode) {
+      clock.at(clock.now + ownNode.group.startMs, () => this.giveNode(pod, ownNode));
+      return EFFORT_OF_A_POD;
+    }
     const decision = schedule(state, pod, seed);
     if (decision.outcome === "placed") {
-      const { node, feasible, tied } = decision;
-      const bound = podWith(pod, { node, scheduledAt: clock.now, nominatedNode: undefined, unschedulable: undefined });
-      state.put(bound);
-      this.world.record({ type: "placed", pod: bound, node, feasible, tied });
+      this.bind(pod, decision);
       return EFFORT_OF_A_POD;
     }
     const preemption = (this.preemptions.get(pod.uid) ?? 0) < MOST_PREEMPTIONS ? decision.preemption : undefined;
@@ -135,6 +139,19 @@ export class SchedulingQueue implements Actor {
       this.world.record({ type: "unschedulable", pod: waiting, hopeless: decision.hopeless });
     if (preemption) this.preempt(waiting, preemption);
     return EFFORT_OF_A_POD + decision.tally.nodes;
+  }
+
+  private giveNode(pod: Pod, { group, model }: Growth): void {
+    const { state, clock } = this.world;
+    const live = livePod(state, pod);
+    if (live) this.bind(live, { node: addNode(state, model, group.name, clock.now).name, feasible: 1, tied: false });
+  }
+
+  private bind(pod: Pod, { node, feasible, tied }: { node: string; feasible: number; tied: boolean }): void {
+    const { state, clock } = this.world;
+    const bound = podWith(pod, { node, scheduledAt: clock.now, nominatedNode: undefined, unschedulable: undefined });
+    state.put(bound);
+    this.world.record({ type: "placed", pod: bound, node, feasible, tied });
   }
 
   private preempt(pod: Pod, { node, victims, tied }: Preemption): void {

@@ -4,7 +4,6 @@ import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { judgeEviction } from "@/lib/cluster/budgets";
 import type { Pod } from "@/lib/cluster/objects";
 import type { Controller } from "@/lib/cluster/owners/owner";
-import { podOf } from "@/lib/cluster/replacement";
 import { isLeftover, livePod, podsOn } from "@/lib/cluster/pods";
 import type { Change, ClusterState } from "@/lib/cluster/state";
 import { CORDON_TAINT } from "@/lib/cluster/taints";
@@ -14,16 +13,16 @@ import { Admission } from "./admission";
 import { Autoscaler } from "./autoscaler";
 import { Clock } from "./clock";
 import { ControllerManager } from "./controllers/manager";
-import { restart, reviseTemplate } from "./controllers/restart";
+import { restart } from "./controllers/restart";
 import { DisruptionController } from "./disruption-controller";
 import { simulatedHeartbeats } from "./heartbeats";
 import { Kubelets } from "./kubelets";
+import { afterOperator } from "./operators";
 import { SchedulingQueue } from "./scheduling-queue";
 import { estimatedTiming, type Timing } from "./timing";
 import type { TraceEvent } from "./trace";
 import { VolumeDetacher } from "./volume-detacher";
 import { World, type Actor } from "./world";
-import { afterOperator } from "./operators";
 
 export interface SimulationSettings {
   now: number;
@@ -110,9 +109,8 @@ export class SimulatedCluster {
   }
 
   /** Has a controller act on an object that was created or changed from outside. */
-  reconcile(controller: Controller): void {
-    if (controller.kind === "Deployment") reviseTemplate(this.world, controller);
-    this.controllers.notify(podOf(this.state, controller, controller.name));
+  reconcile(controller: Controller, old?: Controller): void {
+    this.controllers.apply(controller, old);
   }
 
   send(step: Step): StepResult {

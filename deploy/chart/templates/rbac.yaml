@@ -27,11 +27,14 @@ metadata:
 {{- define "sluice.operators" -}}
 cloudnativepg: { apiGroups: [postgresql.cnpg.io], resources: [clusters] }
 elastic: { apiGroups: [elasticsearch.k8s.elastic.co], resources: [elasticsearches] }
+jobset: { apiGroups: [jobset.x-k8s.io], resources: [jobsets] }
 kubevirt: { apiGroups: [kubevirt.io], resources: [virtualmachineinstances] }
+leaderworkerset: { apiGroups: [leaderworkerset.x-k8s.io], resources: [leaderworkersets] }
 longhorn: { apiGroups: [longhorn.io], resources: [replicas, settings, volumes] }
+openkruise: { apiGroups: [apps.kruise.io], resources: [clonesets] }
 rook: { apiGroups: [ceph.rook.io], resources: [cephclusters] }
 strimzi: { apiGroups: [kafka.strimzi.io], resources: [kafkas] }
-zalando: { apiGroups: [acid.zalan.do], resources: [postgresqls] }
+zalando: { apiGroups: [acid.zalan.do], resources: [operatorconfigurations, postgresqls] }
 {{- end }}
 
 {{- if .Values.rbac.create }}
@@ -66,6 +69,10 @@ rules:
     verbs: [list, watch]
   - { apiGroups: [admissionregistration.k8s.io], resources: [validatingadmissionpolicies], verbs: [list] }
   - { apiGroups: [karpenter.sh], resources: [nodepools], verbs: [list, watch] }
+  # What kubelets and autoscalers say of a pod that does not come up.
+  - { apiGroups: [""], resources: [events], verbs: [list, watch] }
+  # Whether a replacement's ConfigMap exists. Sluice asks for a table row, which holds no value.
+  - { apiGroups: [""], resources: [configmaps], verbs: [get] }
   # Who a caller is, and what they may do. Sluice impersonates nobody.
   - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
   {{- if .Values.kubernetesTokens }}
@@ -77,8 +84,6 @@ rules:
   {{- if not .Values.readOnly }}
   # A pod is looked up before its eviction is repeated, in case its name has passed to another.
   - { apiGroups: [""], resources: [pods], verbs: [get] }
-  # A run quotes the warnings about a replacement that does not come up.
-  - { apiGroups: [""], resources: [events], verbs: [list] }
   # A run stops acting for a service account that has been deleted.
   - { apiGroups: [""], resources: [serviceaccounts], verbs: [get] }
   {{- end }}

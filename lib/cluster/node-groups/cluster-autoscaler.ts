@@ -1,8 +1,22 @@
 import { addedBy, BY_A_PERSON, oneOfEachKind } from "../new-nodes";
 import { nodesByName, poolOf, zoneOf } from "../nodes";
-import type { Node } from "../objects";
+import type { AutoscalerStatus, Node } from "../objects";
 import type { ClusterState } from "../state";
 import { NO_MODEL, standingBySize, startTimeOf, type NodeGroup } from "./node-group";
+
+/**
+ * github.com/kubernetes/autoscaler at f7bb0c3623: cluster-autoscaler/clusterstate/utils/status.go, and
+ * core/scaleup/orchestrator/orchestrator.go, which tries a pod against each group's own template.
+ */
+
+/** A running autoscaler stamps its status every few seconds, and one that has crashed or been removed leaves it behind. */
+const STALE_AFTER_MS = 20 * 60_000;
+
+function whySilent(state: ClusterState, { writtenAt }: AutoscalerStatus): string | undefined {
+  const joined = state.all("Node").flatMap((node) => (addedBy(node) === undefined ? node.createdAt : []));
+  const isStale = Math.max(state.snapshot?.takenAt ?? 0, ...joined) > (writtenAt ?? Infinity) + STALE_AFTER_MS;
+  return isStale ? "does not grow, since cluster-autoscaler has stopped writing its status" : undefined;
+}
 
 /** GKE names a group by its URL, and Cluster API by its kind and namespace. */
 const shortName = (group: string): string => group.slice(group.lastIndexOf("/") + 1).replace(/-grp$/, "");
@@ -27,8 +41,15 @@ function membersOf(group: string, nodes: readonly Node[]): Node[] {
 }
 
 export function clusterAutoscalerGroups(state: ClusterState): NodeGroup[] {
-  const listed = state.all("ConfigMap").flatMap(({ groups }) => groups);
-  const matched = listed.map((group) => ({ ...group, members: membersOf(group.name, nodesByName(state)) }));
+  const listed = state.all("ConfigMap").flatMap((status) => {
+    const silence = whySilent(state, status);
+    return status.groups.map((group) => ({ ...group, halted: silence ?? group.halted }));
+  });
+  // The name of an empty group may well hold that of another group's pool.
+  const matched = listed.map((group) => ({
+    ...group,
+    members: group.size === 0 ? [] : membersOf(group.name, nodesByName(state)),
+  }));
   return matched.map(({ name: id, size: target, max, halted, members }): NodeGroup => {
     const name = shortName(id);
     const real = members.filter((node) => addedBy(node) === undefined);

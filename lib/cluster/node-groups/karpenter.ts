@@ -3,9 +3,12 @@ import { addedBy, oneOfEachKind } from "../new-nodes";
 import { isControlPlane, nodesByName } from "../nodes";
 import { byKey, type Node, type NodePool } from "../objects";
 import { formatAmount } from "../quantity";
-import { matches } from "../selector";
+import { matches, type Labels } from "../selector";
 import type { ClusterState } from "../state";
+import { isFargateNode } from "./fargate";
 import { NO_MODEL, startTimeOf, type NodeGroup } from "./node-group";
+
+/** github.com/kubernetes-sigs/karpenter at 226646810: Compatible in pkg/scheduling/requirements.go, and pkg/apis/v1/labels.go. */
 
 export const NODE_POOL = "karpenter.sh/nodepool";
 const ZONE = "topology.kubernetes.io/zone";
@@ -27,28 +30,49 @@ function limitsPassedBy({ limits, used }: NodePool, members: readonly Node[], mo
   });
 }
 
+/** Karpenter or its provider sets these. It makes no node for a pod that asks for any other that the pool does not name. */
+const WELL_KNOWN =
+  /^((beta|node|topology|failure-domain\.beta)\.)?kubernetes\.io\/|^(karpenter|topology)\.[\w.]+\/|^(eks\.amazonaws|kubernetes\.azure)\.com\//;
+const CAPACITY_TYPE = "karpenter.sh/capacity-type";
+
+/** Every way to pick values for the labels that Karpenter is free to choose, whatever the machine. */
+function choicesOf({ requirements }: NodePool): Labels[] {
+  let choices: Labels[] = [{}];
+  for (const { key, operator, values } of requirements) {
+    if (operator !== "In" || (key !== CAPACITY_TYPE && WELL_KNOWN.test(key))) continue;
+    // Reserved capacity may be used up.
+    const free = values.filter((value) => key !== CAPACITY_TYPE || value !== "reserved");
+    choices = choices.flatMap((choice) => [choice, ...free.map((value) => ({ ...choice, [key]: value }))]);
+  }
+  return choices;
+}
+
 /** The machines that the pool has now, as its template would make them, in each zone that it may use and that is in use. */
 function modelsOf(pool: NodePool, members: readonly Node[], zones: readonly string[]): Node[] {
-  const models = oneOfEachKind(members).flatMap((member) =>
-    [{}, ...zones.map((zone) => ({ [ZONE]: zone }))].map((zone): Node => ({
-      ...member,
-      labels: { ...member.labels, ...pool.nodeLabels, ...zone },
-      taints: pool.taints,
-    })),
+  const named = pool.requirements.map(({ key }) => key);
+  const variants = [{}, ...zones.map((zone) => ({ [ZONE]: zone }))].flatMap((zone) =>
+    choicesOf(pool).map((choice) => ({ ...zone, ...choice })),
   );
+  const models = oneOfEachKind(members).flatMap((member) => {
+    const own = Object.entries(member.labels).filter(([key]) => WELL_KNOWN.test(key) || named.includes(key));
+    const labels = { ...Object.fromEntries(own), ...pool.nodeLabels };
+    return variants.map((variant): Node => ({ ...member, labels: { ...labels, ...variant }, taints: pool.taints }));
+  });
   // Karpenter gives a new node some allowed value for each label that its requirements name.
   const allowed = models.filter(({ labels }) =>
     pool.requirements.every((requirement) => !(requirement.key in labels) || matches([requirement], labels)),
   );
-  return oneOfEachKind(allowed);
+  return oneOfEachKind(allowed, ({ labels }) => named.map((key) => labels[key]).join());
 }
 
 const DESCRIBES_MACHINE = /^((beta|node|topology)\.)?kubernetes\.io\/|^karpenter\.[\w.]+\/instance-/;
 
 /** For a pool that has no node: the cluster's other machines that meet all of its requirements, as they would be in it. */
 function machinesFor({ name, requirements }: NodePool, nodes: readonly Node[]): Node[] {
-  const ofMachine = requirements.filter(({ key }) => key !== "karpenter.sh/capacity-type");
-  return oneOfEachKind(nodes.filter((node) => !isControlPlane(node) && matches(ofMachine, node.labels))).map((node) => {
+  const ofMachine = requirements.filter(({ key }) => key !== CAPACITY_TYPE && WELL_KNOWN.test(key));
+  return oneOfEachKind(
+    nodes.filter((node) => !isControlPlane(node) && !isFargateNode(node) && matches(ofMachine, node.labels)),
+  ).map((node) => {
     const labels = Object.entries(node.labels).filter(([key]) => DESCRIBES_MACHINE.test(key));
     return { ...node, labels: { ...Object.fromEntries(labels), [NODE_POOL]: name } };
   });

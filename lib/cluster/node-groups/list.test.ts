@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { cluster, deployment, node, nodes } from "@/test/builders";
 import { codes, finding, outcomes, preview } from "@/test/previews";
 import { autoscaled, autoscalerStatus, nodePool, pool } from "@/test/what-ifs";
+import { promisesNode } from "./answers";
 import { describeGroup, nodeGroups } from "./list";
 
 const groupsIn = (...parts: Parameters<typeof cluster>) =>
@@ -65,6 +66,46 @@ test.each([
   expect(groups).toEqual([[expect.stringContaining("has 1 of at most 3 nodes"), member]]);
 });
 
+test("an empty group does not pass for the pool whose name it holds", () => {
+  const status = `${asYaml("eks-web-1ac7", 2, 2)}- name: eks-web-spot-9ec4\n  health: {cloudProviderTarget: 0, maxSize: 9}`;
+  expect(outcomes(preview(cluster(pool("web", ["a", "b"]), web, autoscalerStatus(status))))).toEqual(["pending"]);
+});
+
+test.each([asText, asYaml])("a status that was last written before the nodes joined promises none", (status) => {
+  const old = autoscalerStatus(status("web", 2, 5).replaceAll("2025-06-02", "2024-02-03"));
+  expect(finding(preview(cluster(pool("web", ["a", "b"]), web, old)), "stranded").message).toContain("stopped writing");
+});
+
+test.each([
+  ["karpenter", false],
+  ["eks-auto-mode/compute", false],
+  ["default-scheduler", undefined],
+])("FailedScheduling from %s", (source, promise) => {
+  expect(promisesNode({ reason: "FailedScheduling", source })).toBe(promise);
+});
+
+describe("Fargate", () => {
+  const [key, value] = ["eks.amazonaws.com/compute-type", "fargate"];
+  const own = ["a", "b"].map((name) =>
+    node(name, { pods: 1, labels: { [key]: value }, taints: [{ key, value, effect: "NoSchedule" }] }),
+  );
+  const spec = { schedulerName: "fargate-scheduler" };
+
+  test("gives a replacement a node of its own, though another has room", () => {
+    const { verdict, pods } = preview(cluster(own, node("c"), deployment("web", ["a", "b"], { spec })));
+    expect([verdict, pods]).toMatchObject(["safe", [{ outcome: "moves", newNode: true }]]);
+  });
+
+  test("lets an only replica surge", () => {
+    const state = cluster(own, deployment("web", ["a"], { spec }));
+    expect([preview(state).verdict, preview(state, { surge: true }).verdict]).toEqual(["risky", "safe"]);
+  });
+
+  test("makes no node for another pod", () => {
+    expect(outcomes(preview(cluster(own, node("c"), deployment("web", ["c"])), { nodes: ["c"] }))).toEqual(["pending"]);
+  });
+});
+
 describe("an autoscaler whose limits are not known", () => {
   test.each([
     ["its status cannot be read", autoscalerStatus("{{")],
@@ -114,6 +155,31 @@ describe("a Karpenter NodePool", () => {
     ["does not grow while it is not Ready", {}, { conditions: [{ type: "Ready", status: "False" }] }, "pending"],
   ])("%s", (_, spec, status, outcome) => {
     expect(outcomes(preview(cluster(members, web, nodePool("web", spec, status))))).toEqual([outcome]);
+  });
+
+  const allowing = (key: string, ...values: string[]) => ({
+    template: { spec: { requirements: [{ key, operator: "In", values }] } },
+  });
+  const CAPACITY = "karpenter.sh/capacity-type";
+
+  test.each([
+    ["team", {}, "pending"],
+    ["team", { template: { metadata: { labels: { team: "wanted" } } } }, "moves"],
+    ["team", allowing("team", "other", "wanted"), "moves"],
+    [CAPACITY, allowing(CAPACITY, "spot"), "pending"],
+  ])("gives a new node only the labels that it names: %s under %j", (key, spec, outcome) => {
+    const labelled = pool("web", ["a", "b"], { labels: { "karpenter.sh/nodepool": "web", [key]: "wanted" } });
+    const tied = deployment("web", ["a", "b"], { cpu: 3, spec: { nodeSelector: { [key]: "wanted" } } });
+    expect(outcomes(preview(cluster(labelled, tied, nodePool("web", spec))))).toEqual([outcome]);
+  });
+
+  test("that has only spot nodes now launches an on-demand one, if it allows both", () => {
+    const fixed = pool("system", ["a", "b"], { labels: { [CAPACITY]: "on-demand" } });
+    const spot = node("c", { labels: { "karpenter.sh/nodepool": "web", [CAPACITY]: "spot" } });
+    const tied = deployment("web", ["a", "b"], { cpu: 3, spec: { nodeSelector: { [CAPACITY]: "on-demand" } } });
+    const verdict = (...types: string[]) =>
+      preview(cluster(fixed, spot, tied, nodePool("web", allowing(CAPACITY, ...types)))).verdict;
+    expect([verdict("spot", "on-demand"), verdict("spot")]).toEqual(["safe", "risky"]);
   });
 
   test("without a node makes machines like the cluster's others, with none of their pool's labels", () => {

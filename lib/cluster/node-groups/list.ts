@@ -1,6 +1,7 @@
 import type { ClusterState } from "../state";
 import { clusterAutoscalerGroups } from "./cluster-autoscaler";
 import { declaredGroups } from "./declared";
+import { fargateGroups } from "./fargate";
 import { karpenterGroups } from "./karpenter";
 import type { NodeGroup } from "./node-group";
 import { unconfirmedGroups } from "./unconfirmed";
@@ -8,11 +9,11 @@ import { unconfirmedGroups } from "./unconfirmed";
 /** What an autoscaler says of a node's group comes before what a setting does. */
 function findGroups(state: ClusterState): NodeGroup[] {
   const { without } = state.autoscaling;
-  if (without === "any") return [];
+  if (without === "any") return fargateGroups(state);
   const read = [...karpenterGroups(state), ...clusterAutoscalerGroups(state)];
   const covered = new Set(read.flatMap(({ members }) => members));
   const known = [...read, ...declaredGroups(state).filter(({ members }) => !members.some((node) => covered.has(node)))];
-  return without ? known : [...known, ...unconfirmedGroups(state, known)];
+  return [...known, ...(without ? [] : unconfirmedGroups(state, known)), ...fargateGroups(state)];
 }
 
 const newCache = (): { sources?: readonly unknown[]; groups: NodeGroup[] } => ({ groups: [] });

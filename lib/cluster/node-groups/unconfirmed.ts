@@ -4,6 +4,7 @@ import { oneOfEachKind } from "../new-nodes";
 import { isControlPlane, nodesByName } from "../nodes";
 import type { Deployment, Node } from "../objects";
 import type { ClusterState } from "../state";
+import { isFargateNode } from "./fargate";
 import { NODE_POOL } from "./karpenter";
 import { startTimeOf, type NodeGroup } from "./node-group";
 
@@ -35,7 +36,9 @@ export function unconfirmedGroups(state: ClusterState, known: readonly NodeGroup
   if (known.length > 0 ? !hasUnmatchedGroup : !hasSigns()) return [];
 
   const covered = new Set(known.flatMap(({ members }) => members));
-  const workers = nodesByName(state).filter((node) => !covered.has(node) && !isControlPlane(node));
+  const workers = nodesByName(state).filter(
+    (node) => !covered.has(node) && !isControlPlane(node) && !isFargateNode(node),
+  );
   const karpenters = workers.filter(({ labels }) => NODE_POOL in labels);
   const members = karpenters.length > 0 ? karpenters : workers;
   return [

@@ -1,6 +1,7 @@
 /**
  * github.com/cloudnative-pg/cloudnative-pg at a95a534db: setPrimaryOnSchedulableNode in internal/controller/replicas.go,
- * pkg/specs/poddisruptionbudget.go and docs/src/kubernetes_upgrade.md.
+ * pkg/specs/poddisruptionbudget.go and docs/src/kubernetes_upgrade.md. The volume `plugins` holds a socket:
+ * github.com/cloudnative-pg/plugin-barman-cloud at 9967e2c, internal/cnpgi/operator/lifecycle.go.
  */
 import { count } from "@/lib/api/common";
 import { keyOf, type Pod } from "../objects";
@@ -11,7 +12,8 @@ import type { PostgresCluster } from "./objects";
 import type { Operator, Reaction } from "./operator";
 
 const ROLE = "cnpg.io/instanceRole";
-const HEALTHY = "Cluster in healthy state";
+/** In the last two, every instance serves and an update is put off. */
+const HEALTHY = ["Cluster in healthy state", "Waiting for user action", "Cluster upgrade delayed"];
 
 function reaction(state: ClusterState, pod: Pod, { name, instances }: PostgresCluster): Reaction {
   const command = ["get", "clusters.postgresql.cnpg.io", name];
@@ -49,6 +51,8 @@ export const cloudNativePg: Operator<PostgresCluster> = {
   objectOf: (state, { namespace, owner }) => state.get("Cluster", keyOf(namespace, owner?.name ?? "")),
   reaction,
   unhealthy: (_state, _pod, { name, phase }) =>
-    phase === HEALTHY ? undefined : `CloudNativePG reports ${phase ? `"${phase}"` : "no phase"} for ${name}`,
-  scratch: /^(scratch-data|shm)$/,
+    HEALTHY.includes(phase ?? "")
+      ? undefined
+      : `CloudNativePG reports ${phase ? `"${phase}"` : "no phase"} for ${name}`,
+  scratch: /^(scratch-data|shm|plugins)$/,
 };

@@ -10,17 +10,20 @@ import { isFinished, isServing, podsOn } from "../pods";
 import type { ClusterState } from "../state";
 import { claimsOf, volumeOf } from "../volumes";
 import { isOwnedBy } from "./members";
-import type { LonghornReplica, LonghornSetting } from "./objects";
+import type { LonghornReplica, LonghornSetting, LonghornVolume } from "./objects";
 import type { Operator, Reaction } from "./operator";
 
 const manages = (pod: Pod): boolean => isOwnedBy(pod, "longhorn.io", "InstanceManager");
+
+const servesShare = (pod: Pod): boolean => isOwnedBy(pod, "longhorn.io", "ShareManager");
 
 const replicasIn = (state: ClusterState, { namespace }: Pod): readonly LonghornReplica[] =>
   state.find("Replica", where.namespace(namespace));
 
 const mountsVolume = (state: ClusterState, pod: Pod): boolean =>
   !isFinished(pod) &&
-  claimsOf(state, pod).some((claim) => volumeOf(state, claim)?.csi?.driver === "driver.longhorn.io");
+  (servesShare(pod) ||
+    claimsOf(state, pod).some((claim) => volumeOf(state, claim)?.csi?.driver === "driver.longhorn.io"));
 
 function isInService(state: ClusterState, name = ""): boolean {
   const node = state.get("Node", name);
@@ -82,4 +85,12 @@ export const longhorn: Operator<LonghornSetting> = {
   // An instance manager serves only its own node.
   ending: () => ({}),
   scratch: /./,
+};
+
+/** syncShareManagerPod in controller/share_manager_controller.go: a shared volume's NFS server is made again when it goes. */
+export const longhornShares: Operator<LonghornVolume> = {
+  name: "Longhorn",
+  reads: ["Volume"],
+  manages: servesShare,
+  objectOf: (state, { namespace, owner }) => state.get("Volume", keyOf(namespace, owner?.name ?? "")),
 };

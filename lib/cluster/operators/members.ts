@@ -1,5 +1,5 @@
-import { byKey, type Pod } from "../objects";
-import { isFinished, isServing, podsMatching } from "../pods";
+import { byKey, keyOf, type Pod } from "../objects";
+import { isFinished, isServing, livePod, podsMatching } from "../pods";
 import { selectorOf, type Labels } from "../selector";
 import type { ClusterState } from "../state";
 
@@ -15,3 +15,9 @@ export const peersOf = (state: ClusterState, pod: Pod, labels: Labels): Pod[] =>
 /** A role moves only to a member that is Ready on a node that is not cordoned. */
 export const standbyAmong = (state: ClusterState, peers: readonly Pod[]): Pod | undefined =>
   peers.find((peer) => isServing(peer) && state.get("Node", peer.node ?? "")?.unschedulable === false);
+
+/** The pod that owns this one, while it runs. */
+export function owningPod(state: ClusterState, { namespace, owner }: Pod): Pod | undefined {
+  const pod = owner && livePod(state, { key: keyOf(namespace, owner.name), uid: owner.uid });
+  return pod && !isFinished(pod) ? pod : undefined;
+}

@@ -1,5 +1,6 @@
 /** What is kept of the operators' own resources. */
 import type { Meta } from "../meta";
+import type { Labels } from "../selector";
 
 export interface PostgresCluster extends Meta {
   kind: "Cluster";
@@ -10,7 +11,36 @@ export interface PostgresCluster extends Meta {
 export interface Postgresql extends Meta {
   kind: "postgresql";
   status?: string;
-  hasMaintenanceWindows: boolean;
+  maintenanceWindows: readonly string[];
+  /** The node labels that its own node affinity requires. */
+  affinityKeys: readonly string[];
+}
+
+export interface ZalandoConfiguration extends Meta {
+  kind: "OperatorConfiguration";
+  readinessLabel: Labels;
+  maintenanceWindows: readonly string[];
+  ignoresWindows: boolean;
+}
+
+export interface CloneSet extends Meta {
+  kind: "CloneSet";
+  reusesClaims: boolean;
+}
+
+export interface LeaderWorkerSet extends Meta {
+  kind: "LeaderWorkerSet";
+  groups: number;
+  /** The pods in a group, with its leader. */
+  size: number;
+  restartsGroup: boolean;
+}
+
+export interface JobSet extends Meta {
+  kind: "JobSet";
+  restartsLeft: number;
+  /** Its failure policy's. An empty list of reasons or of replicated Jobs stands for all. */
+  rules: readonly { action: string; reasons: readonly string[]; jobs: readonly string[]; readsMessage: boolean }[];
 }
 
 export interface Kafka extends Meta {
@@ -34,6 +64,8 @@ export interface CephCluster extends Meta {
 export interface VirtualMachineInstance extends Meta {
   kind: "VirtualMachineInstance";
   evictionStrategy?: string;
+  /** Its CPU is the model of the node that it started on. */
+  hasHostModel: boolean;
   /** Why its LiveMigratable condition is not true. */
   notMigratable?: string;
 }
@@ -60,6 +92,10 @@ export interface LonghornSetting extends Meta {
 export type OperatorObject =
   | PostgresCluster
   | Postgresql
+  | ZalandoConfiguration
+  | CloneSet
+  | LeaderWorkerSet
+  | JobSet
   | Kafka
   | Elasticsearch
   | CephCluster

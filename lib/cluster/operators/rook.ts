@@ -5,23 +5,30 @@
  */
 import { listed } from "@/lib/api/common";
 import { where } from "../indexes";
-import type { Pod } from "../objects";
+import { keyOf, type Pod } from "../objects";
 import { isServing, selecting } from "../pods";
+import { matches } from "../selector";
 import type { ClusterState } from "../state";
 import { peersOf } from "./members";
 import type { CephCluster } from "./objects";
-import type { Operator, Reaction } from "./operator";
+import type { Absence, Operator, Reaction } from "./operator";
 
 const OSD = "rook-ceph-osd";
-const DAEMONS = /^rook-ceph-(osd|mon|mgr|crashcollector|exporter)$/;
+const DAEMONS = /^rook-ceph-(osd|mon|crashcollector|exporter)$/;
 const UNCLEAN = ["PG_AVAILABILITY", "PG_DEGRADED"];
 const IN_TURN = "Take the nodes in turn with sluice roll, which waits until Ceph is clean between them.";
 
 /** The pools may have a wider failure domain. They are not read, so the narrowest is assumed. */
 const hostOf = ({ labels, node }: Pod): string | undefined => labels["topology-location-host"] ?? node;
 
+/** Once Ceph has healed around a dead OSD, Rook leaves that out of its budget, and drains go on. */
+function isWrittenOff(state: ClusterState, pod: Pod): boolean {
+  const budget = state.get("PodDisruptionBudget", keyOf(pod.namespace, OSD));
+  return pod.labels.app === OSD && budget !== undefined && !matches(budget.selector, pod.labels);
+}
+
 const osdsDown = (state: ClusterState, pod: Pod): Pod[] =>
-  peersOf(state, pod, { app: OSD }).filter((osd) => !isServing(osd));
+  peersOf(state, pod, { app: OSD }).filter((osd) => !isServing(osd) && !isWrittenOff(state, osd));
 
 const isShut = (state: ClusterState, pod: Pod): boolean =>
   selecting(state, "PodDisruptionBudget", pod).some(({ name }) => name.startsWith(`${OSD}-`));
@@ -54,14 +61,18 @@ function unhealthy(state: ClusterState, pod: Pod, ceph: CephCluster): string | u
   return osdsDown(state, pod).some((osd) => hostOf(osd) === hostOf(pod)) ? undefined : unclean(ceph);
 }
 
-function spares(state: ClusterState, pod: Pod, ceph: CephCluster, forGood: boolean): string | undefined {
-  const { app = "" } = pod.labels;
+function spares(state: ClusterState, pod: Pod, ceph: CephCluster, { forGood }: Absence): string | undefined {
+  const { app = "", rook_file_system } = pod.labels;
   if (/crashcollector|exporter/.test(app)) return "It serves only its own node.";
-  const others = peersOf(state, pod, { app }).filter((peer) => peer.node !== pod.node);
+  const peers = peersOf(state, pod, { app, ...(rook_file_system && { rook_file_system }) });
+  const others = peers.filter((peer) => peer.node !== pod.node && !isWrittenOff(state, peer));
+  const hosts = new Set(others.map(({ node }) => node)).size;
+  // Each active metadata server has one standby, and one manager is active.
+  const isEnough =
+    app === "rook-ceph-mds" ? 2 * others.length > peers.length : hosts >= (app === "rook-ceph-mgr" ? 1 : 2);
   // A budget is what keeps the others from being taken too.
   const isGuarded = selecting(state, "PodDisruptionBudget", pod).length > 0;
-  const hosts = new Set(others.map(({ node }) => node)).size;
-  const isSpare = isGuarded && !unclean(ceph) && others.every(isServing) && hosts >= (app === "rook-ceph-mgr" ? 1 : 2);
+  const isSpare = isGuarded && isEnough && !unclean(ceph) && others.every(isServing);
   return isSpare && !forGood ? "Ceph is clean, and serves from its other hosts meanwhile." : undefined;
 }
 
@@ -78,4 +89,13 @@ export const rook: Operator<CephCluster> = {
       ? `Rook ties it to its node, and it starts again once that is uncordoned. ${IN_TURN}`
       : undefined,
   scratch: /^(rook-ceph-(log|crash)|ceph-daemons-sock-dir|.*-bridge)$/,
+};
+
+/** The callers of NewStatelessDaemonDataPathMap in pkg/operator/ceph/config/datapath.go: their data is in Ceph. */
+export const rookStateless: Operator<CephCluster> = {
+  ...rook,
+  manages: ({ labels }) => labels.rook_cluster !== undefined && /^rook-ceph-(mgr|mds|rgw)$/.test(labels.app ?? ""),
+  // A gateway is one Deployment, whose own replicas say whether it serves.
+  spares: (state, pod, ...rest) => (pod.labels.app === "rook-ceph-rgw" ? undefined : spares(state, pod, ...rest)),
+  scratch: /^(rook-ceph-(log|crash)|ceph-daemons-sock-dir|ceph-daemon-data)$/,
 };

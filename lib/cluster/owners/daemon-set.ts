@@ -6,6 +6,7 @@ export const daemonSet: Owner<DaemonSet> = {
   kind: "DaemonSet",
   cachedAs: "DaemonSet",
   staysOnNode: true,
+  rollsPods: true,
   waitsUntilStopped: () => true,
   keptTemplate: () => true,
 };

@@ -5,5 +5,7 @@ export const deployment: Owner<Deployment> = {
   apiVersion: "apps/v1",
   kind: "Deployment",
   cachedAs: "Deployment",
+  hasRevisions: true,
+  rollsPods: true,
   wanted: ({ replicas }) => replicas,
 };

@@ -1,12 +1,14 @@
-import type { OwnerRef } from "../objects";
+import type { OwnerRef } from "../meta";
+import type { ClusterObject } from "../objects";
+import { catalogSource } from "./catalog-source";
 import { daemonSet } from "./daemon-set";
 import { deployment } from "./deployment";
 import { job } from "./job";
-import type { Controller, Owner } from "./owner";
+import { namedMembers } from "./named-members";
+import type { Controller, ControllerKind, Owner } from "./owner";
 import { replicaSet } from "./replica-set";
 import { replicationController } from "./replication-controller";
 import { statefulSet } from "./stateful-set";
-import { namedMembers } from "./named-members";
 
 const OWNERS: readonly Owner[] = [
   replicaSet,
@@ -15,6 +17,7 @@ const OWNERS: readonly Owner[] = [
   daemonSet,
   job,
   replicationController,
+  catalogSource,
   ...namedMembers,
 ];
 
@@ -29,5 +32,13 @@ export function ownerOf(ref: Pick<OwnerRef, "apiVersion" | "kind"> | undefined):
   return namesake.kind === "Cluster" ? {} : { keepsNames, runsToCompletion, staysOnNode };
 }
 
-export const ownerFor = ({ kind }: Controller): Partial<Owner> =>
+export const ownerFor = ({ kind }: Pick<Controller, "kind">): Partial<Owner> =>
   OWNERS.find(({ cachedAs }) => cachedAs === kind) ?? {};
+
+export const CONTROLLER_KINDS: readonly ControllerKind[] = OWNERS.flatMap(({ cachedAs }) => cachedAs ?? []);
+
+export const isController = (object: ClusterObject): object is Controller =>
+  CONTROLLER_KINDS.some((kind) => kind === object.kind);
+
+/** How many pods it wants. A DaemonSet goes by its nodes, and counts as none. */
+export const wantedBy = (controller: Controller): number => ownerFor(controller).wanted?.(controller) ?? 0;

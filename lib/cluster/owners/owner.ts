@@ -28,10 +28,16 @@ export interface Owner<C extends Controller = Controller> {
   runsToCompletion?: boolean;
   /** A pod comes back under its own name, and its members leave one at a time. */
   keepsNames?: boolean;
+  /** It is known to replace its pods like for like, even where it is not marked as their controller. */
+  recreatesPods?: boolean;
   /** The scheduler spreads its pods by default. */
   spreadsReplicas?: boolean;
   /** It is one revision of its own owner, which is the workload that people know. */
   isRevision?: boolean;
+  /** It has no pods of its own, but ReplicaSets that have. */
+  hasRevisions?: boolean;
+  /** A change of its template replaces its running pods. */
+  rollsPods?: boolean;
   /** How many pods it wants now. */
   wanted?(controller: C): number;
   /** Whether it replaces a pod only once that has stopped. Others do as soon as it begins to terminate. */

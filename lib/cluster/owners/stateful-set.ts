@@ -3,7 +3,7 @@ import type { Labels } from "../selector";
 import type { ClusterState } from "../state";
 import type { Owner, PodSource } from "./owner";
 
-const REVISION_LABEL = "controller-revision-hash";
+export const REVISION_LABEL = "controller-revision-hash";
 
 const ordinalOf = (name: string): number => Number(name.slice(name.lastIndexOf("-") + 1));
 
@@ -53,6 +53,7 @@ export const statefulSet: Owner<StatefulSet> = {
   kind: "StatefulSet",
   cachedAs: "StatefulSet",
   keepsNames: true,
+  rollsPods: true,
   spreadsReplicas: true,
   wanted: ({ replicas }) => replicas,
   waitsUntilStopped: () => true,

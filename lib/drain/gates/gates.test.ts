@@ -94,11 +94,28 @@ describe("a node that comes back", () => {
     ["DiskPressure", "True", "True"],
     ["EtcdIsVoter", undefined, "True"],
     ["Wobbly", undefined, "False"],
+    ["XfsShutdown", "True", "False"],
+    ["GracefulNodeShutdownInProgress", "True", "False"],
+    ["MaintenancePlanned", "True", "False"],
+    ["MaintenanceInProgress", undefined, "True"],
+    ["DrainInProgress", "True", "False"],
+    ["Drained", "False", "True"],
   ])("with %s gone from %s to %s is healthy", (type, before, after) => {
     const state = cluster(PARTS);
     if (before) state.put({ ...state.get("Node", "a")!, ...condition(type, before) });
     const roll = change(new TestRun(state, ["a"], { roll: true }).go(60), condition(type, after));
     expect(act(roll, "done").go(5).run.state).toBe("succeeded");
+  });
+
+  test.each([
+    ["False", "succeeded"],
+    ["True", "running"],
+  ])("with a condition of unknown meaning gone False, where the others have it %s: %s", (usual, outcome) => {
+    const state = cluster(PARTS);
+    for (const node of state.all("Node"))
+      state.put({ ...node, ...condition("Wobbly", node.name === "a" ? "True" : usual) });
+    const roll = change(new TestRun(state, ["a"], { roll: true }).go(60), condition("Wobbly", "False"));
+    expect(act(roll, "done").go(5).run.state).toBe(outcome);
   });
 
   test("is uncordoned once its daemon is Ready, and the next begins only then", () => {

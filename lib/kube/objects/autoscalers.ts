@@ -1,8 +1,8 @@
 import { z } from "zod";
+import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
 import type { AutoscalerStatus } from "@/lib/cluster/objects";
 import { toResources } from "@/lib/cluster/quantity";
 import type { Requirement } from "@/lib/cluster/selector";
-import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
 import { conditionOf, conditions, integer, labels, optional, quantities, struct, text, texts } from "./fields";
 import { TAINT_EFFECTS } from "./placement";
 import { resource } from "./resource";
@@ -72,6 +72,15 @@ function groupsOf({ clusterWide, nodeGroups }: Status): AutoscalerStatus["groups
   });
 }
 
+const TEN_MINUTES_MS = 600_000;
+
+/** Rounded down, so that the object does not differ with every stamp. */
+function timeIn(status: string): number | undefined {
+  const [, day, time, zone] =
+    /^(?:time: ["']?|Cluster-autoscaler status at )(\S+) ([\d:]+)\S* ([+-]\d{4})/m.exec(status) ?? [];
+  return Math.floor(Date.parse(`${day}T${time}${zone}`) / TEN_MINUTES_MS) * TEN_MINUTES_MS || undefined;
+}
+
 export const autoscalerStatus = resource({
   kind: "ConfigMap",
   apiVersion: "v1",
@@ -79,7 +88,7 @@ export const autoscalerStatus = resource({
   scope: "namespace",
   only: { namespace: "kube-system", name: STATUS_NAME, fieldSelector: `metadata.name=${STATUS_NAME}` },
   shape: optional({ data: struct({ status: text }) }),
-  model: ({ data }) => ({ groups: groupsOf(parseStatus(data?.status ?? "")) }),
+  model: ({ data }) => ({ groups: groupsOf(parseStatus(data?.status ?? "")), writtenAt: timeIn(data?.status ?? "") }),
 });
 
 const requirement = z.object({ key: text, operator: operator.or(z.enum(["Gte", "Lte"])), values: texts.nullish() });

@@ -1,7 +1,7 @@
 /** Kinds that are read only where a pod calls for them. */
 import { z } from "zod";
 import { parseSelector, type Selector } from "@/lib/cluster/selector";
-import { conditionOf, conditions, integer, optional, struct, text } from "./fields";
+import { conditionOf, conditions, flag, integer, labels, optional, struct, text, texts } from "./fields";
 import { resource, type Resource } from "./resource";
 
 const scope = "namespace";
@@ -33,13 +33,110 @@ export const OPERATOR_RESOURCES: readonly Resource[] = [
     plural: "postgresqls",
     scope,
     shape: optional({
-      spec: struct({ maintenanceWindows: z.array(text) }),
+      spec: struct({
+        maintenanceWindows: texts,
+        nodeAffinity: struct({
+          requiredDuringSchedulingIgnoredDuringExecution: struct({
+            nodeSelectorTerms: z.array(struct({ matchExpressions: z.array(z.object({ key: text })) })),
+          }),
+        }),
+      }),
       status: struct({ PostgresClusterStatus: text }),
     }),
     model: ({ spec, status }) => ({
       status: status?.PostgresClusterStatus || undefined,
-      hasMaintenanceWindows: Boolean(spec?.maintenanceWindows?.length),
+      maintenanceWindows: spec?.maintenanceWindows ?? [],
+      affinityKeys: (spec?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms ?? [])
+        .flatMap(({ matchExpressions }) => matchExpressions ?? [])
+        .map(({ key }) => key),
     }),
+  }),
+  resource({
+    kind: "OperatorConfiguration",
+    apiVersion: "acid.zalan.do/v1",
+    plural: "operatorconfigurations",
+    scope,
+    shape: optional({
+      configuration: struct({
+        enable_maintenance_windows: flag,
+        maintenance_windows: texts,
+        kubernetes: struct({ node_readiness_label: labels }),
+      }),
+    }),
+    model: ({ configuration }) => ({
+      readinessLabel: configuration?.kubernetes?.node_readiness_label ?? {},
+      maintenanceWindows: configuration?.maintenance_windows ?? [],
+      ignoresWindows: configuration?.enable_maintenance_windows === false,
+    }),
+  }),
+  resource({
+    kind: "CloneSet",
+    apiVersion: "apps.kruise.io/v1alpha1",
+    plural: "clonesets",
+    scope,
+    shape: optional({
+      apiVersion: text,
+      spec: struct({ scaleStrategy: struct({ disablePVCReuse: flag, enablePVCReuse: flag }) }),
+    }),
+    // The next version turns the setting round, and its default too.
+    model: ({ apiVersion, spec }) => ({
+      reusesClaims: apiVersion?.endsWith("/v1alpha1")
+        ? !spec?.scaleStrategy?.disablePVCReuse
+        : Boolean(spec?.scaleStrategy?.enablePVCReuse),
+    }),
+  }),
+  resource({
+    kind: "LeaderWorkerSet",
+    apiVersion: "leaderworkerset.x-k8s.io/v1",
+    plural: "leaderworkersets",
+    scope,
+    shape: optional({
+      spec: struct({ replicas: integer, leaderWorkerTemplate: struct({ size: integer, restartPolicy: text }) }),
+    }),
+    model: ({ spec }) => ({
+      groups: spec?.replicas ?? 1,
+      size: spec?.leaderWorkerTemplate?.size ?? 1,
+      // "Default" is the old name of None, and not the default.
+      restartsGroup: !["None", "Default"].includes(spec?.leaderWorkerTemplate?.restartPolicy ?? ""),
+    }),
+  }),
+  resource({
+    kind: "JobSet",
+    apiVersion: "jobset.x-k8s.io/v1alpha2",
+    plural: "jobsets",
+    scope,
+    shape: optional({
+      spec: struct({
+        failurePolicy: struct({
+          maxRestarts: integer,
+          rules: z.array(
+            struct({
+              action: text,
+              onJobFailureReasons: texts,
+              onJobFailureMessagePatterns: texts,
+              targetReplicatedJobs: texts,
+            }),
+          ),
+        }),
+      }),
+      status: struct({
+        restartsCountTowardsMax: integer,
+        replicatedJobsStatus: z.array(struct({ jobRestartsCountTowardsMax: z.array(integer) })),
+      }),
+    }),
+    model({ spec, status }) {
+      const ofJobs = status?.replicatedJobsStatus?.flatMap((jobs) => jobs.jobRestartsCountTowardsMax ?? []) ?? [];
+      const used = ofJobs.reduce((sum, restarts) => sum + restarts, status?.restartsCountTowardsMax ?? 0);
+      return {
+        restartsLeft: Math.max(0, (spec?.failurePolicy?.maxRestarts ?? 0) - used),
+        rules: (spec?.failurePolicy?.rules ?? []).map((rule) => ({
+          action: rule.action ?? "",
+          reasons: rule.onJobFailureReasons ?? [],
+          jobs: rule.targetReplicatedJobs ?? [],
+          readsMessage: Boolean(rule.onJobFailureMessagePatterns?.length),
+        })),
+      };
+    },
   }),
   resource({
     kind: "Kafka",
@@ -73,9 +170,13 @@ export const OPERATOR_RESOURCES: readonly Resource[] = [
     apiVersion: "kubevirt.io/v1",
     plural: "virtualmachineinstances",
     scope,
-    shape: optional({ spec: struct({ evictionStrategy: text }), status: struct({ conditions }) }),
+    shape: optional({
+      spec: struct({ evictionStrategy: text, domain: struct({ cpu: struct({ model: text }) }) }),
+      status: struct({ conditions }),
+    }),
     model: ({ spec, status }) => ({
       evictionStrategy: spec?.evictionStrategy || undefined,
+      hasHostModel: (spec?.domain?.cpu?.model || "host-model") === "host-model",
       notMigratable: whyNot(status?.conditions, "LiveMigratable"),
     }),
   }),

@@ -44,6 +44,7 @@ export const spec = placement.extend(podSecurityFields).extend(
     preemptionPolicy: text,
     schedulerName: text,
     schedulingGates: named,
+    evictionResponders: named,
     resourceClaims: named,
     // The API takes any 64-bit number here, which is more than a safe integer.
     terminationGracePeriodSeconds: z.number(),
@@ -124,6 +125,7 @@ export function toPodSpec(raw: RawSpec): PodSpec {
     neverPreempts: raw.preemptionPolicy === "Never",
     schedulerName: raw.schedulerName || "default-scheduler",
     schedulingGates: (raw.schedulingGates ?? []).map(({ name }) => name),
+    evictionResponders: (raw.evictionResponders ?? []).map(({ name }) => name),
     usesDeviceClaims: Boolean(raw.resourceClaims?.length),
     gracePeriodSeconds: raw.terminationGracePeriodSeconds ?? 30,
     deadlineSeconds: raw.activeDeadlineSeconds ?? undefined,

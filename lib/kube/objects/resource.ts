@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { keyOf, type ClusterObject, type Kind, type Meta, type ObjectOf } from "@/lib/cluster/objects";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import type { PodSpec } from "@/lib/cluster/pod-spec";
 import { podWith } from "@/lib/cluster/pods";
 import { annotations, flag, integer, labels, optional, text, texts, timeOf, timestamp } from "./fields";
@@ -90,7 +91,9 @@ export const uidFor = (kind: string, namespace: string, name: string): string =>
 const share = { labels: sharing(), annotations: sharing(), owner: sharing() };
 
 function toMeta(kind: Kind, namespace: string, metadata: Metadata): Meta & { kind: Kind } {
-  const owner = metadata.ownerReferences?.find(({ controller }) => controller);
+  const owner =
+    metadata.ownerReferences?.find(({ controller }) => controller) ??
+    metadata.ownerReferences?.find((reference) => ownerOf(reference).recreatesPods);
   return {
     kind,
     key: keyOf(namespace, metadata.name),

@@ -2,6 +2,7 @@ import { count, listed } from "@/lib/api/common";
 import { roughly, say } from "@/lib/api/message";
 import { workOf } from "@/lib/cluster/completion";
 import type { Job, Meta } from "@/lib/cluster/objects";
+import { operatedBy } from "@/lib/cluster/operators/list";
 import { workloadController, workloadName } from "@/lib/cluster/workloads";
 import { workSeconds } from "@/lib/drain/pods/selection";
 import type { WhyGone } from "@/lib/simulation/trace";
@@ -14,17 +15,21 @@ import type { Breaches, Rule, Wording } from "./rule";
 const WAIT = say`Let it finish with ${{ option: "waitForJobsSeconds" }}`;
 
 /** Work that is stopped is lost. A Job's pod starts over, and its eviction counts as a failure of the Job. */
-export const jobs: Rule = (breaches, { state }) =>
+export const jobs: Rule = (breaches, { state, after }) =>
   byWorkload(breaches.of("work-lost")).map((about) => {
-    const [{ workload }] = about;
+    const [{ pod, workload }] = about;
     const explains = [...about, ...breaches.shortfallOf(workload)];
     const endings = about.flatMap(({ fate }) => (fate.outcome === "gone" && fate.why ? [fate.why] : []));
     const failure = endings.find((ending) => "job" in ending);
     if (failure) return { ...jobFails(failure, about.length), explains, about };
     const job = workloadController(state, workload);
+    const set = operatedBy(state, pod);
+    const restartsSet = set?.kind === "JobSet" && operatedBy(after, pod) !== set;
     const then =
       endings.length === 0
-        ? "a replacement starts over"
+        ? restartsSet
+          ? `JobSet ${set.name} restarts, on other nodes too`
+          : "a replacement starts over"
         : job
           ? "the Job starts no other"
           : "the run waits for no other";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { podWith } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
-import type { Part } from "@/lib/sample/manifest";
+import { merged, type Part } from "@/lib/sample/manifest";
 import { budget, cluster, deployment, node, nodes, podsOf, statefulSet, volume, webhook } from "@/test/builders";
 import * as made from "@/test/operators";
 import { check, codes, finding, outcomes, preview, refusing } from "@/test/previews";
@@ -57,6 +57,13 @@ describe("CloudNativePG", () => {
     expect(finding(result, "held-by-pace").message).toContain("Failing over");
   });
 
+  test.each(["Waiting for user action", "Cluster upgrade delayed"])(
+    "an update that is put off holds nothing: %s",
+    (phase) => {
+      expect(preview(pg(["b", "a"], phase), options).verdict).toBe("safe");
+    },
+  );
+
   test("is unknown where its Clusters may not be listed, and no patch is offered where they are missing", () => {
     const state = pg(["a", "b"]);
     state.remove("Cluster", "default/pg");
@@ -70,6 +77,8 @@ describe("CloudNativePG", () => {
 
 describe("a budget on a leader's label", () => {
   const acid = (...parts: Part[]): ClusterState => withRoles(cluster(parts), "acid", "spilo-role", "master", "replica");
+
+  const ready = ["a", "b"].map((name) => node(name, { labels: { status: "ready" } }));
 
   test("asks for the role to be moved, and not for a replica", () => {
     const leaders = budget("db", { minAvailable: 1, selector: { matchLabels: { role: "leader" } } });
@@ -91,10 +100,56 @@ describe("a budget on a leader's label", () => {
 
   test.each<[string, Part]>([
     ["maintenance window", [abc, made.postgresql({ maintenanceWindows: ["Sat:01:00-02:00"] })]],
+    [
+      "maintenance window",
+      [abc, made.postgresql(), made.zalandoConfiguration({ maintenance_windows: ["01:00-02:00"] })],
+    ],
+    [
+      "label status",
+      [
+        ready,
+        made.postgresql(),
+        made.zalandoConfiguration({ kubernetes: { node_readiness_label: { status: "ready" } } }),
+      ],
+    ],
     ["was already", [node("a", { unschedulable: true }), node("b"), made.postgresql()]],
   ])("needs a switchover by hand: %s", (why, parts) => {
     const { message, command } = finding(preview(acid(parts, made.spilo(["a", "b"]))), "budget-blocks");
     expect([message, command]).toEqual([expect.stringContaining(why), expect.stringContaining("patronictl")]);
+  });
+
+  test.each<[string, Part]>([
+    ["within a window of that day", made.postgresql({ maintenanceWindows: ["Sat:01:00-02:00", "Mon:08:30-09:30"] })],
+    ["within a daily window", made.postgresql({ maintenanceWindows: ["08:30-09:30"] })],
+    [
+      "where windows are turned off",
+      [
+        made.postgresql({ maintenanceWindows: ["01:00-02:00"] }),
+        made.zalandoConfiguration({ enable_maintenance_windows: false }),
+      ],
+    ],
+  ])("is lifted by Zalando's operator %s", (_, parts) => {
+    expect(preview(acid(abc, parts, made.spilo(["a", "b"]))).verdict).toBe("safe");
+  });
+
+  test("Zalando's readiness label shows as node affinity that the manifest did not ask for", () => {
+    const nodeSelectorTerms = [{ matchExpressions: [{ key: "status", operator: "In", values: ["ready"] }] }];
+    const nodeAffinity = { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } };
+    const members = made.spilo(["a", "b"], { affinity: { nodeAffinity } });
+    expect(preview(acid(ready, made.postgresql(), members)).verdict).toBe("blocked");
+    expect(preview(acid(ready, made.postgresql({ nodeAffinity }), members)).verdict).toBe("safe");
+  });
+
+  test("Zalando's operator does not try again once a replica has moved, but a roll gives it a try for each node", () => {
+    const state = acid(abc, made.postgresql(), made.spilo(["a", "b"]));
+    expect(finding(preview(state, { nodes: ["a", "b"] }), "budget-blocks").message).toContain("tries one switchover");
+    expect(preview(state, { nodes: ["a", "b", "c"], roll: true }).verdict).toBe("safe");
+  });
+
+  test("is unknown where the configuration of Zalando's operator may not be listed", () => {
+    const state = acid(abc, made.postgresql(), made.spilo(["a", "b"]));
+    state.gaps.set("OperatorConfiguration", "forbidden");
+    expect(outcomes(preview(state))).toEqual(["unknown"]);
   });
 });
 
@@ -131,6 +186,15 @@ test("ECK's budget is explained by the cluster's health, and a single node may b
   expect(codes(logs("yellow", ["a"], 1))).toEqual(["risk outage"]);
 });
 
+test.each([
+  ["false", "yellow", "safe"],
+  ["true", "yellow", "blocked"],
+  ["false", "red", "blocked"],
+])("an Elasticsearch node with data=%s in a %s cluster is %s", (data, health, verdict) => {
+  const members = made.elasticNodes(["a", "b", "c"], 1, { "elasticsearch.k8s.elastic.co/node-data": data });
+  expect(preview(cluster(abc, made.elasticsearch(health), members)).verdict).toBe(verdict);
+});
+
 describe("Rook", () => {
   const ceph = (...checks: string[]): ClusterState =>
     cluster(abc, made.cephCluster(...checks), made.osds(["a", "a", "b", "b", "c", "c"]));
@@ -149,6 +213,29 @@ describe("Rook", () => {
       expect.stringContaining("one failure domain"),
       expect.not.stringContaining("patch"),
     ]);
+  });
+
+  test("a dead OSD holds other hosts only until Rook has left it out of its budget", () => {
+    const state = cluster(abc, made.cephCluster(), made.osds(["a", "a", "b", "c", "c"]));
+    state.put(podWith(podsOf(state, "rook-ceph-osd").at(-1)!, { ready: false }));
+    const guard = state.get("PodDisruptionBudget", "default/rook-ceph-osd")!;
+    state.put({ ...guard, status: undefined });
+    expect(preview(state, { roll: true }).verdict).toBe("blocked");
+    state.put({
+      ...guard,
+      status: undefined,
+      selector: [...guard.selector!, { key: "osd", operator: "NotIn", values: ["4"] }],
+    });
+    expect(preview(state, { roll: true }).verdict).toBe("safe");
+  });
+
+  test.each([
+    ["mgr", ["a", "b"], "safe"],
+    ["mds", ["a", "b"], "safe"],
+    ["mds", ["a", "a"], "risky"],
+    ["mon", ["a", "b", "c"], "risky"],
+  ])("a %s on %j with ceph-daemon-data in an emptyDir is %s", (kind, on, verdict) => {
+    expect(preview(cluster(abc, made.cephCluster(), made.cephDaemons(kind, on)), options).verdict).toBe(verdict);
   });
 
   test("no OSD is taken while placement groups are degraded, and at the fast pace it is a risk", () => {
@@ -180,6 +267,13 @@ describe("Longhorn", () => {
     expect(finding(preview(storage(["a"])), "budget-blocks").message).toContain("last healthy replica of vol");
     expect(preview(storage(["a", "b"]), { nodes: ["a", "b"] }).verdict).toBe("blocked");
     expect(preview(storage(["a"], "always-allow")).verdict).toBe("risky");
+  });
+
+  test("a shared volume's server moves, and is no work to wait for", () => {
+    const owner = made.custom("longhorn.io/v1beta2", "ShareManager", "vol");
+    const server = made.podUnder(owner, "share-manager-vol", "a", { spec: { restartPolicy: "Never" } });
+    const result = preview(cluster(abc, made.longhornVolume(["b", "c"]), server), { waitForJobsSeconds: 60 });
+    expect([outcomes(result), codes(result)]).toEqual([["moves"], ["risk outage"]]);
   });
 
   test("a node stays while a volume with a replica there is degraded", () => {
@@ -221,6 +315,48 @@ describe("KubeVirt", () => {
       ["gone"],
       "default/vm is shut down.",
     ]);
+  });
+
+  const host = (name: string, vendor: string, model: string, ...runs: string[]): Part =>
+    node(name, {
+      labels: Object.fromEntries(
+        [
+          `cpu-vendor.node.kubevirt.io/${vendor}`,
+          `host-model-cpu.node.kubevirt.io/${model}`,
+          ...[model, ...runs].map((one) => `cpu-model-migration.node.kubevirt.io/${one}`),
+        ].map((key) => [key, "true"]),
+      ),
+    });
+
+  test.each([
+    ["a newer CPU", host("b", "Intel", "SapphireRapids", "Icelake"), "safe"],
+    ["an older CPU", host("b", "Intel", "Broadwell"), "blocked"],
+    ["another vendor's CPU", host("b", "AMD", "EPYC", "Icelake"), "blocked"],
+  ])("a host-model machine and a target with %s", (_, target, verdict) => {
+    expect(preview(vm("LiveMigrate", true, [host("a", "Intel", "Icelake", "Broadwell"), target])).verdict).toBe(
+      verdict,
+    );
+  });
+
+  test("the pod of a hot-plugged disk ends with its launcher, and stays while that does", () => {
+    const withDisk = (migratable: boolean) => {
+      const owner = made.machine("LiveMigrate", migratable);
+      const launcher = merged(made.launcher(owner, "launcher", "a"), { metadata: { uid: "launcher" } });
+      const labels = { "kubevirt.io": "hotplug-disk" };
+      const state = cluster(
+        abc,
+        owner,
+        launcher,
+        made.podUnder(launcher, "hp-volume", "a", { labels, emptyDir: "/path" }),
+      );
+      return preview(
+        state,
+        options,
+        refusing(state, "launcher", { cause: "admission", message: "cannot evict hotplug pod: hp-volume" }),
+      );
+    };
+    expect([withDisk(true).verdict, outcomes(withDisk(true))]).toEqual(["safe", ["gone", "moves"]]);
+    expect(outcomes(withDisk(false))).toEqual(["blocked", "blocked"]);
   });
 
   test("a deletion passes its webhook, and stops the machine", () => {

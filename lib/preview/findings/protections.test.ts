@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { unacceptedOf } from "@/lib/api/acceptance";
 import { budget, cluster, daemonSet, deployment, nodes } from "@/test/builders";
-import { finding, preview } from "@/test/previews";
+import { check, finding, preview } from "@/test/previews";
 
 const web = (maxUnavailable: number) =>
   cluster(nodes("a", "b"), deployment("web", ["a", "a", "b", "b"]), budget("web", { maxUnavailable }));
@@ -29,4 +29,20 @@ test("giving the option accepts its finding, except where only listed findings c
     unacceptedOf(findings, acceptance).map(({ code }) => code);
   expect(left({})).toEqual([]);
   expect(left({ acceptListedOnly: true, accept: ["grace-shortened"] })).toEqual(["budget-bypassed"]);
+});
+
+test.each([
+  ["true", "risky"],
+  ["30m", "safe"],
+  ["100h", "risky"],
+])("do-not-disrupt: %s on a pod that is three days old is %s", (value, verdict) => {
+  const annotations = { "karpenter.sh/do-not-disrupt": value };
+  expect(preview(cluster(nodes("a", "b"), deployment("web", ["a", "b"], { annotations }))).verdict).toBe(verdict);
+});
+
+test("an eviction responder that the drain would pass by is a risk", () => {
+  const spec = { evictionResponders: [{ name: "example.com/handover", priority: 5000 }] };
+  const state = cluster(nodes("a", "b"), deployment("web", ["a", "b"], { spec }));
+  expect(finding(preview(state), "do-not-disrupt").message).toContain("example.com/handover");
+  expect(check(state, "a").verdict).toBe("risky");
 });

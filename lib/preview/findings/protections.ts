@@ -2,13 +2,14 @@
 import { count, listed } from "@/lib/api/common";
 import { groups } from "@/lib/api/group";
 import { say } from "@/lib/api/message";
+import { timeOfState } from "@/lib/cluster/starting";
 import { subjectsOf } from "../invariants/breach";
 import { protectionOf } from "../invariants/keeping";
 import { byWorkload } from "../outcomes/moves";
 import { agreeing, podsNamed, ruleOf, withoutOption } from "./phrases";
 import type { Rule } from "./rule";
 
-export const doNotDisrupt: Rule = (breaches) =>
+export const doNotDisrupt: Rule = (breaches, { state, config }) =>
   groups(breaches.of("protected"), ({ object, about }) => about[0]?.workload.uid ?? object.name).map((explains) => {
     const [{ object }] = explains;
     const [first, ...others] = explains.flatMap(subjectsOf);
@@ -16,7 +17,7 @@ export const doNotDisrupt: Rule = (breaches) =>
       code: "do-not-disrupt",
       ...(!first && { cause: object.name, subject: object.name }),
       title: say`Someone asked not to disrupt ${first ? podsNamed([first, ...others]) : say`node ${{ node: object.name }}`}.`,
-      detail: say`The annotation ${protectionOf(object)} holds an autoscaler back, but not a drain.`,
+      detail: say`${protectionOf(object, timeOfState(state, config.now))}`,
       remedy: "Ask its owner whether now is a good time.",
       explains,
     };

@@ -32,6 +32,13 @@ function describe(missing: Unknown, pods: number): Pick<Wording, "code" | "detai
         remedy: say`If it filters nodes as the default one does, start Sluice with ${shellLine("--scheduler-name", missing.name)}.`,
       };
     case "unknown-controller":
+      if (!missing.apiVersion) {
+        return {
+          code: "unknown-controller",
+          detail: say`It belongs to a ${missing.name} that Sluice has not seen, and whose settings decide what else restarts with it.`,
+          remedy: "Preview the live cluster, or take the snapshot with sluice snapshot.",
+        };
+      }
       return {
         code: "unknown-controller",
         detail: say`Its controller is a ${missing.name} of ${missing.apiVersion}, whose ways Sluice does not know. The preview assumes a like replacement.`,

@@ -31,7 +31,9 @@ export function excuseFor(breach: Breach, simulation: Simulation): string | unde
       return (
         holdsRoom(pod) ??
         servesOwnNode(state, pod) ??
-        (options.disableEviction ? undefined : whySpared(state, pod, breach.after < breach.now))
+        (options.disableEviction
+          ? undefined
+          : whySpared(state, pod, { forGood: breach.after < breach.now, after: simulation.after }))
       );
     }
     case "no-endpoint":

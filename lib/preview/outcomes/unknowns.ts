@@ -1,20 +1,23 @@
 import { isOneOff } from "@/lib/cluster/completion";
 import { affinityTerms } from "@/lib/cluster/indexes";
+import { runsOnFargate } from "@/lib/cluster/node-groups/fargate";
 import { keyOf, type Kind, type Pod } from "@/lib/cluster/objects";
 import { operatedBy, operatorOf, unreadKindOf } from "@/lib/cluster/operators/list";
 import { scaleOver } from "@/lib/cluster/owners/by-contract";
-import { ownerFor } from "@/lib/cluster/owners/list";
+import { ownerFor, ownerOf } from "@/lib/cluster/owners/list";
 import { isActive } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { builtInKind, controllerOf } from "@/lib/cluster/workloads";
+import { growthFor } from "@/lib/scheduler/new-nodes";
 import type { Question } from "../scenario";
 import { unmodelledIn } from "./unmodelled";
 
 /** Why a pod's fate cannot be predicted. */
 export type Unknown =
   | { reason: "custom-scheduler"; name: string }
-  | { reason: "unknown-controller"; name: string; apiVersion: string }
+  /** Without `apiVersion`, the kind is known and the object, whose settings decide, is missing. */
+  | { reason: "unknown-controller"; name: string; apiVersion?: string }
   | { reason: "device-claim" }
   | { reason: "unmodelled"; name: string }
   | { reason: "forbidden"; name: Kind }
@@ -24,8 +27,11 @@ export type Unknown =
 function unknownOwner(state: ClusterState, pod: Pod): Unknown[] {
   const [{ owner }, operator, unread] = [pod, operatorOf(pod), unreadKindOf(state, pod)];
   if (operator && unread) return [{ reason: "forbidden", name: unread, operator: operator.name }];
-  if (!owner || builtInKind(owner)) return [];
-  const isKnown = operator ? operatedBy(state, pod) : isOneOff(state, pod) || scaleOver(state, pod);
+  if (operator?.restartsWith && !operatedBy(state, pod)) return [{ reason: "unknown-controller", name: operator.name }];
+  if (!owner || builtInKind(owner) || ownerOf(owner).recreatesPods) return [];
+  const isKnown = operator
+    ? operatedBy(state, pod) || operator.reads.length === 0
+    : isOneOff(state, pod) || scaleOver(state, pod);
   return isKnown ? [] : [{ reason: "unknown-controller", name: owner.kind, apiVersion: owner.apiVersion }];
 }
 
@@ -36,7 +42,8 @@ export function unknownsAbout(question: Question, pod: Pod): Unknown[] {
   const next = replacementFor(state, pod);
   if (next && next.node === undefined) {
     const { schedulerName, usesDeviceClaims } = next.spec;
-    if (!state.schedulers.includes(schedulerName)) unknowns.push({ reason: "custom-scheduler", name: schedulerName });
+    if (!state.schedulers.includes(schedulerName) && !(runsOnFargate(next) && growthFor(state, next)))
+      unknowns.push({ reason: "custom-scheduler", name: schedulerName });
     if (usesDeviceClaims || pod.spec.usesDeviceClaims) unknowns.push({ reason: "device-claim" });
     for (const name of unmodelledIn(state, next)) unknowns.push({ reason: "unmodelled", name });
   }

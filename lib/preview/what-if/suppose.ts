@@ -4,12 +4,13 @@ import { least } from "@/lib/api/group";
 import { isWhatIf, moreNodes, type Assume, type WhatIf } from "@/lib/api/what-if";
 import { where } from "@/lib/cluster/indexes";
 import { BY_A_PERSON } from "@/lib/cluster/new-nodes";
+import { isController } from "@/lib/cluster/owners/list";
 import { livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
 import { addNode } from "@/lib/scheduler/new-nodes";
 import type { Question } from "../scenario";
-import { applyManifest, isController, type Manifest } from "./apply";
+import { applyManifest, type Manifest } from "./apply";
 import { settledAfter, type Settled } from "./settle";
 
 /** In a small cluster, so many ways for the scheduler to break ties among new pods are tried. */

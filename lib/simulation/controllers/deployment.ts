@@ -1,6 +1,7 @@
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { where } from "@/lib/cluster/indexes";
 import { byKey, type Deployment, type ReplicaSet } from "@/lib/cluster/objects";
+import type { Controller } from "@/lib/cluster/owners/owner";
 import { isFinished } from "@/lib/cluster/pods";
 import { scaled } from "@/lib/cluster/quantity";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -15,7 +16,7 @@ type Sizes = Map<ReplicaSet, number>;
 export const revisionNumber = (set: ReplicaSet): number => Number(set.annotations[ANNOTATIONS.revision] ?? 0);
 
 /** Oldest revision first. The last one has the Deployment's template, unless that was changed while paused. */
-export const revisionsOf = (state: ClusterState, deployment: Deployment): ReplicaSet[] =>
+export const revisionsOf = (state: ClusterState, deployment: Controller): ReplicaSet[] =>
   state
     .find("ReplicaSet", where.owner(deployment.uid))
     .toSorted(

@@ -2,9 +2,11 @@ import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { where } from "@/lib/cluster/indexes";
 import { memo } from "@/lib/cluster/memo";
 import { byKey, type FailureRule, type Job, type Pod } from "@/lib/cluster/objects";
+import { restartAfter } from "@/lib/cluster/operators/job-set";
 import { backoffMs, podsWanted } from "@/lib/cluster/owners/job";
-import { isActive } from "@/lib/cluster/pods";
+import { isActive, podWith } from "@/lib/cluster/pods";
 import { podOf } from "@/lib/cluster/replacement";
+import type { World } from "../world";
 import { hasStopped, type Sync } from "./sync";
 import type { Vacancies } from "./vacancies";
 
@@ -24,8 +26,19 @@ function applies({ action, onExitCodes, onPodConditions }: FailureRule, disrupte
 /** The first rule that matches decides. A plain deletion is no disruption. */
 function actionFor({ world }: Sync, job: Job, pod: Pod): FailureRule["action"] {
   const cause = world.causeOfDeletion(pod);
+  // Only its JobSet rolls a Job's pod, and makes the Job anew.
+  if (cause === "rolled") return "Ignore";
   const disrupted = cause !== "deleted" && cause !== "namespace-terminating";
   return job.failureRules.find((rule) => applies(rule, disrupted, pod.phase === "Running"))?.action ?? "Count";
+}
+
+/** The Job has failed for good, unless its JobSet starts it over. */
+function fail({ world }: Sync, job: Job, pod: Pod, reason: string): Job {
+  const restart = restartAfter(world.state, pod, reason);
+  if (!restart) return { ...job, result: "Failed" };
+  world.state.put(restart.set);
+  for (const other of restart.pods.filter(isActive)) world.deletePod(other, "rolled");
+  return { ...job, failed: 0 };
 }
 
 /** Counts a lost pod against the Job, and returns the Job as that leaves it. */
@@ -36,7 +49,8 @@ function charge(sync: Sync, job: Job, pod: Pod): Job {
   const indexFailures = Number(pod.annotations[ANNOTATIONS.jobIndexFailures] ?? 0) + cost;
   const at = sync.world.clock.now + backoffMs(job.backoffLimitPerIndex === undefined ? failed : indexFailures);
   retriesOf(sync.vacancies).set(pod, { at, indexFailures });
-  if (action === "FailJob" || failed > job.backoffLimit) return { ...job, failed, result: "Failed" };
+  if (action === "FailJob") return fail(sync, { ...job, failed }, pod, "PodFailurePolicy");
+  if (failed > job.backoffLimit) return fail(sync, { ...job, failed }, pod, "BackoffLimitExceeded");
   if (action === "FailIndex" || indexFailures > (job.backoffLimitPerIndex ?? Infinity))
     sync.vacancies.close({ reason: "index-failed", job }, [pod]);
   return { ...job, failed };
@@ -70,5 +84,14 @@ export function syncJob(sync: Sync, stored: Job): void {
       const annotations = { ...created.annotations, [ANNOTATIONS.jobIndexFailures]: `${retry.indexFailures}` };
       vacancies.fill({ ...created, annotations }, pod);
     }
+  }
+}
+
+/** Of a Job that exists, only the limit on its failures is taken over: its template cannot be changed. */
+export function startJob({ state, clock }: World, job: Job, old?: Job): void {
+  if (old) return state.put({ ...old, backoffLimit: job.backoffLimit });
+  for (let index = 0; index < podsWanted(job); index++) {
+    const pod = podOf(state, job, `${job.name}-${index}`);
+    state.put(podWith(pod, { uid: `Pod:${pod.key}`, createdAt: clock.now }));
   }
 }

@@ -1,21 +1,19 @@
 import { where } from "@/lib/cluster/indexes";
 import { byKey, keyOf, type Pod } from "@/lib/cluster/objects";
+import { podsRestartedWith } from "@/lib/cluster/operators/list";
 import { ownerFor } from "@/lib/cluster/owners/list";
 import type { Controller } from "@/lib/cluster/owners/owner";
-import { isActive, isFinished, isServing, isTerminating } from "@/lib/cluster/pods";
-import type { ClusterState } from "@/lib/cluster/state";
-import { controllerOf } from "@/lib/cluster/workloads";
+import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/cluster/pods";
+import { podOf, replacementFor } from "@/lib/cluster/replacement";
+import type { Labels } from "@/lib/cluster/selector";
+import { controllerOf, topController } from "@/lib/cluster/workloads";
 import { byChance } from "@/lib/scheduler/draw";
 import type { Admission } from "../admission";
 import type { Actor, World } from "../world";
-import { syncDeployment } from "./deployment";
-import { syncJob } from "./job";
 import { renamed, syncLikeForLike } from "./like-for-like";
-import { syncReplicas } from "./replica-set";
-import { syncStatefulSet } from "./stateful-set";
+import { controlOf } from "./list";
 import type { Sync } from "./sync";
 import { Vacancies } from "./vacancies";
-import { replacementFor } from "@/lib/cluster/replacement";
 
 const DELAY_MS = 2;
 const WORKLOADS_AT_A_TIME = 30;
@@ -25,12 +23,6 @@ interface Workload extends Sync {
   key: string;
   /** Any pod of it, by which its controller is found. */
   member: Pod;
-}
-
-function topController(state: ClusterState, pod: Pod): Controller | undefined {
-  const controller = controllerOf(state, pod);
-  const parent = controller?.kind === "ReplicaSet" ? controllerOf(state, controller) : undefined;
-  return parent?.kind === "Deployment" ? parent : controller;
 }
 
 /** Other controllers replaced a pod when it began to terminate, so for them nothing is left to do. */
@@ -61,8 +53,20 @@ export class ControllerManager implements Actor {
     const hasStopped = !after || isFinished(after);
     const turnedReady = after !== undefined && isServing(after) && !isServing(before);
     if (hasLeft) this.workloadOf(before).vacancies.add(before);
+    if (hasLeft && this.world.causeOfDeletion(before) !== "rolled")
+      this.stop(podsRestartedWith(this.world.state, before));
+    // The garbage collector takes the pods that a pod owns.
+    if (!after) this.stop(this.world.state.find("Pod", where.owner(before.uid)));
     if (hasLeft || hasStopped || turnedReady) this.notify(before);
     if (hasStopped || turnedReady) for (const workload of this.refused) this.enqueue(workload);
+  }
+
+  /** Stores a controller that was created or changed from outside, and has it act. */
+  apply(controller: Controller, old?: Controller): void {
+    const { world } = this;
+    world.state.put(controller);
+    controlOf(controller).applied?.(world, controller, old);
+    this.notify(podOf(world.state, controller, controller.name));
   }
 
   /** Has the controller of this pod look at its workload. */
@@ -71,13 +75,23 @@ export class ControllerManager implements Actor {
   }
 
   /** Has the pod's replacement created while it still runs, and says whether that serves yet. */
-  startSuccessor(pod: Pod): boolean {
+  startSuccessor(pod: Pod, nodeSelector: Labels): boolean {
     const { world } = this;
     const { vacancies } = this.workloadOf(pod);
     const next = vacancies.hasSuccessor(pod) ? undefined : replacementFor(world.state, pod);
-    if (next) vacancies.fill(renamed(world, next), pod);
+    const spec = next && { ...next.spec, nodeSelector: { ...next.spec.nodeSelector, ...nodeSelector } };
+    if (spec) vacancies.fill(renamed(world, { ...next, spec }), pod);
     const successor = vacancies.successorOf(pod);
     return successor !== undefined && isServing(successor);
+  }
+
+  private stop(pods: readonly Pod[]): void {
+    const { world } = this;
+    for (const pod of pods.toSorted(byKey))
+      world.clock.at(world.clock.now, () => {
+        const live = livePod(world.state, pod);
+        if (live && isActive(live)) world.deletePod(live, "rolled");
+      });
   }
 
   private enqueue(workload: Workload): void {
@@ -124,19 +138,7 @@ export class ControllerManager implements Actor {
   private sync(workload: Workload): void {
     const controller = topController(this.world.state, workload.member);
     if (controller?.deletedAt !== undefined) return workload.vacancies.close({ reason: "no-owner" });
-    switch (controller?.kind) {
-      case "Deployment":
-        return syncDeployment(workload, controller);
-      case "ReplicaSet":
-      case "ReplicationController":
-        return syncReplicas(workload, controller);
-      case "StatefulSet":
-        return syncStatefulSet(workload, controller);
-      case "Job":
-        return syncJob(workload, controller);
-      case "DaemonSet":
-      case undefined:
-        return syncLikeForLike(workload);
-    }
+    if (controller) controlOf(controller).sync(workload, controller);
+    else syncLikeForLike(workload);
   }
 }

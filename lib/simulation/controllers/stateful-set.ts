@@ -1,8 +1,10 @@
 import { where } from "@/lib/cluster/indexes";
 import { byKey, keyOf, type StatefulSet } from "@/lib/cluster/objects";
-import { claimsOfMember, isHeldBack, memberNames, revisionOf } from "@/lib/cluster/owners/stateful-set";
-import { isFinished, isServing, isTerminating } from "@/lib/cluster/pods";
+import { claimsOfMember, isHeldBack, memberNames, REVISION_LABEL, revisionOf } from "@/lib/cluster/owners/stateful-set";
+import { isFinished, isServing, isTerminating, podWith } from "@/lib/cluster/pods";
 import { podOf } from "@/lib/cluster/replacement";
+import type { World } from "../world";
+import { isSameTemplate } from "./restart";
 import { isAvailable, type Sync } from "./sync";
 
 /** A member comes back under its own name once the old pod is gone and, if ordered, every lower one is available. */
@@ -51,4 +53,18 @@ function update({ world }: Sync, set: StatefulSet, names: readonly string[]): vo
     if ((revisionOf(pod) ?? set.updateRevision) !== set.updateRevision) return world.deletePod(pod, "rolled");
     if (!isServing(pod)) return;
   }
+}
+
+/** The template that is replaced becomes a revision, by which the controller knows the members to roll. */
+export function keepRevision({ state }: World, set: StatefulSet, old?: StatefulSet): void {
+  if (!old) return;
+  const { namespace, createdAt, template, currentRevision, updateRevision } = old;
+  if (isSameTemplate(template, set.template)) return state.put({ ...set, currentRevision, updateRevision });
+  const name = updateRevision ?? `${old.name}-before`;
+  const key = keyOf(namespace, name);
+  const meta = { key, uid: key, namespace, name, labels: {}, annotations: {}, createdAt };
+  state.put({ ...meta, kind: "ControllerRevision", template });
+  for (const pod of state.find("Pod", where.owner(old.uid)))
+    if (!revisionOf(pod)) state.put(podWith(pod, { labels: { ...pod.labels, [REVISION_LABEL]: name } }));
+  state.put({ ...set, currentRevision: currentRevision ?? name, updateRevision: `${name}-next` });
 }
