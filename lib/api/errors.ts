@@ -9,6 +9,8 @@ export const ERROR_STATUS = {
   /** The reply carries the fresh `preview`. */
   unaccepted: 409,
   claimed: 409,
+  /** The node has not passed its gates in the time given, and stays cordoned. */
+  unhealthy: 409,
   "too-large": 413,
   busy: 429,
   internal: 500,

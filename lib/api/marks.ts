@@ -8,11 +8,18 @@ export const AUTOSCALER_SHIELDS = [
   "cluster-autoscaler.kubernetes.io/scale-down-disabled",
 ] as const;
 
+/** The taint with which Kubernetes is told that a machine is off. */
+export const OUT_OF_SERVICE = "node.kubernetes.io/out-of-service";
+
+/** These stay for as long as the cordon. The shields go with the claim. */
+export const LASTING_MARKS = [LOAD_BALANCER_LABEL, OUT_OF_SERVICE] as const;
+
 const value = z.string().nullable().optional();
 
-/** The only label and annotations, beside its own, that Sluice sets on a node. Null is absent. */
+/** The only label, taint and annotations, beside its own, that Sluice sets on a node. Null is absent. */
 export const marksSchema = z.object({
   [LOAD_BALANCER_LABEL]: value,
+  [OUT_OF_SERVICE]: value,
   [AUTOSCALER_SHIELDS[0]]: value,
   [AUTOSCALER_SHIELDS[1]]: value,
 });
@@ -21,7 +28,7 @@ export type Marks = z.infer<typeof marksSchema>;
 type Patch = Record<string, string | null>;
 
 /** As a merge patch of a node's metadata has them. */
-export function metadataOf({ [LOAD_BALANCER_LABEL]: label, ...annotations }: Marks = {}): {
+export function metadataOf({ [LOAD_BALANCER_LABEL]: label, [OUT_OF_SERVICE]: _taint, ...annotations }: Marks = {}): {
   labels?: Patch;
   annotations: Patch;
 } {
@@ -32,3 +39,17 @@ export const mergedInto = (map: Readonly<Record<string, string>>, patch: Patch):
   Object.fromEntries(
     Object.entries({ ...map, ...patch }).filter((entry): entry is [string, string] => entry[1] !== null),
   );
+
+interface Taint {
+  key: string;
+  value: string;
+  effect: "NoExecute";
+}
+
+/** A merge patch replaces a list whole, so this is all of the node's taints. */
+export function taintsWith<T extends { key: string }>(taints: readonly T[], marks: Marks = {}): (T | Taint)[] {
+  const value = marks[OUT_OF_SERVICE];
+  if (value === undefined) return [...taints];
+  const others = taints.filter(({ key }) => key !== OUT_OF_SERVICE);
+  return value === null ? others : [...others, { key: OUT_OF_SERVICE, value, effect: "NoExecute" }];
+}

@@ -21,12 +21,22 @@ export type CordonNote = z.infer<typeof cordonNoteSchema>;
 
 const briefVerdict = z.object({ verdict: verdictSchema, headline: z.string() });
 
+export const troubleSchema = z.object({
+  kind: z.enum(["unreachable", "termination-notice", "not-ready", "condition"]),
+  summary: z.string().describe("A few words."),
+  since: time.optional(),
+});
+export type Trouble = z.infer<typeof troubleSchema>;
+
 export const nodeRowSchema = z.object({
   name: z.string(),
   uid: z.string(),
   status: z.enum(["Ready", "NotReady", "Unknown"]),
   problems: z.array(z.string()).describe("Conditions besides Ready that show trouble, such as DiskPressure."),
+  trouble: troubleSchema.nullable().describe("The gravest thing that is wrong with it."),
   unschedulable: z.boolean(),
+  drained: z.boolean().describe("A run has claimed it since it was cordoned, so an uncordon waits for its gates."),
+  leftBehind: z.array(z.string()).describe("Sluice's label or taint, on a node that something else has uncordoned."),
   tainted: z.boolean().describe("A taint keeps ordinary pods off it."),
   controlPlane: z.boolean(),
   zone: z.string().nullable(),

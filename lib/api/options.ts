@@ -5,6 +5,7 @@ import type { Kind, OptionValue } from "./option-kinds";
 export const MAX_NODES_PER_REQUEST = 5000;
 
 const ROLLS = ["preview", "roll"] as const;
+const DRAINS = ["preview", "drain"] as const;
 const RUNS = [...ROLLS, "drain"] as const;
 const ALL = [...RUNS, "check"] as const;
 export type OptionCommand = (typeof ALL)[number];
@@ -141,6 +142,23 @@ const TABLE = {
     label: "Skip pods terminating for",
     help: "Do not wait for pods that have been terminating this many seconds. 0: wait for all.",
     unset: "Never",
+  },
+  deadlineSeconds: {
+    ...kinds.limit,
+    flag: "--deadline",
+    commands: DRAINS,
+    group: "more",
+    label: "The node is lost in",
+    help: "The node is lost this long after the start. The run does not queue, and hurries when time is short. It passes no budget.",
+    unset: "No deadline",
+  },
+  poweredOff: {
+    ...kinds.toggle,
+    flag: "--powered-off",
+    commands: DRAINS,
+    group: "more",
+    label: "The machine is off",
+    help: "You confirm that the machine is off. It is marked out of service, and Kubernetes frees its pods and volumes.",
   },
   leaveLoadBalancersSeconds: {
     ...kinds.optionalDuration,

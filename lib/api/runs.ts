@@ -26,6 +26,14 @@ const startKey = z.string().min(8).max(64).describe("A random name, under which 
 
 export const callOffRequestSchema = z.strictObject({ key: startKey });
 
+export const calledOffSchema = z.object({
+  id: z
+    .string()
+    .nullable()
+    .describe("The run that the start had created already. Null: there is none, and will be none."),
+});
+export type CalledOff = z.infer<typeof calledOffSchema>;
+
 export const drainRequestSchema = previewRequestSchema.pick({ nodes: true, options: true }).extend({
   reason: reasonSchema.optional(),
   accept: acceptSchema,

@@ -1,6 +1,7 @@
 /** The only annotations that are kept. Any other may hold a secret, so it is dropped on arrival. */
 export const ANNOTATIONS = {
   cordon: "sluice/cordon",
+  beforeDrain: "sluice/before-drain",
   minReady: "sluice/min-ready",
   mirror: "kubernetes.io/config.mirror",
   restartedAt: "kubectl.kubernetes.io/restartedAt",

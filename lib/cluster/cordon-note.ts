@@ -1,4 +1,4 @@
-import { mergedInto, metadataOf } from "@/lib/api/marks";
+import { LASTING_MARKS, mergedInto, metadataOf, type Marks } from "@/lib/api/marks";
 import { cordonNoteSchema, type CordonNote } from "@/lib/api/nodes";
 import { ANNOTATIONS } from "./annotations";
 import { memo } from "./memo";
@@ -38,3 +38,12 @@ export function ownAnnotations(node: Node): Labels {
   const restore = noteOf(node)?.restore;
   return restore ? mergedInto(node.annotations, metadataOf(restore).annotations) : node.annotations;
 }
+
+/** What Sluice has yet to put back. Unlike the rest of a note, this outlasts another program's uncordon or cordon. */
+export const restoreOf = (node: Node): Marks | undefined => parseNote(node.annotations[ANNOTATIONS.cordon])?.restore;
+
+/** The label and the taint that Sluice has put on the node, as far as they are still there. */
+export const marksOn = (node: Node): string[] =>
+  LASTING_MARKS.filter(
+    (mark) => restoreOf(node)?.[mark] === null && (mark in node.labels || node.taints.some(({ key }) => key === mark)),
+  );

@@ -1,3 +1,5 @@
+import { OUT_OF_SERVICE } from "@/lib/api/marks";
+
 export interface Taint {
   key: string;
   value: string;
@@ -23,3 +25,8 @@ export const tolerates = (tolerations: readonly Toleration[], taint: Taint): boo
       (key === "" || key === taint.key) &&
       (operator === "Exists" || value === taint.value),
   );
+
+export const OUT_OF_SERVICE_TAINT: Taint = { key: OUT_OF_SERVICE, value: "nodeshutdown", effect: "NoExecute" };
+
+export const isOutOfService = ({ taints }: { taints: readonly Taint[] }): boolean =>
+  taints.some(({ key }) => key === OUT_OF_SERVICE);

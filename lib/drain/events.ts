@@ -23,6 +23,8 @@ export interface Plan {
   id: string;
   by: string;
   reason?: string;
+  /** The name that the caller gave its start. */
+  startKey?: string;
   options: Options;
   schedule?: Schedule;
   /** In order. A roll has one batch away at a time; a drain has a single batch. */

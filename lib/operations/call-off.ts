@@ -1,4 +1,5 @@
 import { SluiceError } from "@/lib/api/errors";
+import type { CalledOff } from "@/lib/api/runs";
 import { memo } from "@/lib/cluster/memo";
 import type { Scope } from "./caller";
 import { authorizeReading } from "./rights";
@@ -21,8 +22,9 @@ function controllerOf(sluice: Sluice, key: string): AbortController {
 /** Fires once the start of this key is called off. */
 export const calledOff = (sluice: Sluice, key: string): AbortSignal => controllerOf(sluice, key).signal;
 
-/** Keeps a start from creating its run. Whether that came in time, the start's own reply says. */
-export async function callOffStart(scope: Scope, key: string): Promise<void> {
+/** Keeps a start from creating its run. If it has done so already, this names that run, so it also settles a start whose reply was lost. */
+export async function callOffStart(scope: Scope, key: string): Promise<CalledOff> {
   await authorizeReading(scope);
   controllerOf(scope.sluice, key).abort(new SluiceError("conflict", "Stopped before it began. Nothing was changed."));
+  return { id: scope.sluice.runs.journal.startedUnder(key)?.id ?? null };
 }

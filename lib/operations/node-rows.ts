@@ -3,11 +3,13 @@ import { isDeepStrictEqual } from "node:util";
 import type { Load } from "@/lib/api/common";
 import { isTrouble } from "@/lib/api/conditions";
 import type { NodeRow, NodesReply, ShownNode } from "@/lib/api/nodes";
-import { noteOf } from "@/lib/cluster/cordon-note";
+import { marksOn, noteOf } from "@/lib/cluster/cordon-note";
 import { isControlPlane, nodesByName, occupiedBy, poolOf, zoneOf } from "@/lib/cluster/nodes";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import type { Resources } from "@/lib/cluster/pod-spec";
 import { podsOn } from "@/lib/cluster/pods";
+import { troubleOf } from "@/lib/cluster/trouble";
+import { baselineOn } from "@/lib/drain/nodes/before-drain";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Sluice } from "./sluice";
 import { Verdicts } from "./verdicts";
@@ -38,6 +40,9 @@ function rowOf(node: Node, pods: readonly Pod[], drain: NodeRow["drain"]): NodeR
     name: node.name,
     status: STATUS[node.ready],
     problems: node.conditions.filter((each) => each.type !== "Ready" && isTrouble(each)).map(({ type }) => type),
+    trouble: troubleOf(node) ?? null,
+    drained: baselineOn(node) !== undefined,
+    leftBehind: node.unschedulable ? [] : marksOn(node),
     tainted: node.taints.some(({ effect }) => effect !== "PreferNoSchedule"),
     controlPlane: isControlPlane(node),
     zone: zoneOf(node) ?? null,

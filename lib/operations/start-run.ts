@@ -116,6 +116,7 @@ export async function startRun(
     id: randomBytes(4).toString("hex"),
     by,
     reason: reason || undefined,
+    startKey: key,
     options,
     schedule,
     batches: batchesOf(preview).map((batch) => batch.map((name) => ({ name, uid: uids.get(name) ?? "" }))),

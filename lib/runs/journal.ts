@@ -154,6 +154,13 @@ export class Journal extends EventEmitter<{ change: [] }> {
     return this.select("id = ?", id)[0];
   }
 
+  /** The latest run that was started under this key. Only a recent start can be in doubt. */
+  startedUnder(key: string): RunRecord | undefined {
+    const recent = "rowid > (SELECT max(rowid) - 1000 FROM runs)";
+    const hasKey = "(SELECT instr(body, ?) FROM events WHERE run = runs.id AND id = 1)";
+    return this.select(`${recent} AND ${hasKey} ORDER BY rowid DESC`, `"startKey":${JSON.stringify(key)}`)[0];
+  }
+
   /** Oldest first. */
   unfinished(): RunRecord[] {
     return this.select(`${UNFINISHED} ORDER BY rowid`);

@@ -1,7 +1,9 @@
-import { isSluiceError } from "@/lib/api/errors";
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isSluiceError, SluiceError } from "@/lib/api/errors";
 import type { Session } from "@/lib/api/nodes";
 import type { Preview } from "@/lib/api/preview";
-import type { RunSummary } from "@/lib/api/runs";
+import type { CalledOff, RunSummary, Started } from "@/lib/api/runs";
 import type { Client, Operations } from "./client";
 import { ServerApi, type ServerAddress } from "./server-api";
 
@@ -9,6 +11,8 @@ import { ServerApi, type ServerAddress } from "./server-api";
 const MOST_PREVIEWS = 5;
 /** The server says nothing while it plans a large roll. */
 const PREVIEW_MS = 30 * 60_000;
+
+const LOOK_UPS = 4;
 
 const run = (id: string, ...rest: string[]): string => ["drains", id, ...rest].map(encodeURIComponent).join("/");
 
@@ -54,13 +58,29 @@ async function startRun(
   request: Parameters<Operations["startRun"]>[0],
   previews: number,
 ): ReturnType<Operations["startRun"]> {
+  const key = randomUUID();
   try {
-    return await api.json("drains", { body: request, silenceMs: PREVIEW_MS });
+    return await api.json("drains", { body: { ...request, key }, silenceMs: PREVIEW_MS });
   } catch (error) {
+    if (isSluiceError(error) && error.code === "unreachable") return startedAllTheSame(api, key, error);
     if (previews === 1 || !isSluiceError(error) || error.code !== "unaccepted") throw error;
     const alarms = (error.details.preview as Preview).findings.filter(({ severity }) => severity !== "info");
     if (!alarms.every(({ acceptable }) => acceptable)) throw error;
     const accept = [...new Set([...request.accept, ...alarms.map(({ id }) => id)])];
     return startRun(api, { ...request, accept }, previews - 1);
   }
+}
+
+/** The reply to a start can be lost after its run was created. */
+async function startedAllTheSame(api: ServerApi, key: string, lost: SluiceError): Promise<Started> {
+  for (let attempt = 0; attempt < LOOK_UPS; attempt++) {
+    await sleep(attempt * 1000);
+    const found = await api.json<CalledOff>("drains/call-off", { body: { key } }).catch(() => undefined);
+    if (found?.id) return { id: found.id };
+    if (found) throw new SluiceError("unreachable", `${lost.message} No run was started.`);
+  }
+  throw new SluiceError(
+    "unreachable",
+    `${lost.message} The run may have started all the same: "sluice list" shows it once the server answers.`,
+  );
 }
