@@ -3,9 +3,10 @@ import { loadavg } from "node:os";
 import { parseArgs } from "node:util";
 import { execa } from "execa";
 import { runSluice } from "@/e2e/support/sluice";
+import { listed } from "@/lib/api/common";
 import { isSluiceError } from "@/lib/api/errors";
 import { markdownTable } from "@/lib/api/markdown";
-import { previewSchema } from "@/lib/api/preview";
+import { previewSchema, type Preview } from "@/lib/api/preview";
 import { conditionOf } from "@/lib/sample/manifest";
 import { NODES, PODS } from "@/sandbox/paths";
 import { isServing } from "@/sandbox/pods";
@@ -65,9 +66,16 @@ const TRIALS: Trial[] = [
   },
 ];
 
-async function verdictOf({ env }: RealCluster, args: readonly string[]): Promise<string> {
+async function previewOf({ env }: RealCluster, args: readonly string[]): Promise<Preview> {
   const { stdout } = await runSluice(["preview", ...args, "--surge", "-o", "json"], { env });
-  return previewSchema.parse(JSON.parse(String(stdout))).verdict;
+  return previewSchema.parse(JSON.parse(String(stdout)));
+}
+
+/** The verdict, and those of the harmed workloads that no finding warns of. */
+function judge({ verdict, findings }: Preview, harmed: readonly string[]): string {
+  const named = findings.filter(({ code }) => code !== "no-harm").flatMap(({ workloads }) => workloads);
+  const missed = harmed.filter((app) => !named.some(({ name }) => name === app));
+  return `${verdict}; ${missed.length > 0 ? `silent on ${listed(missed)}` : "names all that lost requests"}`;
 }
 
 /** Counting goes on until every pod really listens, which is later than Ready for one without a probe. */
@@ -85,7 +93,7 @@ async function measure(cluster: RealCluster, trial: Trial): Promise<(string | nu
   await cluster.reset();
   await cluster.load(PARTS);
   await untilAllListen(cluster);
-  const verdict = trial.preview ? await verdictOf(cluster, trial.preview) : "";
+  const preview = trial.preview && (await previewOf(cluster, trial.preview));
   const traffic = await cluster.traffic(SERVICES, PER_SECOND);
   const began = performance.now();
   await trial.run(cluster);
@@ -95,7 +103,9 @@ async function measure(cluster: RealCluster, trial: Trial): Promise<(string | nu
   const failed = SERVICES.map((name) => tallies[name]?.failures.length ?? NaN);
   const sent = Object.values(tallies).reduce((sum, tally) => sum + tally.sent, 0);
   const total = `${failed.reduce((sum, count) => sum + count)} of ${sent}`;
-  return [trial.how, ...failed, total, verdict, `${seconds.toFixed(0)} s`, loadavg()[0]?.toFixed(1) ?? ""];
+  const silence = Math.max(...Object.values(tallies).map((tally) => tally.longestSilenceSeconds));
+  const harmed = SERVICES.filter((_, index) => failed[index] !== 0);
+  return [trial.how, ...failed, total, `${silence.toFixed(1)} s`, preview ? judge(preview, harmed) : "", `${seconds.toFixed(0)} s`, loadavg()[0]?.toFixed(1) ?? ""];
 }
 
 const { only } = parseArgs({ options: { only: { type: "string" } } }).values;
@@ -116,7 +126,7 @@ try {
   const rows = [];
   for (const trial of trials) rows.push(await measure(cluster, trial));
   const headings = Object.values(WORKLOADS).map(({ heading }) => heading);
-  console.log(markdownTable(["How", ...headings, "Failed requests", "Preview", "Time", "Load average"], rows));
+  console.log(markdownTable(["How", ...headings, "Failed requests", "Longest silence", "Preview", "Time", "Load average"], rows));
   console.log(`\n${setting}`);
 } finally {
   await cluster.stop();

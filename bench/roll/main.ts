@@ -10,7 +10,7 @@ import { until } from "@/sandbox/until";
 import { machine } from "../machine";
 import { CANNOT_SURGE, FLEET, WORKERS } from "./fleet";
 
-const TIMING = { startMs: 4000, stopMs: 1000 };
+const TIMING = { startMs: 4000, stopMs: 1000, leaseMs: 10_000 };
 const MAINTENANCE_SECONDS = 5;
 
 interface Result {

@@ -140,7 +140,7 @@ describe.concurrent.each([
     ["ends-by-sigterm", {}, "Failed Error 143", 0],
     ["exits-cleanly", { exitCode: 0, stopSeconds: 2 }, "Succeeded Completed 0", 2],
     ["outlasts-its-grace", { stopSeconds: 600, graceSeconds: 4 }, "Failed Error 137", 4],
-    ["has-a-pre-stop", { preStopSeconds: 4 }, "Failed Error 143", 4],
+    ["has-a-pre-stop", { preStopSeconds: 8 }, "Failed Error 143", 8],
     ["spends-its-grace-on-pre-stop", { preStopSeconds: 3, graceSeconds: 3, stopSeconds: 600 }, "Failed Error 137", 5],
   ])("gives a pod that %s its last phase, and then removes it", async ([name, behaviour, end, leastSeconds]) => {
     const created = await running(name, "a", behaviour);
@@ -149,8 +149,8 @@ describe.concurrent.each([
     await cluster.api.delete(created);
     await shows(name, [...STOPPING, `deleted ${end}`, "gone"]);
     expect(history.get(name)!.at(-1)!.at - deletedAt).toBeGreaterThanOrEqual(leastSeconds * 1000 - 50);
-    expect(forecast.end).toBe("gone");
-    // FORECAST
+    // A kill comes up to 2 s after the grace period, which the simulation leaves out.
+    expect(forecast.seconds).toBeGreaterThanOrEqual(Math.min(leastSeconds, behaviour.graceSeconds ?? Infinity));
   });
 
   test("ends a pod that a finalizer holds", async () => {

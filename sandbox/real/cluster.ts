@@ -99,6 +99,7 @@ export async function startRealCluster(options: RealClusterOptions = {}): Promis
       await stopTraffic();
       await Promise.all(nodes.map((each) => each.reset()));
       await removeAllBut(api, ({ kind, metadata }) => kind === "Node" && NAMES.includes(metadata.name));
+      for (const kind of ["configmaps", "secrets"]) await api.delete(`/api/v1/namespaces/default/${kind}`);
       await Promise.all(registered.map((each) => restore(api, each)));
       await catchUp(api);
       proxy?.assertRunning();

@@ -11,6 +11,7 @@ import { ignoring, type Api } from "../api";
 import { NODES } from "../paths";
 import { tether, type Tethered } from "../tether";
 import { until } from "../until";
+import { IMAGE } from "./image";
 import { addressOf, GATEWAY, podRangeOf, type Network } from "./network";
 import { cniSettings, containerdSettings, kubeletSettings, STATIC_PODS } from "./settings";
 
@@ -97,6 +98,13 @@ export class RealNode {
   async startKubelet(): Promise<void> {
     await this.run("rm -f /run/kubelet.stopped");
     await this.untilReady();
+  }
+
+  /** Gives the application's image another name on this node alone, and returns it. No other node can pull it. */
+  async addImage(name: string): Promise<string> {
+    const image = `sandbox.invalid/${name}:1`;
+    await this.run(`ctr --namespace k8s.io images tag --force ${IMAGE} ${image}`);
+    return image;
   }
 
   /** A kubelet looks at once for a new file, and every 20 s otherwise. */

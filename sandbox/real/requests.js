@@ -35,8 +35,9 @@ async function tally(host) {
     requests.push(ask(host).then((cause) => cause && failures.push({ at, cause })));
     await sleep(Math.max(0, began + (requests.length * 1000) / perSecond - performance.now()));
   }
-  await Promise.all(requests);
-  return { sent: requests.length, failures };
+  let [inARow, most] = [0, 0];
+  for (const failed of await Promise.all(requests)) most = Math.max(most, (inARow = failed ? inARow + 1 : 0));
+  return { sent: requests.length, failures, longestSilenceSeconds: most / perSecond };
 }
 
 await Promise.all(Object.values(addresses).map(untilAnswering));

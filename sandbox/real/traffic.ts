@@ -8,6 +8,8 @@ export interface Tally {
   sent: number;
   /** `cause` is an error code, an HTTP status or "timeout". */
   failures: { at: string; cause: string }[];
+  /** The longest time in which every request failed. */
+  longestSilenceSeconds: number;
 }
 
 export interface Traffic {
