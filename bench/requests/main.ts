@@ -105,7 +105,15 @@ async function measure(cluster: RealCluster, trial: Trial): Promise<(string | nu
   const total = `${failed.reduce((sum, count) => sum + count)} of ${sent}`;
   const silence = Math.max(...Object.values(tallies).map((tally) => tally.longestSilenceSeconds));
   const harmed = SERVICES.filter((_, index) => failed[index] !== 0);
-  return [trial.how, ...failed, total, `${silence.toFixed(1)} s`, preview ? judge(preview, harmed) : "", `${seconds.toFixed(0)} s`, loadavg()[0]?.toFixed(1) ?? ""];
+  return [
+    trial.how,
+    ...failed,
+    total,
+    `${silence.toFixed(1)} s`,
+    preview ? judge(preview, harmed) : "",
+    `${seconds.toFixed(0)} s`,
+    loadavg()[0]?.toFixed(1) ?? "",
+  ];
 }
 
 const { only } = parseArgs({ options: { only: { type: "string" } } }).values;
@@ -126,7 +134,9 @@ try {
   const rows = [];
   for (const trial of trials) rows.push(await measure(cluster, trial));
   const headings = Object.values(WORKLOADS).map(({ heading }) => heading);
-  console.log(markdownTable(["How", ...headings, "Failed requests", "Longest silence", "Preview", "Time", "Load average"], rows));
+  console.log(
+    markdownTable(["How", ...headings, "Failed requests", "Longest silence", "Preview", "Time", "Load average"], rows),
+  );
   console.log(`\n${setting}`);
 } finally {
   await cluster.stop();
