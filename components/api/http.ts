@@ -41,3 +41,6 @@ export const isPassing = (error: unknown): boolean =>
 
 /** Not `randomUUID`, which a page lacks when it is served without TLS. */
 export const randomKey = (): string => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/** How soon a request is repeated after such an error. */
+export const RETRY_MS = 3000;

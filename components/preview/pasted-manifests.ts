@@ -14,13 +14,13 @@ export function manifestName(object: RawObject): string {
 
 /** The objects in pasted YAML or JSON, as they may travel in a link. */
 export async function readPasted(text: string): Promise<RawObject[]> {
-  const { loadAll, YAMLException } = await import("js-yaml");
+  const { InvalidYaml, parseYaml } = await import("@/lib/api/yaml");
   let documents: unknown[];
   try {
-    documents = loadAll(text);
+    documents = parseYaml(text, "objects");
   } catch (error) {
-    if (!(error instanceof YAMLException)) throw error;
-    throw new Error(`Line ${error.mark.line + 1} is not valid YAML: ${error.reason}.`, { cause: error });
+    if (!(error instanceof InvalidYaml)) throw error;
+    throw new Error(`This ${error.message}: ${error.reason}.`, { cause: error });
   }
   const objects = objectsIn(documents).map((object, index) => {
     const manifest = manifestSchema.safeParse(object).data;

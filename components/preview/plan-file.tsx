@@ -45,7 +45,7 @@ export function OpenPlanButton(): ReactNode {
   const { mutate, error } = useMutation({
     async mutationFn(file: File) {
       if (file.size > LARGEST_PLAN_MIB * 2 ** 20) throw new Error(`${file.name} is over ${LARGEST_PLAN_MIB} MiB.`);
-      const plan: OpenPlan = { ...parsePlan(await file.text(), file.name), file: file.name };
+      const plan: OpenPlan = { ...parsePlan(new Uint8Array(await file.arrayBuffer()), file.name), file: file.name };
       const path = requestPath(plan, context);
       client.setQueryData(planKey(path), plan);
       router.push(path);

@@ -1,6 +1,6 @@
 import { keepPreviousData, skipToken, useQuery, useQueryClient, type UseQueryResult } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
-import { isPassing, type Params, randomKey, withParams } from "@/components/api/http";
+import { isPassing, type Params, randomKey, withParams, RETRY_MS } from "@/components/api/http";
 import { useApi } from "@/components/api/use-api";
 import { useLiveQuery } from "@/components/api/use-live-query";
 import { causeIdOf } from "@/lib/api/acceptance";
@@ -10,7 +10,6 @@ import type { Request } from "./use-request";
 /** A preview costs the API server a dry run for each pod, so neither time nor a window's focus calls for another. */
 const ON_REQUEST = { staleTime: Infinity, gcTime: 0 };
 const PROGRESS_MS = 500;
-const RETRY_MS = 3000;
 
 export interface PreviewState {
   /** With the latest fixes, which may be those of an earlier answer. */

@@ -23,6 +23,30 @@ function Labelled({ name, children }: { name: string; children: ReactNode }): Re
   );
 }
 
+const ON: Column<{ nodes: string[] }> = {
+  name: "On",
+  className: "md:flex-3",
+  wraps: true,
+  cell: ({ nodes }) => (
+    <Labelled name="On">
+      {nodes.slice(0, MOST_LINKS).map((node) => (
+        <Fragment key={node}>
+          <Link href={previewPath([node])} className="mr-1.5 inline-block max-w-full rounded py-0.5 underline">
+            {node}
+          </Link>{" "}
+        </Fragment>
+      ))}
+      {nodes.length > MOST_LINKS && `and ${nodes.length - MOST_LINKS} more`}
+    </Labelled>
+  ),
+};
+
+const OTHERS: Column<Check["others"][number]>[] = [
+  { name: "Verdict", className: "w-20", cell: ({ verdict }) => <Status look={VERDICTS[verdict]} /> },
+  { name: "What happens", className: "md:flex-11", wraps: true, cell: ({ title }) => title },
+  ON,
+];
+
 const WORKLOADS: Column<Check["workloads"][number]>[] = [
   { name: "Workload", className: "flex-3", cell: ({ workload }) => <Name of={workload} /> },
   { name: "Verdict", className: "w-20", cell: ({ verdict }) => <Status look={VERDICTS[verdict]} /> },
@@ -33,23 +57,7 @@ const WORKLOADS: Column<Check["workloads"][number]>[] = [
     wraps: true,
     cell: ({ contact }) => <Labelled name="Owner">{contact}</Labelled>,
   },
-  {
-    name: "On",
-    className: "md:flex-3",
-    wraps: true,
-    cell: ({ nodes }) => (
-      <Labelled name="On">
-        {nodes.slice(0, MOST_LINKS).map((node) => (
-          <Fragment key={node}>
-            <Link href={previewPath([node])} className="mr-1.5 inline-block max-w-full rounded py-0.5 underline">
-              {node}
-            </Link>{" "}
-          </Fragment>
-        ))}
-        {nodes.length > MOST_LINKS && `and ${nodes.length - MOST_LINKS} more`}
-      </Labelled>
-    ),
-  },
+  ON,
 ];
 
 const POOLS: Column<Check["pools"][number]>[] = [
@@ -64,7 +72,11 @@ const POOLS: Column<Check["pools"][number]>[] = [
   },
 ];
 
-export function ReadinessTables({ check: { workloads, pools, zones } }: { check: Check }): ReactNode {
+export function ReadinessTables({
+  check: { workloads, others, pools, zones, unreadable },
+}: {
+  check: Check;
+}): ReactNode {
   const nodes = useNodes().value?.nodes ?? [];
   type Zone = Check["zones"][number];
   const fate = (name: string, entryOf: (zone: Zone) => CheckEntry | undefined, lose?: true): Column<Zone> => ({
@@ -102,14 +114,21 @@ export function ReadinessTables({ check: { workloads, pools, zones } }: { check:
         note={
           workloads.length > 0
             ? "Those that block a drain or are harmed by one"
-            : "None blocks a drain or is harmed by one"
+            : unreadable.length > 0
+              ? "None is known to block a drain or be harmed by one"
+              : "None blocks a drain or is harmed by one"
         }
       >
         {workloads.length > 0 && (
           <Table label="Workloads" columns={WORKLOADS} rows={workloads} keyOf={({ workload }) => workload.uid} />
         )}
       </Section>
-      <Section title="Pools" note="Spare nodes can be away together, with room left for their pods">
+      {others.length > 0 && (
+        <Section title="Other risks and blockers">
+          <Table label="Other risks and blockers" columns={OTHERS} rows={others} keyOf={({ title }) => title} />
+        </Section>
+      )}
+      <Section title="Pools" note="Spare nodes can be away together, with a place for each of their pods">
         <Table label="Pools" columns={POOLS} rows={pools} keyOf={({ name }) => name} />
       </Section>
       {zones.length > 0 && (

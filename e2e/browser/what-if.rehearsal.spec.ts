@@ -82,7 +82,9 @@ test("an autoscaler's node is drawn as new, and the run says that it waits for i
 test("the readiness page names what blocks an upgrade, and exports it", async ({ ui, serve }) => {
   await ui.signIn(await serve());
   await ui.goTo("Readiness");
-  await expect(ui.preview.card).toContainText(/Not as it stands.*Of 12 nodes/);
+  await expect(ui.preview.card).toContainText(/Not as it stands.*Of 12 nodes.*rolled one at a time/);
+  await ui.page.getByRole("radio", { name: "A drain of each" }).click();
+  await expect(ui.preview.card).toContainText(/Not as it stands.*Of 12 nodes.*each drained alone/);
   await expect(ui.row("Workloads", "shop/checkout")).toContainText(/Risky.*will be down.*general-b1/);
   await expect(ui.row("Pools", "general").getByRole("cell")).toContainText(["general", "6", /^\d/]);
   await audit(ui.page);

@@ -13,8 +13,9 @@ export const objectsIn = (documents: readonly unknown[]): unknown[] =>
     return items === undefined ? [document].filter((value) => value !== null) : (items ?? []);
   });
 
-const MAY_HOLD_SECRETS = ["data", "stringData", "binaryData", "env", "envFrom", "command", "args", "lifecycle"];
-const BEARS_ON_DRAINS = /^(helm\.sh\/hook$|karpenter\.sh\/|(cluster-autoscaler|storageclass)\.kubernetes\.io\/)/;
+const MAY_HOLD_SECRETS = ["data", "stringData", "binaryData", "env", "envFrom", "command", "args"];
+const BEARS_ON_DRAINS =
+  /^(helm\.sh\/hook$|sluice\/min-ready$|karpenter\.sh\/|(cluster-autoscaler|storageclass)\.kubernetes\.io\/)/;
 /** Their keys are the user's own words. */
 const LABEL_MAPS = ["labels", "matchLabels", "nodeSelector", "selector"];
 
@@ -26,7 +27,9 @@ function stripped(value: unknown, depth = 0): unknown {
   const fields = objectSchema.safeParse(value).data;
   if (!fields) return value;
   const kept = Object.entries(fields).flatMap(([name, field]): [string, unknown][] => {
-    if (MAY_HOLD_SECRETS.includes(name) || /Probe$|^(managedFields|openAPIV3Schema)$/.test(name)) return [];
+    if (MAY_HOLD_SECRETS.includes(name) || /^(managedFields|openAPIV3Schema)$/.test(name)) return [];
+    // Only that there is one bears on a drain.
+    if (/Probe$|^(preStop|postStart)$/.test(name)) return [[name, field && {}]];
     if (name !== "annotations") return [[name, LABEL_MAPS.includes(name) ? field : stripped(field, depth + 1)]];
     const annotations = Object.entries(objectSchema.safeParse(field).data ?? {});
     return [[name, Object.fromEntries(annotations.filter(([key]) => BEARS_ON_DRAINS.test(key)))]];

@@ -229,7 +229,7 @@ const TABLE = {
   roll: {
     ...kinds.toggle,
     flag: "--roll",
-    commands: ["preview"],
+    commands: ["preview", "check"],
     label: "Roll",
     help: "A roll: each node goes through drain, maintenance and uncordon before the next.",
   },

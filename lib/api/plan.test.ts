@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { cluster, deployment, nodes } from "@/test/builders";
 import { mutated } from "@/test/mutated";
@@ -8,7 +9,7 @@ import { parsePlan } from "./plan";
 
 const state = cluster(nodes("a", "b"), deployment("api", ["a"]));
 const plan = { ...preview(state, { pace: "fast" }), cluster: { uid: "1", context: "prod" } };
-const read = (value: unknown) => parsePlan(JSON.stringify(value), "The plan");
+const read = (value: unknown) => parsePlan(Buffer.from(JSON.stringify(value)), "The plan");
 
 test("a plan holds its cluster, nodes, options, and the ids of its risks", () => {
   const accept = [expect.stringMatching(/^outage-/)];
@@ -32,7 +33,7 @@ test.each([
 test("a plan that is cut short anywhere is refused", () => {
   const text = JSON.stringify(plan);
   for (let end = 0; end < text.length; end += 7)
-    expect(() => parsePlan(text.slice(0, end), "The plan")).toThrow("cut short");
+    expect(() => parsePlan(Buffer.from(text.slice(0, end)), "The plan")).toThrow("cut short");
 });
 
 test("a plan that is damaged at random is refused, or accepts no finding that it did not", () => {
@@ -50,4 +51,11 @@ test("a plan that is damaged at random is refused, or accepts no finding that it
       `seed ${seed}`,
     ).toEqual([]);
   }
+});
+
+test.each(["utf8", "utf16le"] as const)("a plan in %s with a byte-order mark reads as a plain one", (encoding) => {
+  const text = readFileSync("test/released/plan-2.json", "utf8");
+  expect(parsePlan(Buffer.from(`\uFEFF${text}`, encoding), "The plan")).toEqual(
+    parsePlan(Buffer.from(text), "The plan"),
+  );
 });

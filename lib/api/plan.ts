@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { storedId } from "./acceptance";
+import { decoded } from "./decode";
 import { SluiceError } from "./errors";
 import { nodeNamesSchema, optionsSchema, type Options } from "./options";
 import { parse } from "./parse";
@@ -27,10 +28,10 @@ export interface PlannedRun {
 }
 
 /** `what` names the plan in errors. */
-export function parsePlan(text: string, what: string): PlannedRun {
+export function parsePlan(file: Uint8Array, what: string): PlannedRun {
   let json: unknown;
   try {
-    json = JSON.parse(text.replace(/^\uFEFF/, ""));
+    json = JSON.parse(decoded(file));
   } catch {
     throw new SluiceError(
       "invalid",

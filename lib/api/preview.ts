@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { loadSchema, outcomeSchema, verdictSchema, workloadRefSchema } from "./common";
+import { loadSchema, outcomeSchema, time, verdictSchema, workloadRefSchema } from "./common";
 import { messageSchema } from "./message";
 import { nodeNamesSchema, optionsSchema } from "./options";
 import { addedNodesSchema, assumeSchema, fixSchema, wayToSafeSchema, whatIfSchema } from "./what-if";
@@ -135,8 +135,28 @@ export const checkEntrySchema = z.object({
 });
 export type CheckEntry = z.infer<typeof checkEntrySchema>;
 
+export const checkRequestSchema = previewRequestSchema
+  .partial({ nodes: true })
+  .extend({
+    namespaces: z
+      .array(z.string().min(1).max(63))
+      .min(1)
+      .optional()
+      .describe("Only findings about their workloads count."),
+    onlyNew: z.boolean().optional().describe("Only findings that `assume.apply` brings count."),
+  })
+  .refine(({ onlyNew, assume }) => !onlyNew || assume?.apply?.length, "What is new needs manifests to apply.");
+export type CheckRequest = z.infer<typeof checkRequestSchema>;
+
 export const checkSchema = z.object({
-  verdict: verdictSchema.describe("The worst of the nodes'."),
+  verdict: verdictSchema.describe("The worst of the nodes', and at least risky while one of them is not Ready."),
+  madeAt: time,
+  roll: z.boolean().describe("The nodes are judged as steps of one roll, and not each as a drain."),
+  unreadable: z.array(z.string()).describe("The kinds that the verdicts depend on, and that may not be listed."),
+  caveats: z.array(z.string()).describe("What holds of the cluster as a whole."),
+  others: z
+    .array(z.object({ title: z.string(), verdict: verdictSchema, nodes: z.array(z.string()) }))
+    .describe("The risks and blockers that are about no workload."),
   whatIf: whatIfSchema.optional(),
   nodes: z.array(checkEntrySchema).describe("Safest first."),
   zones: z.array(
@@ -161,7 +181,7 @@ export const checkSchema = z.object({
       nodes: z.number(),
       spare: z
         .number()
-        .describe("How many of its fullest nodes can be away with room for their pods, with no new node."),
+        .describe("How many of its nodes can be away together with a place for their pods, with no new node."),
       atLeast: z.boolean().describe("The search stopped there."),
       growth: z.array(z.string()).describe("What is known of its autoscaling."),
     }),

@@ -11,7 +11,7 @@ export const blockersOf = ({ nodes }: Check): Finding[] => [
   ).values(),
 ];
 
-export function tally({ nodes, zones, whatIf }: Check, cluster: string): string {
+export function tally({ nodes, zones, whatIf, roll, unreadable }: Check, cluster: string): string {
   const [safe, risky, blocked] = ["safe", "risky", "blocked"].map(
     (wanted) => nodes.filter(({ verdict }) => verdict === wanted).length,
   );
@@ -20,7 +20,7 @@ export function tally({ nodes, zones, whatIf }: Check, cluster: string): string 
     fragile.length > 0
       ? ` Losing ${fragile.length > 1 ? "any of the zones" : "the zone"} ${listed(fragile)} at once would do harm.`
       : "";
-  return `Of ${count(nodes.length, "node")} on ${cluster}, each ${whatIf?.lose ? "lost" : "drained"} alone: ${safe} safe, ${risky} risky, ${blocked} blocked.${loss}`;
+  return `Of ${count(nodes.length, "node")} on ${cluster}, ${roll ? "rolled one at a time" : `each ${whatIf?.lose ? "lost" : "drained"} alone`}: ${safe} safe, ${risky} ${unreadable.length > 0 ? "risky or not known" : "risky"}${unreadable.length > 0 && !blocked ? "" : `, ${blocked} blocked`}.${loss}`;
 }
 
 export const poolName = ({ name }: Check["pools"][number]): string => name || "(no pool)";
@@ -32,8 +32,8 @@ const outcome = ({ verdict, headline }: CheckEntry): string =>
 
 /** A report's tables as text, for Markdown and the terminal alike. Those without rows are left out. */
 export function readinessTables(check: Check): { title: string; head: string[]; rows: string[][] }[] {
-  const { nodes, zones, workloads, pools, whatIf } = check;
-  const happening = whatIf?.lose ? "If lost" : "If drained";
+  const { nodes, zones, workloads, others, pools, whatIf } = check;
+  const happening = whatIf?.lose ? "If lost" : check.roll ? "In its turn" : "If drained";
   const tables = [
     {
       title: "Nodes",
@@ -67,9 +67,14 @@ export function readinessTables(check: Check): { title: string; head: string[]; 
         `${workload.namespace}/${workload.name}`,
         verdict,
         contact,
-        listed(nodes),
+        nodes.join(", "),
         titles.join(" "),
       ]),
+    },
+    {
+      title: "Other risks and blockers",
+      head: ["Verdict", "On", "What happens"],
+      rows: others.map(({ verdict, nodes, title }) => [verdict, nodes.join(", "), title]),
     },
   ];
   return tables.filter(({ rows }) => rows.length > 0);
@@ -77,9 +82,13 @@ export function readinessTables(check: Check): { title: string; head: string[]; 
 
 export const checkMarkdown = (check: Check, cluster: string): string =>
   [
-    `# ${check.whatIf ? "What if: " : ""}Drain check: ${check.verdict}`,
+    `# ${check.whatIf ? "What if: " : ""}${check.roll ? "Roll" : "Drain"} check: ${check.verdict}`,
     ...whatIfBlocks(check.whatIf),
-    markdownText(tally(check, cluster)),
+    markdownText(`${tally(check, cluster)} Checked at ${new Date(check.madeAt).toISOString()}.`),
+    ...check.caveats.map((caveat) => `**${markdownText(caveat)}**`),
     ...readinessTables(check).flatMap(({ title, head, rows }) => [`## ${title}`, markdownTable(head, rows)]),
     ...blockersOf(check).map(({ message, remedy }) => `- **Blocker:** ${markdownText(`${message} ${remedy}`)}`),
   ].join("\n\n");
+
+export const checkFileName = ({ madeAt }: Check, cluster: string): string =>
+  `readiness-${cluster.replace(/[^\w.-]+/g, "-")}-${new Date(madeAt).toISOString().slice(0, 10)}.md`;

@@ -11,6 +11,8 @@ const yesOrNo = new Type("tag:yaml.org,2002:bool-1.1", {
 const schema = CORE_SCHEMA.extend({ implicit: [mergeKey] });
 const DIALECTS = {
   objects: { schema },
+  /** The last of two equal keys counts, as for the API server. */
+  redacted: { schema, json: true },
   /** Like kubectl: `yes` is true, and the last of two equal keys counts. */
   kubeconfig: { schema: schema.extend({ implicit: [yesOrNo] }), json: true },
 };

@@ -1,4 +1,4 @@
-import type { Check, PlanProgress, Preview, PreviewRequest } from "@/lib/api/preview";
+import type { Check, CheckRequest, PlanProgress, Preview, PreviewRequest } from "@/lib/api/preview";
 import { readAssumed } from "@/lib/kube/objects/manifests";
 import { previewWithAdvice } from "@/lib/preview/advice";
 import { previewWork } from "@/lib/preview/preview";
@@ -76,19 +76,13 @@ export async function progressUnder(scope: Scope, track: string): Promise<{ prog
   return { progress: scope.sluice.planning.get(track) ?? null };
 }
 
-interface Checking extends Omit<PreviewRequest, "nodes"> {
-  nodes?: string[];
-  onProgress?(done: number, total: number): void;
-  signal?: AbortSignal;
-}
+type Checking = CheckRequest & Pick<Asking, "onProgress" | "signal">;
 
 /** Could any one node be drained, and any one zone be drained or lost? */
 export async function checkCluster(scope: Scope, { onProgress, signal, ...asked }: Checking): Promise<Check> {
   const { state } = await requireCurrent(await readCluster(scope));
   const nodes = asked.nodes && requireNodes(state, asked.nodes).map(({ name }) => name);
-  const total = (nodes ?? state.all("Node")).length;
   const { ownerLabel, ownPod } = scope.sluice.settings;
-  const config = { now: Date.now(), ownerLabel, ownPod, readManifests: readAssumed };
-  const onNode = (_: unknown, done: number): void => onProgress?.(done, Math.max(done, total));
-  return state.frozen((copy) => inSlices(readinessWork(copy, { ...asked, nodes }, config, onNode), signal));
+  const config = { now: Date.now(), ownerLabel, ownPod, readManifests: readAssumed, onProgress };
+  return state.frozen((copy) => inSlices(readinessWork(copy, { ...asked, nodes }, config), signal));
 }

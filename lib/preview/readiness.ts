@@ -1,22 +1,20 @@
-import { verdictSchema } from "@/lib/api/common";
+import { covers } from "@/lib/api/acceptance";
+import { count, listed, verdictSchema } from "@/lib/api/common";
 import { distinct, groupBy, groups } from "@/lib/api/group";
-import type { Check, CheckEntry, PreviewRequest } from "@/lib/api/preview";
-import { describeGroup, nodeGroups, withoutAutoscalers } from "@/lib/cluster/node-groups/list";
-import { nodesByName, poolOf, requestedOn, zoneOf } from "@/lib/cluster/nodes";
+import type { Check, CheckEntry, CheckRequest, Finding } from "@/lib/api/preview";
+import { describeGroup, nodeGroups } from "@/lib/cluster/node-groups/list";
+import { nodesByName, poolOf, zoneOf } from "@/lib/cluster/nodes";
 import type { Node } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import type { Rejection } from "@/lib/scheduler/rejection";
-import { checkNodes } from "./check";
-import { withFate } from "./outcomes/moves";
+import { checkEach, checkNodes } from "./check";
+import { ABOUT_ROOM } from "./fixes/nodes";
 import { contactOf } from "./report/report";
 import { scenarioOf, type PreviewConfig, type Question } from "./scenario";
-import { simulate } from "./simulate/simulation";
+import { MOST_SPARE, spareNodes } from "./spare";
 import { suppose } from "./what-if/suppose";
 
 /** The loss of a larger zone would take many minutes. */
 const LARGEST_LOSS = 200;
-/** Nobody needs to know how many more nodes than this a pool can spare. */
-const MOST_SPARE = 16;
 
 const badness = ({ verdict }: Pick<CheckEntry, "verdict">): number => verdictSchema.options.indexOf(verdict);
 
@@ -42,40 +40,105 @@ export function* checkZones(question: Question): Generator<void, CheckEntry[]> {
 /** Can this cluster be upgraded? Without `nodes`, all of its nodes are asked about. */
 export function* readinessWork(
   state: ClusterState,
-  { nodes, options, assume }: Omit<PreviewRequest, "nodes"> & { nodes?: readonly string[] },
+  { nodes, options, assume, namespaces, onlyNew }: CheckRequest,
   config: PreviewConfig,
-  onNode: (entry: CheckEntry, done: number) => void,
 ): Generator<void, Check> {
-  const supposed = yield* suppose({ ...scenarioOf({ nodes: nodes ?? [], options }, config), assume, state });
+  const asked = { ...scenarioOf({ nodes: nodes ?? [], options }, config), assume, state };
+  const { question: supposed, whatIf } = yield* suppose(asked);
   // Pods that are supposed may have landed on nodes that are, too.
-  const question = {
-    ...supposed.question,
-    nodes: nodes ?? nodesByName(supposed.question.state).map(({ name }) => name),
-  };
-  const check = (name: string, nodes: readonly string[], lose?: boolean): Generator<void, CheckEntry> =>
-    checkNodes(question.state, name, { nodes, options, assume: { lose } }, question.config);
-  const entries: CheckEntry[] = [];
-  for (const name of question.nodes) {
-    const entry = yield* check(name, [name], assume?.lose);
-    onNode(entry, entries.push(entry));
-    yield;
-  }
+  const allOf = (question: Question): Question => ({
+    ...question,
+    nodes: nodes ?? nodesByName(question.state).map(({ name }) => name),
+  });
+  const question = allOf(supposed);
+  const before = onlyNew ? yield* checkEach(allOf(asked), assume?.lose) : [];
+  const known = before.flatMap(({ findings }) => findings.map(({ id }) => id));
+  const counts = ({ id, workloads }: Finding): boolean =>
+    !known.some((old) => covers(old, id)) &&
+    (!namespaces || workloads.some(({ namespace }) => namespaces.includes(namespace)));
+  const entries = yield* checkEach(question, assume?.lose, counts);
   entries.sort((a, b) => badness(a) - badness(b) || a.findings.length - b.findings.length);
+
   const zones: Check["zones"] = [];
   for (const [name, members] of zonesOf(question)) {
-    const drained = yield* check(name, members);
-    zones.push({ ...drained, lost: members.length > LARGEST_LOSS ? undefined : yield* check(name, members, true) });
+    const check = (lose: boolean): Generator<void, CheckEntry> =>
+      checkNodes(question.state, name, { nodes: members, options, assume: { lose } }, question.config, counts);
+    zones.push({ ...(yield* check(false)), lost: members.length > LARGEST_LOSS ? undefined : yield* check(true) });
   }
+  const tight = new Set(
+    entries.flatMap(({ name, findings }) =>
+      findings.some(({ code }) => ABOUT_ROOM.some((one) => one === code)) ? name : [],
+    ),
+  );
   const pools: Check["pools"] = [];
   for (const [name, pool] of wholeOf(question, (node) => poolOf(node) ?? ""))
-    pools.push(yield* poolEntry(question, name, pool));
-  const verdict = entries.at(-1)?.verdict ?? "safe";
-  return { verdict, nodes: entries, whatIf: supposed.whatIf, zones, workloads: workloadsIn(question, entries), pools };
+    pools.push(yield* poolEntry(question, name, pool, tight));
+
+  const chosen = question.nodes.flatMap((name) => question.state.get("Node", name) ?? []);
+  const down = chosen.filter(({ ready }) => ready !== "True").map(({ name }) => name);
+  const worst = entries.at(-1)?.verdict ?? "safe";
+  const hidden = entries.flatMap(({ findings }) => findings.filter(isAboutRights));
+  const unreadable =
+    hidden.length > 0
+      ? [...question.state.gaps].flatMap(([kind, gap]) => (gap === "forbidden" && kind !== "MountFailure" ? kind : []))
+      : [];
+  const pods = count(new Set(hidden.flatMap(({ pods }) => pods)).size, "pod");
+  return {
+    verdict: worst === "safe" && down.length > 0 && !namespaces && !onlyNew ? "risky" : worst,
+    madeAt: config.now,
+    roll: options.roll && !assume?.lose,
+    unreadable,
+    caveats: [
+      ...(hidden.length > 0
+        ? [
+            `Sluice may not list ${listed(unreadable, unreadable.length)}, so what becomes of ${pods} is not known. Nodes that read as risky may be blocked.`,
+          ]
+        : []),
+      ...(down.length > 0 ? [`${listed(down, 20)} ${down.length > 1 ? "are" : "is"} not Ready.`] : []),
+      ...cordonsIn(question),
+    ],
+    whatIf,
+    nodes: entries,
+    zones,
+    workloads: workloadsIn(question, entries),
+    others: othersIn(entries),
+    pools,
+  };
+}
+
+const isAboutRights = ({ code }: Finding): boolean => code === "cannot-list";
+
+function cordonsIn({ state }: Question): string[] {
+  return groups(nodesByName(state), (node) => poolOf(node) ?? "").flatMap((pool) => {
+    const [name, cordoned] = [
+      poolOf(pool[0]),
+      pool.filter(({ unschedulable }) => unschedulable).map(({ name }) => name),
+    ];
+    if (cordoned.length === 0) return [];
+    const which =
+      name && cordoned.length === pool.length
+        ? `All of pool ${name} is`
+        : `${listed(cordoned, 20)} ${cordoned.length > 1 ? "are" : "is"}`;
+    return `${which} cordoned, so no pod can move there.`;
+  });
+}
+
+function othersIn(entries: readonly CheckEntry[]): Check["others"] {
+  const mentions = entries.flatMap(({ name, findings }) =>
+    findings.flatMap((finding) => (finding.workloads.length === 0 ? { name, finding } : [])),
+  );
+  return groups(mentions, ({ finding }) => finding.title).map((own) => ({
+    title: own[0].finding.title,
+    verdict: own[0].finding.severity === "blocker" ? "blocked" : "risky",
+    nodes: own.map(({ name }) => name).sort(),
+  }));
 }
 
 function workloadsIn(question: Question, entries: readonly CheckEntry[]): Check["workloads"] {
   const mentions = entries.flatMap(({ name: node, findings }) =>
-    findings.flatMap((finding) => finding.workloads.map((workload) => ({ node, finding, workload }))),
+    findings
+      .filter((finding) => !isAboutRights(finding))
+      .flatMap((finding) => finding.workloads.map((workload) => ({ node, finding, workload }))),
   );
   const workloads = groups(mentions, ({ workload }) => workload.uid).map((own): Check["workloads"][number] => ({
     workload: own[0].workload,
@@ -88,34 +151,20 @@ function workloadsIn(question: Question, entries: readonly CheckEntry[]): Check[
   return workloads.sort((a, b) => badness(b) - badness(a) || (nameOf(a) < nameOf(b) ? -1 : 1));
 }
 
-/** Only room counts here. Budgets, and pods that are tied to one node, show under their workloads. */
-function* poolEntry(question: Question, name: string, pool: readonly Node[]): Generator<void, Check["pools"][number]> {
-  const state = withoutAutoscalers(question.state, "any");
-  const fullness = (node: Node): number =>
-    Math.max(...["cpu", "memory"].map((of) => (requestedOn(state, node.name)[of] ?? 0) / (node.allocatable[of] || 1)));
+function* poolEntry(
+  question: Question,
+  name: string,
+  pool: readonly Node[],
+  tight: ReadonlySet<string>,
+): Generator<void, Check["pools"][number]> {
   const open = pool.filter((node) => !node.unschedulable && node.ready === "True");
-  const fullest = open.sort((a, b) => fullness(b) - fullness(a)).map((node) => node.name);
-  const most = Math.min(fullest.length, MOST_SPARE);
-  let [spare, tooMany] = [0, most + 1];
-  for (let next = most; next > spare; next = Math.floor((spare + tooMany) / 2)) {
-    const { moves } = yield* simulate({
-      ...scenarioOf({ ...question, nodes: fullest.slice(0, next), assume: { lose: true } }, question.config),
-      state,
-    });
-    const lacksRoom = withFate(moves, "pending").some(
-      ({ fate: { why } }) => why.reason === "no-node" && !why.explanation.cure?.rejections.some(isLocalVolume),
-    );
-    if (lacksRoom) tooMany = next;
-    else spare = next;
-  }
+  const spare = yield* spareNodes(question, open, tight);
   const growing = nodeGroups(question.state).filter(({ members }) => members.some((node) => pool.includes(node)));
   return {
     name,
     nodes: pool.length,
     spare,
-    atLeast: spare === MOST_SPARE && fullest.length > MOST_SPARE,
+    atLeast: spare === MOST_SPARE && open.length > MOST_SPARE,
     growth: growing.map(describeGroup),
   };
 }
-
-const isLocalVolume = (rejection: Rejection): boolean => rejection.reason === "volume-elsewhere" && rejection.local;

@@ -59,7 +59,7 @@ test("a roll that was left in maintenance goes on, and holds the node to its gat
 });
 
 test("a plan without sizes accepts as many pods as it lists", () => {
-  const plan = parsePlan(readFileSync(join(import.meta.dirname, "plan-2.json"), "utf8"), "The plan");
+  const plan = parsePlan(readFileSync(join(import.meta.dirname, "plan-2.json")), "The plan");
   const refused = (on: string[]) => {
     const state = cluster(node("a", { cpu: 8 }), node("b"), deployment("web", [...on, "b", "b"], { cpu: 2 }));
     return unacceptedOf(preview(state, plan.options).findings, plan).length;

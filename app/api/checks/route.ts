@@ -1,4 +1,4 @@
-import { checkSchema, previewRequestSchema } from "@/lib/api/preview";
+import { checkRequestSchema, checkSchema } from "@/lib/api/preview";
 import { checkCluster } from "@/lib/operations/previews";
 import { route } from "@/lib/server/api/route";
 
@@ -7,7 +7,7 @@ export const POST = route(
     summary: "Give a drain verdict for each of these nodes, or for all, and for their zones",
     changesNothing: true,
     previews: true,
-    body: previewRequestSchema.partial({ nodes: true }),
+    body: checkRequestSchema,
     reply: checkSchema,
   },
   ({ scope, body, signal }) => checkCluster(scope, { ...body, signal }),

@@ -1,11 +1,10 @@
-import { createReadStream } from "node:fs";
-import { DecodeStream } from "encoding-sniffer";
 import type { Command, Option } from "commander";
+import { createReadStream } from "node:fs";
 import { listed } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
 import { LARGEST_PLAN_MIB, parsePlan } from "@/lib/api/plan";
 import type { DrainRequest } from "@/lib/api/runs";
-import { fileProblem, UNICODE } from "@/lib/kube/files";
+import { fileProblem } from "@/lib/kube/files";
 import { drainOptions } from "./drain";
 import { nodeOptions } from "./nodes";
 import { filled, inGroup, list, valued } from "./values";
@@ -23,15 +22,13 @@ export const approvalOptions = (): Option[] =>
     valued("--plan <file>", "run what preview -o json wrote, and refuse if a risk is new; - for stdin", filled),
   ]);
 
-async function readPlan(path: string): Promise<string> {
-  const source = path === "-" ? process.stdin : createReadStream(path);
-  const decoded = new DecodeStream(UNICODE);
-  source.on("error", (error: Error) => decoded.destroy(error));
-  let text = "";
+async function readPlan(path: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
   try {
-    for await (const chunk of source.pipe(decoded) as AsyncIterable<string>) {
-      text += chunk;
-      if (text.length > LARGEST_PLAN_MIB * 2 ** 20)
+    for await (const chunk of (path === "-" ? process.stdin : createReadStream(path)) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      if ((size += chunk.length) > LARGEST_PLAN_MIB * 2 ** 20)
         throw new SluiceError(
           "invalid",
           `The plan ${path} is over ${LARGEST_PLAN_MIB} MiB: check the path given to --plan.`,
@@ -44,7 +41,7 @@ async function readPlan(path: string): Promise<string> {
       `The plan ${path} ${fileProblem(error as NodeJS.ErrnoException)}: check the path given to --plan.`,
     );
   }
-  return text;
+  return Buffer.concat(chunks);
 }
 
 /** The part of a run's request that `--plan` settles, if it is given. */

@@ -16,6 +16,7 @@ export interface ClusterFlags {
   scratch?: string[];
   autoscaled?: Settings["autoscaled"];
   prometheusUrl?: string;
+  prometheusTokenFile?: string;
   gate?: string[];
   notifyUrl?: string;
   notifyFormat?: "json" | "slack";
@@ -64,6 +65,9 @@ export const notifyOptions = (): Option[] => [
     new Option("--prometheus-url <url>", "no node begins while a gate returns a series, or cannot be asked").env(
       "SLUICE_PROMETHEUS_URL",
     ),
+    valued("--prometheus-token-file <file>", "its bearer token, or set SLUICE_PROMETHEUS_TOKEN", filled).env(
+      "SLUICE_PROMETHEUS_TOKEN_FILE",
+    ),
     valued("--gate <promql>", "repeatable (default: critical alerts that are firing)", each).env("SLUICE_GATE"),
   ]),
 ];
@@ -75,7 +79,7 @@ function urlOf(flag: string, text: string): string {
 }
 
 export function settingsFrom(flags: ClusterFlags): Settings {
-  const { POD_NAMESPACE, POD_NAME } = process.env;
+  const { POD_NAMESPACE, POD_NAME, SLUICE_PROMETHEUS_TOKEN: token, SLUICE_PROMETHEUS_TENANT: tenant } = process.env;
   const { notifyUrl, notifyFormat: format = "json", prometheusUrl, gate: gates } = flags;
   if (gates && !prometheusUrl)
     throw new SluiceError("invalid", "--gate needs a Prometheus to ask: give --prometheus-url too.");
@@ -92,7 +96,9 @@ export function settingsFrom(flags: ClusterFlags): Settings {
     autoscaled: flags.autoscaled,
     ownPod: POD_NAMESPACE && POD_NAME ? `${POD_NAMESPACE}/${POD_NAME}` : undefined,
     notify: notifyUrl ? { url: urlOf("--notify-url", notifyUrl), format } : undefined,
-    prometheus: prometheusUrl ? { url: urlOf("--prometheus-url", prometheusUrl), gates } : undefined,
+    prometheus: prometheusUrl
+      ? { url: urlOf("--prometheus-url", prometheusUrl), gates, token, tokenFile: flags.prometheusTokenFile, tenant }
+      : undefined,
     onProgress: progressOf("Reading the snapshot"),
   };
 }

@@ -1,6 +1,14 @@
 import { Option } from "commander";
-import { DEFAULT_OPTIONS, OPTION_NAMES, OPTIONS, optionText, readFlag } from "@/lib/api/options";
-import type { OptionCommand, OptionName, OptionsInput } from "@/lib/api/options";
+import {
+  DEFAULT_OPTIONS,
+  OPTION_NAMES,
+  OPTIONS,
+  optionText,
+  readFlag,
+  type OptionCommand,
+  type OptionName,
+  type OptionsInput,
+} from "@/lib/api/options";
 import { refuse, toggle } from "./values";
 
 export interface DrainFlags {
@@ -27,7 +35,9 @@ function optionFor(name: OptionName): Option {
 /** `check` takes a drain's whole command line, and lists only what bears on it. */
 export function drainOptions(command: OptionCommand): Option[] {
   const isCheck = command === "check";
-  const names = OPTION_NAMES.filter((name) => OPTIONS[name].commands.includes(isCheck ? "drain" : command));
+  const names = OPTION_NAMES.filter((name) =>
+    OPTIONS[name].commands.some((one) => one === command || (isCheck && one === "drain")),
+  );
   const dryRun = new Option("--dry-run [strategy]", "Only preview. client leaves out the API server's check.");
   return [
     ...names.map((name) => optionFor(name).hideHelp(!OPTIONS[name].commands.includes(command))),

@@ -9,5 +9,6 @@ export const checkLines = (check: Check, cluster: string): Line[] => [
   ...whatIfLines(check.whatIf),
   ...readinessTables(check).flatMap((each) => [...tableLines(each), ""]),
   ...findingLines(blockersOf(check)),
+  ...check.caveats,
   [coloured(check.verdict, `${check.verdict.toUpperCase()}  `), tally(check, cluster)],
 ];

@@ -1,10 +1,11 @@
-import { readFile } from "node:fs/promises";
-import { basename, dirname, resolve } from "node:path";
-import { decodeBuffer } from "encoding-sniffer";
 import { z } from "zod";
+import { decodeBuffer } from "encoding-sniffer";
+import { basename, dirname, resolve } from "node:path";
+import { readFile } from "node:fs/promises";
+import { UNICODE } from "@/lib/api/decode";
 import { SluiceError } from "@/lib/api/errors";
 import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
-import { fileProblem, UNICODE } from "../files";
+import { fileProblem } from "../files";
 import { flag, optional, struct, text, texts } from "../objects/fields";
 
 const cluster = struct({

@@ -1,14 +1,15 @@
 /** kubectl's preferences, of which Sluice reads one: which credential plugins may run. */
-import { readFile } from "node:fs/promises";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { decodeBuffer } from "encoding-sniffer";
-import which from "which";
 import { z } from "zod";
+import which from "which";
+import { decodeBuffer } from "encoding-sniffer";
+import { join, resolve } from "node:path";
+import { homedir } from "node:os";
+import { readFile } from "node:fs/promises";
+import { UNICODE } from "@/lib/api/decode";
 import { SluiceError } from "@/lib/api/errors";
 import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
 import type { Environment } from "../environment";
-import { fileProblem, UNICODE } from "../files";
+import { fileProblem } from "../files";
 import { struct } from "../objects/fields";
 
 const preference = struct({

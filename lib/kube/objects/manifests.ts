@@ -4,6 +4,7 @@ import { SluiceError } from "@/lib/api/errors";
 import { objectsIn, withoutSecrets } from "@/lib/api/manifests";
 import { keyOf, type Claim } from "@/lib/cluster/objects";
 import type { Manifest, ManifestReader } from "@/lib/preview/what-if/apply";
+import { hasNoBearing } from "./bearing";
 import { convert } from "./convert";
 import { integer, struct, text } from "./fields";
 import { groupOf, resourceFor, RESOURCES } from "./resources";
@@ -21,54 +22,44 @@ const manifestSchema = z.looseObject({
 });
 type RawManifest = z.infer<typeof manifestSchema>;
 
-/** Kinds that make no pod now, and have no say in where one goes or whether it may leave. By API group. */
-const HARMLESS: Readonly<Record<string, readonly string[] | "all">> = {
-  "": ["ConfigMap", "Secret", "ServiceAccount", "Endpoints"],
-  batch: ["CronJob"],
-  "monitoring.coreos.com": ["ServiceMonitor", "PodMonitor", "PrometheusRule", "Probe"],
-  "apiextensions.k8s.io": "all",
-  "apiregistration.k8s.io": "all",
-  "bitnami.com": ["SealedSecret"],
-  "cert-manager.io": "all",
-  "discovery.k8s.io": "all",
-  "external-secrets.io": "all",
-  "gateway.networking.k8s.io": ["HTTPRoute", "GRPCRoute", "TCPRoute", "TLSRoute", "ReferenceGrant"],
-  "networking.istio.io": "all",
-  "networking.k8s.io": "all",
-  "rbac.authorization.k8s.io": "all",
-  "security.istio.io": "all",
-  "traefik.io": "all",
-};
-
 /** The cluster writes these itself. */
 const NOT_APPLIED = ["Node", "CSINode", "VolumeAttachment", "ControllerRevision", "Event"];
 
-function isHarmless({ apiVersion, kind, metadata }: RawManifest): boolean {
-  const group = groupOf(apiVersion);
-  const kinds = Object.hasOwn(HARMLESS, group) ? HARMLESS[group] : undefined;
-  // Helm runs a hook to its end, and it is gone by the time of a drain.
-  return kinds === "all" || kinds?.includes(kind) === true || "helm.sh/hook" in (metadata.annotations ?? {});
-}
+/** Helm runs a hook to its end, and it is gone by the time of a drain. */
+const isHarmless = (raw: RawManifest): boolean =>
+  hasNoBearing(raw) || "helm.sh/hook" in (raw.metadata.annotations ?? {});
 
 const nameOf = ({ kind, metadata }: RawManifest): string => `${kind} ${keyOf(metadata.namespace ?? "", metadata.name)}`;
 
-const isPodAutoscaler = ({ apiVersion, kind }: RawManifest): boolean =>
-  kind === "HorizontalPodAutoscaler" && groupOf(apiVersion) === "autoscaling";
+const target = z.object({ apiVersion: text.default("apps/v1"), kind: text.default("Deployment"), name: text });
 
-const boundsSchema = z.object({
-  scaleTargetRef: z.object({ apiVersion: text.default("apps/v1"), kind: text, name: text }),
-  minReplicas: integer.default(1),
-  maxReplicas: integer,
-});
+/** With their defaults. KEDA goes below its minimum only while a workload is idle. */
+const POD_AUTOSCALERS = new Map<string, z.ZodType<{ target: z.infer<typeof target>; min: number; max: number }>>([
+  [
+    "autoscaling/HorizontalPodAutoscaler",
+    z
+      .object({ scaleTargetRef: target, minReplicas: integer.default(1), maxReplicas: integer })
+      .transform((spec) => ({ target: spec.scaleTargetRef, min: spec.minReplicas, max: spec.maxReplicas })),
+  ],
+  [
+    "keda.sh/ScaledObject",
+    z
+      .object({ scaleTargetRef: target, minReplicaCount: integer.default(0), maxReplicaCount: integer.default(100) })
+      .transform((spec) => ({ target: spec.scaleTargetRef, min: spec.minReplicaCount, max: spec.maxReplicaCount })),
+  ],
+]);
 
-/** A HorizontalPodAutoscaler acts as a manifest of its target that only bounds the replicas. */
+const boundsSchemaOf = ({ apiVersion, kind }: RawManifest) => POD_AUTOSCALERS.get(`${groupOf(apiVersion)}/${kind}`);
+const isPodAutoscaler = (raw: RawManifest): boolean => boundsSchemaOf(raw) !== undefined;
+
+/** An autoscaler acts as a manifest of its target that only bounds the replicas. */
 function boundsOf(raw: RawManifest): Manifest {
-  const spec = boundsSchema.safeParse(raw.spec).data;
-  const resource = spec && resourceFor(spec.scaleTargetRef);
+  const spec = boundsSchemaOf(raw)?.safeParse(raw.spec).data;
+  const resource = spec && resourceFor(spec.target);
   if (!spec || !resource)
-    throw new SluiceError("invalid", `${nameOf(raw)} cannot be supposed: it needs maxReplicas, and a built-in target.`);
-  const metadata = { namespace: raw.metadata.namespace, name: spec.scaleTargetRef.name };
-  return { object: convert(resource, { metadata }), bounds: { min: spec.minReplicas, max: spec.maxReplicas } };
+    throw new SluiceError("invalid", `${nameOf(raw)} cannot be supposed: it needs a maximum, and a built-in target.`);
+  const metadata = { namespace: raw.metadata.namespace, name: spec.target.name };
+  return { object: convert(resource, { metadata }), bounds: { min: spec.min, max: spec.max } };
 }
 
 const claimTemplatesOf = ({ spec }: RawManifest): Claim[] =>

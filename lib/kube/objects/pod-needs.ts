@@ -67,8 +67,9 @@ export const mountFailures = resource({
   apiVersion: "v1",
   plural: "events",
   scope: "namespace",
-  only: { fieldSelector: "reason=FailedMount" },
+  only: { reason: "FailedMount", fieldSelector: "reason=FailedMount" },
   shape: optional({
+    reason: text,
     involvedObject: struct({ name: text }),
     message: text.transform((message) => NOT_FOUND.exec(message)?.[0] ?? ""),
     lastTimestamp: timestamp,

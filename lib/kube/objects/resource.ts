@@ -38,7 +38,7 @@ export interface Resource {
   apiVersion: string;
   plural: string;
   /** The part of the collection that is read, if not all of it. */
-  only?: { namespace?: string; fieldSelector?: string; name?: string };
+  only?: { namespace?: string; fieldSelector?: string; name?: string; reason?: string };
   /** It is watched, but is no part of a snapshot. */
   transient?: boolean;
   /** The kept fields, still in Kubernetes' shape. Like `convert`, it throws a ZodError for a malformed object. */

@@ -1,16 +1,21 @@
 import { messageOf } from "@/lib/api/errors";
+import type { ClusterObject } from "@/lib/cluster/objects";
 import { ClusterState } from "@/lib/cluster/state";
 import { OPERATOR_RESOURCES } from "../objects/custom";
 import { heartbeatOf } from "../objects/nodes";
 import { listConverter } from "../objects/replicas";
-import type { Resource } from "../objects/resource";
+import { uidFor, type Resource } from "../objects/resource";
 import { resourceFor, RESOURCES } from "../objects/resources";
 import { Coverage } from "./coverage";
 import { Flaw, FORMAT_VERSION } from "./format";
 import type { KubernetesObject, List, Place, Visitor } from "./lists";
 
-const isWanted = ({ only }: Resource, { metadata }: KubernetesObject): boolean =>
-  (!only?.name || only.name === metadata?.name) && (!only?.namespace || only.namespace === metadata?.namespace);
+const isWanted = ({ only }: Resource, { metadata, reason }: KubernetesObject): boolean =>
+  (!only?.reason || only.reason === reason) &&
+  (!only?.name || only.name === metadata?.name) &&
+  (!only?.namespace || only.namespace === metadata?.namespace);
+
+const REDACTED = /^[0x*-]+$|^\W*(hidden|redacted)\W*$/i;
 
 /** Gathers objects into a cluster, and notes what the files lack. */
 export class Collector implements Visitor {
@@ -21,17 +26,33 @@ export class Collector implements Visitor {
   private readonly listed = new Set<string>();
   private readonly forbidden = new Set<string>();
   private lastHeartbeatAt = 0;
+  /** By UID, the key of the pod that has it. */
+  private readonly podKeys = new Map<string, string>();
 
   object(object: KubernetesObject, place: Place, isInList: boolean): void {
     this.coverage.noteObject(object, isInList);
     const resource = resourceFor(object);
     if (!resource || resource.transient || !isWanted(resource, object)) return;
     try {
-      this.state.put(this.convert(resource, object));
+      this.state.put(this.distinguished(this.convert(resource, object)));
       if (resource.kind === "Node") this.lastHeartbeatAt = Math.max(this.lastHeartbeatAt, heartbeatOf(object));
     } catch (error) {
       throw new Flaw(`is malformed ${place()}: ${messageOf(error)}`);
     }
+  }
+
+  /** Sluice goes by UIDs, but anonymising makes them all alike, and so does copying a pod. Then names have to do. */
+  private distinguished(object: ClusterObject): ClusterObject {
+    const { kind, namespace, name, key, uid, owner } = object;
+    const isCopy = kind === "Pod" && (this.podKeys.get(uid) ?? key) !== key;
+    if (kind === "Pod" && !isCopy) this.podKeys.set(uid, key);
+    if (isCopy || REDACTED.test(uid)) object.uid = uidFor(kind, namespace, name);
+    if (owner && REDACTED.test(owner.uid)) object.owner = { ...owner, uid: uidFor(owner.kind, namespace, owner.name) };
+    return object;
+  }
+
+  sample(): void {
+    this.coverage.isSample = true;
   }
 
   list(list: List): void {

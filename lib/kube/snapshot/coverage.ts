@@ -14,6 +14,7 @@ export class Coverage {
   private isFromTool = false;
   private hasToolsPods = false;
   private isWhole = false;
+  isSample = false;
 
   noteObject({ kind, metadata }: KubernetesObject, isInList: boolean): void {
     const namespace = typeof metadata?.namespace === "string" ? metadata.namespace : "";
@@ -43,7 +44,7 @@ export class Coverage {
     const namespaces = [...this.podNamespaces].sort();
     const isMustGather =
       namespaces.some((name) => name.startsWith("openshift-")) && namespaces.every((name) => OPENSHIFT_OWN.test(name));
-    if (isMustGather && this.podLists > 1) return namespaces;
+    if (this.isSample || (isMustGather && this.podLists > 1)) return namespaces;
     const isHandWritten = !this.isFromTool || (namespaces.length > 0 && !this.hasToolsPods);
     return this.isWhole || isHandWritten ? undefined : namespaces;
   }

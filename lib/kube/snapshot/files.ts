@@ -1,10 +1,10 @@
-import { createReadStream, type Stats } from "node:fs";
-import { opendir, stat } from "node:fs/promises";
-import { join } from "node:path";
-import { pipeline, type Readable } from "node:stream";
-import { createGunzip } from "node:zlib";
 import { DecodeStream } from "encoding-sniffer";
-import { UNICODE } from "../files";
+import { createGunzip } from "node:zlib";
+import { pipeline, type Readable } from "node:stream";
+import { join } from "node:path";
+import { opendir, stat } from "node:fs/promises";
+import { createReadStream, type Stats } from "node:fs";
+import { UNICODE } from "@/lib/api/decode";
 import { Flaw } from "./format";
 
 const MOST_ENTRIES = 100_000;

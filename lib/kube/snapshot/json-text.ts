@@ -116,9 +116,7 @@ export class JsonText {
     this.passed.lines += countLines(read);
     this.passed.bytes += Buffer.byteLength(read);
     [this.text, this.at, this.start] = [rest, 0, 0];
-    if (rest.length > LARGEST_VALUE_MIB * 2 ** 20) {
-      throw new Flaw(`has a value over ${LARGEST_VALUE_MIB} MiB ${this.place()}: write the objects as a List`);
-    }
+    this.limit(rest.length);
     const pieces = [rest];
     for (let added = 0; added <= rest.length;) {
       const next = await this.chunks.next();
@@ -132,6 +130,7 @@ export class JsonText {
 
   /** Where `JSON.parse` names no position, the value's start stands for it. Its own words would quote the file. */
   private parse(end: number): unknown {
+    this.limit(end - this.start);
     try {
       return JSON.parse(this.text.slice(this.start, (this.at = end)));
     } catch (error) {
@@ -140,6 +139,11 @@ export class JsonText {
       const at = this.start + Number(/ at position (\d+)( \(.*\))?$/.exec(message)?.[1] ?? 0);
       throw at < this.text.length ? this.invalidAt(at) : this.cutShort();
     }
+  }
+
+  private limit(length: number): void {
+    if (length > LARGEST_VALUE_MIB * 2 ** 20)
+      throw new Flaw(`has a value over ${LARGEST_VALUE_MIB} MiB ${this.place()}: write the objects as a List`);
   }
 
   private invalidAt(at: number): Flaw {

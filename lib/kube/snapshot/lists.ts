@@ -15,6 +15,7 @@ export type List = z.infer<typeof envelope>;
 export interface KubernetesObject {
   kind: string;
   apiVersion?: unknown;
+  reason?: unknown;
   metadata?: { name?: unknown; namespace?: unknown; resourceVersion?: unknown } | null;
 }
 
@@ -25,6 +26,8 @@ export interface Visitor {
   object(object: KubernetesObject, place: Place, isInList: boolean): void;
   /** Called after the list's items. */
   list?(list: List): void;
+  /** The files are of a tool that collects only some pods. */
+  sample?(): void;
 }
 
 /** An array of Lists of objects. */
@@ -61,10 +64,12 @@ export class Lists {
     private readonly visitor: Visitor,
     /** Whether a document that is no Kubernetes object is passed over. */
     private readonly isLenient = false,
+    /** What the file's place says that it holds. */
+    private readonly implied?: List,
   ) {}
 
   /** `list` is the enclosing document: the API server's own lists name the kind once, for all their items. */
-  add(value: unknown, place: Place, list?: List, depth = 0): void {
+  add(value: unknown, place: Place, list = this.implied, depth = 0): void {
     if (isNamed(value) && value.kind) return this.visit(value, place, list);
     const object = envelope.safeParse(Array.isArray(value) ? { items: value } : value).data;
     const kind = object?.kind || list?.kind?.replace(/List$/, "");

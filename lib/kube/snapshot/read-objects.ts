@@ -14,6 +14,14 @@ const FORMATS = {
 
 const HEAD_LENGTH = 2 ** 14;
 const NAMES_A_KIND = /\b(apiVersion|kind)["']?\s*:/;
+/** An OpenShift Insights archive gives an object's kind only by its folder. */
+const INSIGHTS_FOLDER = /(?:^|[\\/])config[\\/](\w+)[\\/](?:[^\\/]+[\\/])?[^\\/]+\.json$/;
+const INSIGHTS_KINDS = new Map([
+  ["node", "Node"],
+  ["pod", "Pod"],
+  ["pdbs", "PodDisruptionBudget"],
+  ["persistentvolumes", "PersistentVolume"],
+]);
 const ARCHIVE = /^PK\p{Cc}{2}|^[^]{0,257}\0ustar/u;
 
 /** `what` begins an error's sentence, and `flag` is where the path was given. */
@@ -53,7 +61,9 @@ export async function readObjects(source: Source, visitor: Visitor, onProgress?:
       (chunks) => chunks.join("").trim().length >= HEAD_LENGTH || chunks.join("").length > MIB,
     );
     const head = first.join("");
-    if (file.isFound && !NAMES_A_KIND.test(head)) return;
+    const kind = INSIGHTS_KINDS.get(INSIGHTS_FOLDER.exec(file.path)?.[1] ?? "");
+    if (kind) visitor.sample?.();
+    else if (file.isFound && !NAMES_A_KIND.test(head)) return;
     if (head.trim() === "") throw new Flaw("is empty: write it again");
     if (ARCHIVE.test(head)) throw new Flaw("is an archive: unpack it, and give the folder");
     const format = /^\s*[{[]/.test(head) ? "json" : "yaml";
@@ -78,7 +88,7 @@ export async function readObjects(source: Source, visitor: Visitor, onProgress?:
     }
 
     const parse = format === "json" ? (await import("./json")).readJson : (await import("./yaml")).readYaml;
-    await parse(limited(), new Lists(visitor, file.isFound));
+    await parse(limited(), new Lists(visitor, file.isFound, kind ? { kind: `${kind}List` } : undefined));
   }
 
   for (const file of files.flat()) {

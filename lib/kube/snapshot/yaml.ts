@@ -1,5 +1,5 @@
-import { text as readText } from "node:stream/consumers";
 import { z } from "zod";
+import { text as readText } from "node:stream/consumers";
 import { InvalidYaml, parseYaml } from "@/lib/api/yaml";
 import { Flaw, LOGS_START, logsEnd } from "./format";
 import type { Lists } from "./lists";
@@ -22,12 +22,20 @@ function withoutLogs(text: string): string {
 
 const JOINED = "if files were joined with >>, put a line of --- between them, or give each by itself";
 
-function parse(text: string): unknown[] {
+function parse(text: string, dialect: "objects" | "redacted" = "objects"): unknown[] {
   try {
-    return parseYaml(text, "objects");
+    return parseYaml(text, dialect);
   } catch (error) {
     if (!(error instanceof InvalidYaml)) throw error;
-    const wayOut = error.reason === "duplicated mapping key" ? JOINED : "correct it, or write it again";
+    const isDuplicate = error.reason === "duplicated mapping key";
+    // Redaction makes keys equal. A second kind in one document is a second object, which would be lost.
+    if (
+      isDuplicate &&
+      dialect === "objects" &&
+      !text.split(/^---/m).some((document) => /^kind:[^]*^kind:/m.test(document))
+    )
+      return parse(text, "redacted");
+    const wayOut = isDuplicate ? JOINED : "correct it, or write it again";
     throw new Flaw(`${error.message} (${error.reason}): ${wayOut}`);
   }
 }

@@ -54,14 +54,16 @@ function describeStranding(
 ): { detail: Message; remedy: Message } {
   const { after, histories } = simulation;
   const waiting = histories.lastOf(pod);
+  // At the end of a roll the pod has its place again, and only the explanation knows what it lacked meanwhile.
   const model =
-    explanation.newNode &&
-    modelTiers(simulation, [waiting])
-      .flat()
-      .find((one) => fitsNodeLike(after, waiting, one));
+    explanation.newNode && !simulation.comeBack
+      ? modelTiers(simulation, [waiting])
+          .flat()
+          .find((one) => fitsNodeLike(after, waiting, one))
+      : undefined;
   const { detail, remedy } = describeNoNode({
     ...explanation,
-    newNode: model && { like: model.name, zone: zoneOf(model) },
+    newNode: simulation.comeBack ? explanation.newNode : model && { like: model.name, zone: zoneOf(model) },
   });
   const full = nodeGroups(after).filter(
     ({ models, members }) =>

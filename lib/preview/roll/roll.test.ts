@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { unacceptedOf } from "@/lib/api/acceptance";
-import { apart, budget, cluster, deployment, node, nodes, statefulSet, volume } from "@/test/builders";
+import { apart, budget, cluster, deployment, node, nodes, spread, statefulSet, volume } from "@/test/builders";
 import { codes, finding, preview } from "@/test/previews";
 import { LIVE_RULES, randomCluster } from "@/test/random-clusters/random-cluster";
 
@@ -94,4 +94,12 @@ test("a slot that one step's pod may take, harmlessly there, blocks a later step
     "blocked",
     expect.stringMatching(/node-affinity.*where the pods of earlier steps land/),
   ]);
+});
+
+test("the remedy for a pod that waits for its node names the zone that the pod needs", () => {
+  const zonal = [node("a", { zone: "west" }), node("b", { zone: "east" }), node("c", { zone: "north" })];
+  const state = cluster(zonal, deployment("web", ["a", "b", "c"], { spec: spread("web") }));
+  expect(finding(preview(state, { roll: true }), "pending-until-return").remedy).toContain(
+    "add a node like a in zone west",
+  );
 });

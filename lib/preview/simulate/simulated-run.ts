@@ -1,3 +1,5 @@
+import { listed } from "@/lib/api/common";
+import { SluiceError } from "@/lib/api/errors";
 import { compareScores } from "@/lib/api/group";
 import { settlingMs } from "@/lib/cluster/application";
 import { isServing, livePod } from "@/lib/cluster/pods";
@@ -11,6 +13,9 @@ import { waitEndsAt } from "@/lib/drain/pods/selection";
 import { LONGEST_RETRY_MS } from "@/lib/drain/policy-input";
 import { currentBatch, isAwaited, isOver, type NodeProgress, type Run } from "@/lib/drain/run";
 import type { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
+
+/** For each pod and node. */
+const MOST_DECISIONS = 20_000;
 
 const by = "the preview";
 /** Long enough for a pod's replacement to be placed before the next pod's is created. */
@@ -27,6 +32,7 @@ export class SimulatedRun {
   /** Time in which nothing was under way, and the run only waited to be sure of that. */
   private idleMs = 0;
   private changedAt: number;
+  private decisions = 0;
   private readonly beganAt = new Map<string, number>();
   /** How long the slowest node took to empty. */
   longestNodeMs = 0;
@@ -55,6 +61,7 @@ export class SimulatedRun {
     const { cluster, run } = this;
     while (!run.batches.every((batch) => batch.every(isOver))) {
       const { events, wakeAt } = nextSteps(cluster.state, run, cluster.now);
+      this.requireProgress();
       this.record(events);
       yield* this.send(events.filter((event) => event.type === "requested"));
       yield;
@@ -62,6 +69,15 @@ export class SimulatedRun {
       if (run.state === "paused") this.resume();
       else if (isInMaintenance(run) || !(yield* this.wait(wakeAt))) return;
     }
+  }
+
+  /** No cluster needs so many decisions for its pods. One whose objects contradict each other would need them for ever. */
+  private requireProgress(): void {
+    if (++this.decisions <= MOST_DECISIONS * (this.run.pods.size + this.run.nodes.size)) return;
+    throw new SluiceError(
+      "invalid",
+      `The simulation of ${listed([...this.run.nodes.keys()])} makes no progress. If a snapshot was edited or anonymised, check that its objects' UIDs differ.`,
+    );
   }
 
   /** Lets the cluster finish what the run has set off. */
