@@ -272,6 +272,6 @@ test("timing comes from observed starts and from grace periods", () => {
   );
   const { startMs, stopMs } = estimatedTiming(state);
   expect([startMs(podOf(state, "web")), stopMs(podOf(state, "web")), stopMs(podOf(state, "db"))]).toEqual([
-    42_000, 5000, 300_000,
+    42_000, 5000, 120_000,
   ]);
 });

@@ -34,8 +34,13 @@ const singlePodClaim: Rule = (builder, app, crosses) => {
 };
 
 const scratch: Rule = (builder, app, crosses) => {
-  const inMemory = { emptyDir: "/data", spec: { volumes: [{ name: "scratch", emptyDir: { medium: "Memory" } }] } };
-  const harmless = [{ emptyDir: "/tmp" }, { emptyDir: "/var/cache/app" }, { emptyDir: "/var/run" }, inMemory];
+  const inMemory = { spec: { volumes: [{ name: "scratch", emptyDir: { medium: "Memory" } }] } };
+  const harmless = [
+    { emptyDir: "/tmp" },
+    { emptyDir: "/var/cache/app" },
+    { emptyDir: "/var/run" },
+    { emptyDir: "/buffers", ...inMemory },
+  ];
   builder.app(
     app,
     builder.usual(),
