@@ -99,10 +99,11 @@ async function measure(cluster: RealCluster, trial: Trial): Promise<(string | nu
   await trial.run(cluster);
   const seconds = (performance.now() - began) / 1000;
   await untilAllListen(cluster);
+  const due = ((performance.now() - began) / 1000) * PER_SECOND * SERVICES.length;
   const tallies = await traffic.stop();
   const failed = SERVICES.map((name) => tallies[name]?.failures.length ?? NaN);
   const sent = Object.values(tallies).reduce((sum, tally) => sum + tally.sent, 0);
-  const total = `${failed.reduce((sum, count) => sum + count)} of ${sent}`;
+  const total = `${failed.reduce((sum, count) => sum + count)} of ${sent}${sent < 0.95 * due ? " (the sender fell behind)" : ""}`;
   const silence = Math.max(...Object.values(tallies).map((tally) => tally.longestSilenceSeconds));
   const harmed = SERVICES.filter((_, index) => failed[index] !== 0);
   return [

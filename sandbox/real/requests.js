@@ -3,6 +3,7 @@
  * retries, and sends its tallies when it is told to stop. Counting begins once every Service answers reliably.
  */
 import { get } from "node:http";
+import { setPriority } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 
 const { addresses, perSecond, timeoutMs } = JSON.parse(process.argv[2]);
@@ -17,6 +18,9 @@ const ask = (host) =>
       reply.resume();
     }).on("error", fail);
   });
+
+// A busy host must not thin the requests out.
+setPriority(-15);
 
 let stopped = false;
 process.on("disconnect", () => process.exit());
