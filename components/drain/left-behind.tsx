@@ -9,7 +9,7 @@ import { ButtonLink } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { listed } from "@/lib/api/common";
 import type { NodeRow } from "@/lib/api/nodes";
-import { stillRun } from "@/lib/api/record";
+import { stillThere } from "@/lib/api/record";
 import type { RunView } from "@/lib/api/runs";
 
 const MOST_NOTICES = 5;
@@ -22,7 +22,7 @@ export function NotEmpty({ run }: { run: RunView }): ReactNode {
     .slice(0, MOST_NOTICES)
     .map(({ name, remaining = [] }) => (
       <Notice key={name} look={{ label: `${name} is not empty.`, tone: "warn", icon: TriangleAlert }}>
-        When its drain ended: {stillRun(remaining)}. A reboot would stop them.
+        When its drain ended: {stillThere(remaining)}. A reboot stops whatever still runs.
       </Notice>
     ));
 }

@@ -12,6 +12,7 @@ const LABELS: Record<GateName, string> = {
   "previous-nodes": "Previous nodes",
   "control-plane": "Control plane",
   services: "Services",
+  "urgent-drain": "Urgent drains",
   ready: "Ready",
   kubelet: "Kubelet heard from",
   conditions: "Conditions",

@@ -84,7 +84,7 @@ test("a roll says which pod it left, and nothing looks alive once it is paused o
   await ui.open(sluice, `/drains/${id}`);
   await ui.run.blockers.getByRole("button", { name: "Skip…" }).click();
   await ui.dialog.confirm();
-  await expect(ui.run.step("a")).toContainText(/Not empty: default\/web-\S+ still runs there/);
+  await expect(ui.run.step("a")).toContainText(/Not empty: default\/web-\S+ is still there/);
   await expect(ui.main).not.toContainText(/ready for maintenance/i);
 
   await ui.run.act("Pause");

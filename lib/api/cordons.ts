@@ -1,4 +1,5 @@
-import type { ShownNode } from "./nodes";
+import { isSluiceError } from "./errors";
+import type { NodeChanged, ShownNode } from "./nodes";
 import { whoRan } from "./record";
 
 /** One person's or program's part in a cordon. */
@@ -32,3 +33,23 @@ export const describeCordon = (node: ShownNode): string =>
   cordonEntries(node)
     .map(({ what, reason }) => (reason ? `${what}: ${reason}` : what))
     .join(". ");
+
+/** Long enough for two renewals of a Lease, and short enough for a proxy's patience. */
+const ROUND_SECONDS = 50;
+
+/** Asks for an uncordon until the node is healthy or the time is up. The first answer comes at once, and says what is waited for. */
+export async function uncordonInRounds(
+  ask: (nodeTimeoutSeconds: number) => Promise<NodeChanged>,
+  seconds: number,
+  onWait: (problem: string) => void,
+): Promise<NodeChanged> {
+  const endsAt = Date.now() + seconds * 1000;
+  for (let round = 0; ; round = Math.max(0, Math.min(ROUND_SECONDS, (endsAt - Date.now()) / 1000))) {
+    try {
+      return await ask(round);
+    } catch (error) {
+      if (!isSluiceError(error) || error.code !== "unhealthy" || Date.now() >= endsAt) throw error;
+      onWait(String(error.details.problem));
+    }
+  }
+}

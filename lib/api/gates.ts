@@ -2,6 +2,7 @@ import { z } from "zod";
 import { time } from "./common";
 
 export const gateNameSchema = z.enum([
+  "urgent-drain",
   "alarms",
   "previous-nodes",
   "control-plane",
@@ -19,6 +20,7 @@ export const gateNameSchema = z.enum([
 export type GateName = z.infer<typeof gateNameSchema>;
 
 export const GATES_BEFORE_MAINTENANCE: readonly GateName[] = [
+  "urgent-drain",
   "alarms",
   "previous-nodes",
   "control-plane",

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { loadSchema, time, verdictSchema, workloadRefSchema } from "./common";
 import { marksSchema } from "./marks";
-import { reasonSchema } from "./options";
+import { optionsSchema, reasonSchema } from "./options";
 
 const personsNote = z.object({
   by: z.string(),
@@ -14,6 +14,7 @@ const personsNote = z.object({
 export const cordonNoteSchema = personsNote.extend({
   run: z.string().optional(),
   wasCordoned: z.boolean().optional(),
+  inherited: z.boolean().optional().describe("The cordon that the run found was that of a run which it took over."),
   earlier: personsNote.optional().describe("The note of a cordon that was there first."),
   restore: marksSchema.optional().describe("What was there before the marks that a run has set."),
 });
@@ -67,10 +68,23 @@ export const shownNodeSchema = nodeRowSchema.pick({
 });
 export type ShownNode = z.infer<typeof shownNodeSchema>;
 
-export const uncordonRequestSchema = z.strictObject({
+const changeSchema = z.strictObject({
   confirmed: shownNodeSchema.optional().describe("The node as it was listed. If it differs now, nothing is changed."),
 });
-export const cordonRequestSchema = uncordonRequestSchema.extend({ reason: reasonSchema.optional() });
+export const cordonRequestSchema = changeSchema.extend({ reason: reasonSchema.optional() });
+
+export const uncordonRequestSchema = changeSchema.extend({
+  force: z.boolean().optional().describe("Uncordon it at once, healthy or not."),
+  unlessClaimed: z.boolean().optional().describe("Refuse a node that a run holds, which would otherwise pause."),
+  ...optionsSchema.pick({ nodeTimeoutSeconds: true, expectKernelVersion: true, expectKubeletVersion: true }).shape,
+});
+export type UncordonRequest = z.input<typeof uncordonRequestSchema>;
+
+export const nodeChangedSchema = z.object({
+  changed: z.boolean().describe("False where there was nothing left to do."),
+  warning: z.string().optional().describe("What is wrong with a node that was uncordoned all the same."),
+});
+export type NodeChanged = z.infer<typeof nodeChangedSchema>;
 
 const nodesHead = z.object({
   cluster: z.string().describe("The cluster's UID. A request with `?cluster=UID` is refused by any other cluster."),

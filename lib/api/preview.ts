@@ -42,7 +42,7 @@ export const findingSchema = z.object({
   option: z.enum(["force", "deleteEmptyDirData", "surge"]).optional().describe("The option that is the remedy."),
   acceptable: z.boolean().describe("False where a drain is refused until `option` is given."),
   acceptedBy: z
-    .enum(["disableEviction", "gracePeriodSeconds", "podSelector"])
+    .enum(["disableEviction", "gracePeriodSeconds", "podSelector", "poweredOff"])
     .optional()
     .describe("The option that it is about. Giving that option to a run accepts it."),
   fixes: z.array(fixSchema).optional().describe("Each removes the finding in the simulation. The least harmful first."),

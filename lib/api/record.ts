@@ -21,8 +21,8 @@ export function downtime(
   };
 }
 
-export const stillRun = (pods: readonly string[]): string =>
-  `${listed(pods)} still ${pods.length === 1 ? "runs" : "run"} there`;
+export const stillThere = (pods: readonly string[]): string =>
+  `${listed(pods)} ${pods.length === 1 ? "is" : "are"} still there`;
 
 export const whoRan = ({ by, resumedBy }: { by: string; resumedBy?: string }): string =>
   resumedBy ? `${by}, resumed by ${resumedBy}` : by;

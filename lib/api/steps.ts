@@ -17,6 +17,8 @@ export type Step =
       unschedulable: boolean;
       note: CordonNote | null;
       marks?: Marks;
+      /** How the node was before its drain. It goes with the note, and otherwise stays unless this is given. */
+      beforeDrain?: string | null;
     }
   /** `delete` bypasses budgets. A repeat first checks that the name still belongs to this UID. */
   | { action: "evict" | "delete"; pod: PodRef; gracePeriodSeconds?: number; repeat: boolean }

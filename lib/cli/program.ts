@@ -3,6 +3,7 @@ import manifest from "@/package.json";
 import { addBackup } from "./commands/backup";
 import { addCheck } from "./commands/check";
 import { addCompletion } from "./commands/completion";
+import { addCordon } from "./commands/cordon";
 import { addDrain } from "./commands/drain";
 import { addHistory } from "./commands/history";
 import { addInterventions } from "./commands/intervene";
@@ -16,6 +17,7 @@ const COMMANDS = [
   addServe,
   addPreview,
   addDrain,
+  addCordon,
   addCheck,
   addSnapshot,
   addHistory,

@@ -1,5 +1,6 @@
 import { LASTING_MARKS, mergedInto, metadataOf, type Marks } from "@/lib/api/marks";
 import { cordonNoteSchema, type CordonNote } from "@/lib/api/nodes";
+import type { Step } from "@/lib/api/steps";
 import { ANNOTATIONS } from "./annotations";
 import { memo } from "./memo";
 import type { Node } from "./objects";
@@ -30,7 +31,7 @@ export const noteOf = memo((node: Node): CordonNote | null => {
   const note = parseNote(node.annotations[ANNOTATIONS.cordon]);
   if (!note || !node.unschedulable) return note?.run ? note : null;
   if (!isSuperseded(note, node)) return note;
-  return note.run ? { ...note, wasCordoned: true, earlier: undefined } : null;
+  return note.run ? { ...note, wasCordoned: true, inherited: undefined, earlier: undefined } : null;
 });
 
 /** A node's annotations as they would be without the shields that a roll has set. */
@@ -47,3 +48,17 @@ export const marksOn = (node: Node): string[] =>
   LASTING_MARKS.filter(
     (mark) => restoreOf(node)?.[mark] === null && (mark in node.labels || node.taints.some(({ key }) => key === mark)),
   );
+
+/** The annotations that a step writes, as a merge patch has them. */
+export function annotationsOf({
+  note,
+  marks,
+  beforeDrain,
+}: Step & { action: "patch-node" }): Record<string, string | null> {
+  const before = note ? beforeDrain : null;
+  return {
+    ...metadataOf(marks).annotations,
+    [ANNOTATIONS.cordon]: note && JSON.stringify(note),
+    ...(before !== undefined && { [ANNOTATIONS.beforeDrain]: before }),
+  };
+}

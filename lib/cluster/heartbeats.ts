@@ -3,6 +3,8 @@ export interface Heartbeat {
   /** The latest two beats, newest first. Each came no earlier than its time here. */
   beats: readonly number[];
   watchedSince: number;
+  /** Between these times it was read, and there was no beat. Absent while it could not be read. */
+  unchanged?: { from: number; to: number };
   /** How long it may go without a beat. */
   patienceMs: number;
   /** Why it cannot be seen. */

@@ -1,5 +1,6 @@
 import { listed } from "@/lib/api/common";
-import { noteOf } from "@/lib/cluster/cordon-note";
+import { LOAD_BALANCER_LABEL, OUT_OF_SERVICE } from "@/lib/api/marks";
+import { marksOn } from "@/lib/cluster/cordon-note";
 import type { RunEvent } from "./events";
 import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
 import { refusalOf, SETTLE_MS, type PolicyInput } from "./policy-input";
@@ -40,9 +41,12 @@ export function cleanUp(input: PolicyInput, { state, message, keepCordoned }: No
   );
   if (unverified.length > 0)
     notes.push(`Back in service without having passed the gates: ${listed(unverified.map(({ name }) => name))}.`);
-  const unbalanced = cordoned.filter((live) => noteOf(live)?.restore);
+  const unbalanced = cordoned.filter((live) => marksOn(live).includes(LOAD_BALANCER_LABEL));
   if (unbalanced.length > 0)
     notes.push(`Out of load balancers until Sluice uncordons: ${listed(unbalanced.map(({ name }) => name))}.`);
+  const tainted = cordoned.filter((live) => marksOn(live).includes(OUT_OF_SERVICE));
+  if (tainted.length > 0)
+    notes.push(`Out of service until Sluice uncordons: ${listed(tainted.map(({ name }) => name))}.`);
   return [{ type: "ended", state, message: [message, ...notes].join(" ") }];
 }
 

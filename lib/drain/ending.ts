@@ -1,18 +1,28 @@
-import { count, listed } from "@/lib/api/common";
+import { count, listed, type WorkloadRef } from "@/lib/api/common";
 import type { EndState } from "@/lib/api/runs";
 import { whyUnhealthy } from "@/lib/cluster/operators/list";
 import { breachesOf } from "@/lib/cluster/serving";
 import { podsOfWorkload, workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent } from "./events";
+import { wentAsAccepted } from "./forecast";
 import { checkGates } from "./gates/departing";
 import { askGates } from "./gates/gate";
 import { previousNodes } from "./gates/previous-nodes";
 import { liveNode } from "./nodes/claims";
 import { leftOn } from "./nodes/emptying";
 import { rollSummary, unpatched } from "./nodes/summary";
+import { keepsItsName, stillDown, whyDown } from "./pods/dead-node";
 import { observeWorkloads } from "./pods/observe";
 import { arrivals } from "./pods/planning";
-import { isNotReplaced, mayRecover, shortfallOf, shortfalls, standingCount, targetOf } from "./pods/recovery";
+import {
+  isNotReplaced,
+  mayRecover,
+  setbackOf,
+  shortfallOf,
+  shortfalls,
+  standingCount,
+  targetOf,
+} from "./pods/recovery";
 import { outlasted, type PolicyInput } from "./policy-input";
 import { isDetaching, isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
 
@@ -55,26 +65,32 @@ export function conclude(input: PolicyInput): RunEvent[] {
 
   const waits = roll || pace === "careful";
   const detaching = waits && !roll ? [...run.open].filter(isDetaching) : [];
-  const recovering = waits && !roll && short.some((shortfall) => mayRecover(input, shortfall));
+  const down = stillDown(input);
+  const mayRevive = down.some((pod) => !keepsItsName(pod) && !setbackOf(input, pod));
+  const recovering = waits && !roll && (mayRevive || short.some((shortfall) => mayRecover(input, shortfall)));
   const unhealthy = pace === "careful" && short.length === 0 ? operatorsDoubts(input) : [];
   if ((recovering || detaching.length + unhealthy.length > 0) && !outlasted(input, lastEndedAt, recoveryTimeoutSeconds))
     return [];
 
   const fewer = withFewer(input);
-  const flaws = [
+  const stuckDown = waits ? down : down.filter(keepsItsName);
+  const shortOf = [
     ...nodes.flatMap((node) => leftovers(run, node)),
+    ...(waits ? fewer.map(({ message }) => message) : []),
+    ...stuckDown.map((pod) => whyDown(input, pod)),
+  ];
+  const faults = [
     ...nodes.flatMap((node) => (node.phase === "skipped" ? [`${node.name} was skipped.`] : [])),
     ...(roll ? unpatched(input) : []),
-    ...(waits ? fewer : []),
     ...unhealthy,
     ...detaching.map((pod) => `${listed(pod.volumes)} did not detach from ${pod.node}.`),
   ];
-  const isBack = fewer.length === 0 && notServing(input).length === 0;
-  const recovered: RunEvent[] = isBack ? [{ type: "workloads-recovered" }] : [];
-  return [
-    ...recovered,
-    flaws.length > 0 ? ending("degraded", flaws) : ending("succeeded", success(input, fewer.length)),
-  ];
+  const notBack = new Set([...fewer, ...down].map(({ workload }) => workload.uid)).size;
+  const recovered: RunEvent[] = notBack + notServing(input).length === 0 ? [{ type: "workloads-recovered" }] : [];
+  if (shortOf.length + faults.length === 0) return [...recovered, ending("succeeded", success(input, notBack))];
+  const asAccepted =
+    faults.length === 0 && wentAsAccepted(run, { fewer, down: stuckDown, left: nodes.flatMap(leftOn) });
+  return [...recovered, ending("degraded", [...(asAccepted ? ["It went as accepted."] : []), ...shortOf, ...faults])];
 }
 
 /** What the operators of the moved workloads report against their health. */
@@ -87,12 +103,14 @@ function operatorsDoubts({ state, run }: PolicyInput): string[] {
 }
 
 /** The workloads that end with fewer Ready replicas than they had when the run began, by the rule that judges a preview. */
-const withFewer = (input: PolicyInput): string[] =>
+const withFewer = (input: PolicyInput): { workload: WorkloadRef; message: string }[] =>
   [...input.run.workloads.values()].flatMap((progress) => {
     const fromStart = { ...progress, expected: Math.max(progress.expected, progress.readyBefore) };
     const counts = { had: fromStart.expected, lowest: progress.readyLowest, endsWith: standingCount(input, progress) };
     const breaches = breachesOf({ ...counts, wanted: targetOf(input.state, fromStart) });
-    return breaches.includes("fewer") ? `${shortfallOf(input, fromStart)?.message}.` : [];
+    return breaches.includes("fewer")
+      ? { workload: progress.workload, message: `${shortfallOf(input, fromStart)?.message}.` }
+      : [];
   });
 
 /** Those without a Ready replica though one is wanted. Having had none is no breach, and no recovery either. */

@@ -52,6 +52,8 @@ export interface PlannedPod {
   replaceable: boolean;
   /** Its replacement could land on a cordoned node. */
   mayReturn: boolean;
+  /** It is down with its node, so its workload lacks it already. */
+  onDeadNode?: true;
   /** Names of its PersistentVolumes that are attached to the node. */
   volumes: string[];
   /** The run lets it finish. `deadlineAt` is when Kubernetes would stop it. */
@@ -105,6 +107,7 @@ export type RunEvent =
   | { type: "node-cordoned"; node: string; wasCordoned: boolean }
   /** By someone else. */
   | { type: "node-uncordoned"; node: string }
+  | { type: "node-out-of-service"; node: string }
   | { type: "node-released"; node: string; cordoned: boolean }
   | { type: "node-phase"; node: string; phase: NodePhase; message?: string; bootId?: string }
   /** Its command begins. */
@@ -112,7 +115,15 @@ export type RunEvent =
   | { type: "maintenance-unattended"; node: string; by: string }
   /** The planned pods have left. `remaining` are the others that are still there, daemon and mirror pods aside. */
   | { type: "node-empty"; node: string; remaining?: PodRef[] }
-  | { type: "node-action"; node: string; action: NodeAction; by: string; gates?: GateName[]; rerun?: true }
+  | {
+      type: "node-action";
+      node: string;
+      action: NodeAction;
+      by: string;
+      gates?: GateName[];
+      rerun?: true;
+      byResuming?: true;
+    }
   /** Pods may have landed on it since it was empty. */
   | { type: "drain-restarted"; node: string; message: string }
   | { type: "status-recorded"; node: string; status: LastStatus }

@@ -2,10 +2,11 @@
  * Where the cluster has departed from what was accepted. No other file of the policy reads a run's forecast. A run
  * that is itself the preview has none, and departs from nothing: whatever happens in it becomes a finding.
  */
+import type { Outcome, WorkloadRef } from "@/lib/api/common";
 import type { GateName } from "@/lib/api/gates";
 import type { Finding, Preview } from "@/lib/api/preview";
 import type { Forecast } from "./events";
-import type { NodeProgress, PodProgress, Run } from "./run";
+import type { NodeProgress, PodProgress, Run, WorkloadProgress } from "./run";
 
 export const forecastOf = ({ pods, workloads }: Preview): Forecast => ({
   pods: pods.filter((pod) => pod.outcome !== "stays"),
@@ -67,3 +68,26 @@ export const waiverOf = ({ forecast, plan }: Run, gate: GateName): string | unde
 
 /** A preview cannot tell when a Job ends, so it plans as if that had left the node. */
 export const followsWork = ({ forecast }: Run): boolean => forecast !== undefined;
+
+/** Over every preview that a person accepted or that the run went on by, and not only the latest. */
+export const predictedLowest = ({ forecast }: Run, workload: WorkloadRef): number | undefined =>
+  forecast?.lowest.get(workload.uid);
+
+/** All that the run falls short by was foreseen, and no workload fared worse than its forecast. */
+export function wentAsAccepted(
+  run: Run,
+  { fewer, down, left }: { fewer: Pick<Subject, "workload">[]; down: Subject[]; left: PodProgress[] },
+): boolean {
+  const foreseen = [...(run.forecast?.pods.values() ?? [])];
+  const expects = (outcome: Outcome, { workload }: Subject): boolean =>
+    foreseen.some((pod) => pod.workload.uid === workload.uid && pod.outcome === outcome);
+  const isNoWorse = (progress: WorkloadProgress): boolean =>
+    progress.ready >= (impactOn(run, progress)?.readyAfter ?? 0) &&
+    progress.readyLowest >= (predictedLowest(run, progress.workload) ?? 0);
+  return (
+    fewer.every((each) => acceptsFewer(run, each)) &&
+    down.every((pod) => expects("pending", pod)) &&
+    left.every((pod) => !pod.wayOut && expects("returns", pod)) &&
+    [...run.workloads.values()].every(isNoWorse)
+  );
+}

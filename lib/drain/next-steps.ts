@@ -1,11 +1,13 @@
 import { hasEnded } from "@/lib/api/runs";
 import type { ClusterState } from "@/lib/cluster/state";
 import { cleanUp } from "./clean-up";
+import { checkLoss } from "./deadline";
 import { conclude } from "./ending";
 import type { RunEvent } from "./events";
 import { cordonRelapsed, uncordonedNodes, watchCordons } from "./nodes/cordons";
 import { checkKeptBack } from "./nodes/emptying";
 import { recordBaselines, recordFlaps, recordLateReboots } from "./nodes/health";
+import { takeOutOfService } from "./nodes/powered-off";
 import { recordPools } from "./nodes/successors";
 import { noteAbsence } from "./phases/maintenance";
 import { advanceNodes, checkDeadlines } from "./phases/table";
@@ -41,16 +43,24 @@ const ACTING: Rule[] = [
   tendSurges,
   checkNextNodes,
   cordonNodes,
+  takeOutOfService,
   advanceNodes,
   checkDeadlines,
   evictPods,
+  checkLoss,
   checkWork,
   conclude,
 ];
 
 /** The one policy under previews, drains and rehearsals. It looks only at how things stand, never at what it has seen. */
-export function nextSteps(state: ClusterState, run: Run, now: number, alarms?: Alarms): Decision {
-  return decide(state, run, now, rulesOf(run), alarms);
+export function nextSteps(
+  state: ClusterState,
+  run: Run,
+  now: number,
+  alarms?: Alarms,
+  beside: readonly Run[] = [],
+): Decision {
+  return decide(state, run, now, rulesOf(run), { alarms, beside });
 }
 
 /** On a stale cache no step is taken, but a node's time still runs out. */
@@ -84,13 +94,19 @@ function rulesOf(run: Run): Rule[] {
   return state === "running" ? [...OBSERVING, ...ACTING] : [...OBSERVING, cordonRelapsed, tendSurges];
 }
 
-function decide(state: ClusterState, run: Run, now: number, rules: Rule[], alarms?: Alarms): Decision {
+function decide(
+  state: ClusterState,
+  run: Run,
+  now: number,
+  rules: Rule[],
+  outside: Pick<PolicyInput, "alarms" | "beside"> = { beside: [] },
+): Decision {
   let wakeAt = Infinity;
   const reached = (time: number): boolean => {
     if (time > now) wakeAt = Math.min(wakeAt, time);
     return time <= now;
   };
-  const input: PolicyInput = { state, run, now, alarms, reached, known: new Map() };
+  const input: PolicyInput = { state, run, now, ...outside, reached, known: new Map() };
   for (const rule of rules) {
     const events = rule(input);
     if (events.length > 0) return { events, review: [], wakeAt };

@@ -17,6 +17,8 @@ export interface PolicyInput {
   now: number;
   /** Absent where no Prometheus is set. */
   alarms?: Alarms;
+  /** The other runs that are at work on the cluster, which takes one with a deadline. */
+  beside: readonly Run[];
   /** Whether the time has come. If not, the decision is made again when it does. */
   reached(time: number): boolean;
   /** What `perDecision` has worked out, by function and subject. */

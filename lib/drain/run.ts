@@ -29,6 +29,8 @@ export interface NodeProgress {
   pods?: PodProgress[];
   /** The pods that left it before its drain was restarted. */
   takenEarlier?: PodProgress[];
+  /** Its out-of-service taint has been seen. */
+  outOfService?: boolean;
   confirmedEmpty: boolean;
   /** The pods that were on it when the planned ones had left. */
   remaining?: PodRef[];
@@ -140,7 +142,12 @@ export interface Run {
   unaccepted: Finding[];
   /** The node whose remaining pods paused the run. Resuming leaves them there. */
   leftOn?: string;
-  forecast?: { pods: Map<string, PreviewPod>; workloads: Map<string, Forecast["workloads"][number]> };
+  forecast?: {
+    pods: Map<string, PreviewPod>;
+    workloads: Map<string, Forecast["workloads"][number]>;
+    /** By workload UID, the fewest Ready replicas that any of its previews had. */
+    lowest: Map<string, number>;
+  };
   nodes: Map<string, NodeProgress>;
   batches: NodeProgress[][];
   /** The UIDs of the nodes that take no deleted node's place. */
@@ -199,9 +206,13 @@ export const isAnsweredFor = (pod: PodProgress): boolean => !(pod.unplanned || p
 export const isAwaited = (pod: PodProgress): boolean =>
   pod.goneAt === undefined && !pod.notAwaited && !isLeftAlone(pod);
 
-/** The keys of the pods that still run on a node though its drain has left them alone or is over. */
+/** The run has given its node up, so the pod stays. */
+export const isGivenUp = (node: NodeProgress | undefined): boolean =>
+  node?.phase === "skipped" || node?.phase === "failed";
+
+/** The keys of the pods that are still on a node though its drain has left them alone or is over. */
 export function remainingOn(run: Run, node: NodeProgress): string[] {
-  const pods = [...(node.pods?.filter(isLeftAlone) ?? []), ...(node.remaining ?? [])];
+  const pods = [...(node.pods?.filter((pod) => isGivenUp(node) || isLeftAlone(pod)) ?? []), ...(node.remaining ?? [])];
   return [...new Set(pods.filter(({ uid }) => run.pods.get(uid)?.goneAt === undefined).map(({ key }) => key))];
 }
 

@@ -1,14 +1,16 @@
 import { z } from "zod";
 import { count, listed } from "@/lib/api/common";
-import { metadataOf } from "@/lib/api/marks";
+import { metadataOf, OUT_OF_SERVICE, taintsWith } from "@/lib/api/marks";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
+import { annotationsOf } from "@/lib/cluster/cordon-note";
 import type { Pod } from "@/lib/cluster/objects";
 import { isLeftover } from "@/lib/cluster/pods";
 import { appsV1, coreV1 } from "./client";
 import type { Connection } from "./connection";
 import { listPages } from "./list";
 import { convert } from "./objects/convert";
+import { nodes } from "./objects/nodes";
 import { pods } from "./objects/pods";
 import { refusalFor } from "./refusals";
 import { addressOf, patchNode, removePod, resultOf } from "./requests";
@@ -32,14 +34,23 @@ async function checkGone(
   return found && found !== uid ? { outcome: "gone" } : undefined;
 }
 
-function setCordon(connection: Connection, step: StepOf<"patch-node">, signal: AbortSignal): Promise<StepResult> {
-  const marks = metadataOf(step.marks);
-  const annotations = { ...marks.annotations, [ANNOTATIONS.cordon]: step.note && JSON.stringify(step.note) };
+const tainted = z.object({ spec: z.object({ taints: z.array(z.looseObject({ key: z.string() })).default([]) }) });
+
+/** The cache drops when each was added. The patch's resource version guards against a change since this read. */
+async function taintsOf(connection: Connection, node: string, signal: AbortSignal): Promise<{ key: string }[]> {
+  for await (const { items } of listPages(connection, nodes, { fieldSelector: `metadata.name=${node}`, signal }))
+    if (items[0]) return tainted.parse(items[0]).spec.taints;
+  return [];
+}
+
+async function setCordon(connection: Connection, step: StepOf<"patch-node">, signal: AbortSignal): Promise<StepResult> {
+  const { node, resourceVersion, marks = {} } = step;
+  const taints = OUT_OF_SERVICE in marks ? taintsWith(await taintsOf(connection, node, signal), marks) : undefined;
   const body = {
-    metadata: { resourceVersion: step.resourceVersion, ...marks, annotations },
-    spec: { unschedulable: step.unschedulable || null },
+    metadata: { resourceVersion, labels: metadataOf(marks).labels, annotations: annotationsOf(step) },
+    spec: { unschedulable: step.unschedulable || null, taints },
   };
-  return patchNode(connection, step.node, body, { signal });
+  return patchNode(connection, node, body, { signal });
 }
 
 /** The API server checks the precondition last, so a repeat could spend a namesake's budget. */

@@ -8,6 +8,7 @@ import type { Cluster } from "@/lib/runs/cluster";
 import { planUidOf } from "./acceptance";
 import { askServer } from "./ask-server";
 import type { Scope } from "./caller";
+import { requireOff } from "./powered-off";
 import { readCluster, requireCurrent, requireNodes } from "./reading";
 import { authorizeReading } from "./rights";
 import type { Sluice } from "./sluice";
@@ -33,6 +34,9 @@ export async function predict(
   const began = performance.now();
   const { connection, state } = await requireCurrent(cluster);
   const request = { nodes: requireNodes(state, nodes).map(({ name }) => name), options, assume };
+  // Kubernetes has watched the Lease of an unreachable node, which is enough where nothing is changed.
+  const heardFrom = requireNodes(state, nodes).filter(({ ready }) => ready !== "Unknown");
+  await requireOff(cluster, heardFrom, options, signal);
   const preview = await state.frozen(async (copy) => {
     const { settings } = sluice;
     // A node that fails asks nobody.

@@ -12,13 +12,14 @@ import { previewRequestSchema } from "@/lib/api/preview";
 import { drainRequestSchema } from "@/lib/api/runs";
 import { until } from "@/sandbox/until";
 import { budget, deployment, node, nodes, pod, snapshotOf } from "@/test/builders";
-import { cordonNode, uncordonNode } from "./cordon";
+import { cordonNode } from "./cordon";
 import { exportRun, listRuns, runEvents } from "./history";
 import { listNodes, selectNodes, watchNodes } from "./nodes";
 import { previewUnder, progressUnder } from "./previews";
 import type { Settings } from "./sluice";
 import { startRun } from "./start-run";
 import { actOnNode, cancelRun } from "./steer";
+import { uncordonNode } from "./uncordon";
 
 async function rehearse(parts, settings: Settings = {}): Promise<Operator> {
   const snapshot = join(temporaryFolder(), "cluster.json");

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import { batchesOf } from "@/lib/api/batches";
+import { FLAGS } from "@/lib/api/command";
 import { SluiceError } from "@/lib/api/errors";
 import type { Preview, PreviewRequest } from "@/lib/api/preview";
 import { hasEnded, mayBeTakenOver, type DrainRequest, type Started } from "@/lib/api/runs";
@@ -18,6 +19,7 @@ import type { Runs } from "@/lib/runs/runs";
 import { requireAcceptance, requireSameCluster, requireSameSteps } from "./acceptance";
 import { calledOff } from "./call-off";
 import { subjectOf, type Scope } from "./caller";
+import { requireOff } from "./powered-off";
 import { predict } from "./previews";
 import { readCluster, requireNodes } from "./reading";
 import { authorize, authorizeDrain, nameOf, RIGHTS } from "./rights";
@@ -34,7 +36,9 @@ function refuseOverlap(runs: Runs, cluster: Cluster, nodes: readonly Node[], req
     const { run } = runs.log(record);
     const shared = nodes.find(({ name }) => {
       const node = run.nodes.get(name);
-      return node && isClaimed(node);
+      // What is about to be lost cannot wait for its turn in another run.
+      const givesWay = request.options.deadlineSeconds && node?.phase === "waiting" && !node.held;
+      return node && isClaimed(node) && !givesWay;
     });
     if (!shared) continue;
     const wayOut = idle
@@ -84,6 +88,14 @@ async function planAsConfirmed(
   );
 }
 
+function refuseMisuse({ options, schedule }: DrainRequest): void {
+  const given = (["deadlineSeconds", "poweredOff"] as const).find((name) => options[name]);
+  if (given && options.roll)
+    throw new SluiceError("invalid", `${FLAGS[given]} is for a drain: leave it out of a roll.`);
+  if (options.deadlineSeconds && schedule)
+    throw new SluiceError("invalid", "A drain with a deadline starts at once: leave out its start time and window.");
+}
+
 /** Previews again, and starts the run if nothing in that preview is news to the caller. `acceptsAll` is `--yes`. */
 export async function startRun(
   scope: Scope,
@@ -93,6 +105,7 @@ export async function startRun(
   const { sluice, caller } = scope;
   const { options, reason, schedule, key, confirmed } = request;
   checkSchedule(schedule, Date.now());
+  refuseMisuse(request);
   const warning = pastStartWarning(schedule, Date.now());
   if (warning && confirmed)
     throw new SluiceError("invalid", "The start time has passed, so nothing was started: give a later one.");
@@ -110,6 +123,7 @@ export async function startRun(
   await authorizeDrain(scope, preview.nodes, preview.pods, options);
   requireAcceptance(preview, request, acceptsAll);
   requireSameSteps(preview, request.steps);
+  await requireOff(cluster, nodes, options, signal);
 
   const uids = new Map(nodes.map(({ name, uid }) => [name, uid]));
   const plan: Plan = {

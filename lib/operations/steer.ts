@@ -111,7 +111,7 @@ export async function resumeRun(scope: Scope, id: string, accept: readonly strin
         );
       }
       if (run.state !== "paused") return [];
-      const retries = failedInRoll(run).flatMap((node) => actOn(node, "retry", by));
+      const retries = failedInRoll(run).flatMap((node) => actOn(node, "retry", by, { byResuming: true }));
       return [...retries, { type: "resumed", by }];
     },
   });

@@ -46,9 +46,10 @@ export function scenarioOf(
   config: PreviewConfig,
 ): Scenario {
   const nodes = distinct(named);
+  if (!assume?.lose && !options.roll) return { nodes, how: "drained", comeBack: false, options, assume, config };
   if (!assume?.lose) {
-    const how = options.roll ? "rolled" : "drained";
-    return { nodes, how, comeBack: options.roll && !options.allowShrink, options, assume, config };
+    const rolled = { ...options, deadlineSeconds: undefined, poweredOff: false };
+    return { nodes, how: "rolled", comeBack: !options.allowShrink, options: rolled, assume, config };
   }
   // A failure asks nobody and waits for nothing, whatever options a drain would have had.
   const atOnce = { pace: "fast", parallel: nodes.length || 1, disableEviction: true, gracePeriodSeconds: 0 };

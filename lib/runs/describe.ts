@@ -1,5 +1,6 @@
 import { count, listed } from "@/lib/api/common";
-import { stillRun } from "@/lib/api/record";
+import { OUT_OF_SERVICE } from "@/lib/api/marks";
+import { stillThere } from "@/lib/api/record";
 import type { NodeAction, NodePhase, WayOut } from "@/lib/api/runs";
 import type { Step } from "@/lib/api/steps";
 import { workloadName } from "@/lib/cluster/workloads";
@@ -37,6 +38,7 @@ const WAYS_OUT: Record<WayOut, (pod: string) => string> = {
 function describeStep(step: Step): string {
   switch (step.action) {
     case "patch-node":
+      if (step.marks?.[OUT_OF_SERVICE]) return `mark ${step.node} out of service`;
       if (step.note?.run) return `cordon and claim ${step.node}`;
       return `${step.unschedulable ? "release" : "uncordon"} ${step.node}`;
     case "evict":
@@ -61,7 +63,7 @@ function describePhase({ node: name, phase, message }: RunEventOf<"node-phase">,
   const node = run.nodes.get(name);
   const remaining = node && phase === "maintenance" ? remainingOn(run, node) : [];
   const state =
-    remaining.length > 0 ? `is due for maintenance, but is not empty: ${stillRun(remaining)}` : PHASES[phase];
+    remaining.length > 0 ? `is due for maintenance, but is not empty: ${stillThere(remaining)}` : PHASES[phase];
   return `${name} ${state}.${message ? ` ${message}` : ""}`;
 }
 
@@ -130,6 +132,8 @@ export function describe(event: RunEvent, run: Run): string {
       return `${event.node} is ${event.wasCordoned ? "claimed, and was cordoned already" : "cordoned"}.`;
     case "node-uncordoned":
       return `Someone else uncordoned ${event.node}.`;
+    case "node-out-of-service":
+      return `${event.node} is marked out of service, so Kubernetes removes its pods and detaches their volumes.`;
     case "node-released":
       return `${event.node} is released, and ${event.cordoned ? "stays cordoned" : "not cordoned"}.`;
     case "node-phase":
@@ -139,6 +143,7 @@ export function describe(event: RunEvent, run: Run): string {
     case "maintenance-unattended":
       return `The maintenance of ${event.node} is unattended: the client of ${event.by} that ran --exec is gone.`;
     case "node-action":
+      if (event.byResuming) return `${event.node} is retried, since ${event.by} resumes the run.`;
       return `${event.by} chose to ${NODE_ACTIONS[event.action]}${event.gates ? ` ${listed(event.gates)} for` : ""} ${event.node}.`;
     case "node-registered":
     case "pools-recorded":

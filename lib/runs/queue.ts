@@ -1,4 +1,5 @@
 import { describeOpening } from "@/lib/api/schedule";
+import { hasDeadline } from "@/lib/drain/deadline";
 import type { RunEvent } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
 import { dueAt } from "@/lib/drain/schedule";
@@ -13,7 +14,7 @@ function runAhead(journal: Journal, id: string, cluster: string): string | undef
   return [working, first].find((record) => record && record.id !== id)?.id;
 }
 
-/** Starts a queued run, or says what it waits for. One run at a time works on a cluster. */
+/** Starts a queued run, or says what it waits for. One run at a time works on a cluster, and beside it any with a deadline. */
 export function takeTurn(
   journal: Journal,
   run: Run,
@@ -21,7 +22,7 @@ export function takeTurn(
   now: number,
 ): { events: RunEvent[]; wakeAt: number } {
   const due = dueAt(run, now);
-  const ahead = due > now ? undefined : runAhead(journal, run.plan.id, cluster);
+  const ahead = due > now || hasDeadline(run) ? undefined : runAhead(journal, run.plan.id, cluster);
   if (due <= now && !ahead) return { events: [{ type: "started" }], wakeAt: now };
   const message = ahead ? `Queued behind run ${ahead}.` : describeOpening(due, run.plan.schedule);
   // A process that dies writes nothing, so the line is looked at again now and then.

@@ -8,6 +8,7 @@ import { nextToBegin } from "@/lib/drain/phases/waiting";
 import { attemptAt, type Run } from "@/lib/drain/run";
 import type { Cluster } from "./cluster";
 import { dated, isCatchingUp, withRemaining } from "./observations";
+import { HEARTBEAT_MS } from "./owner";
 import { POLL_MS, Prometheus, type PrometheusSettings } from "./prometheus";
 import { takeTurn } from "./queue";
 import type { RunLog } from "./run-log";
@@ -20,11 +21,14 @@ const MOST_FAILED_REVIEWS = 3;
 /** Timers stand still while a laptop sleeps, so a long wait looks at the clock now and then. */
 const LONGEST_SLEEP_MS = 60_000;
 
+const versionOf = (logs: readonly RunLog[]): string => logs.map(({ id, lastId }) => `${id} ${lastId}`).join();
+
 export interface RunnerSetup {
   log: RunLog;
   cluster: Cluster;
   /** The UID of the cluster that the run began on. */
   boundTo: string;
+  beside(): RunLog[];
   /** Previews nodes again, and says whether the run goes on. */
   review(run: Run, nodes: string[], signal: AbortSignal): Promise<RunEvent>;
   prometheus?: PrometheusSettings;
@@ -42,6 +46,8 @@ export class Runner {
   /** What it observes next may have happened while nobody watched. */
   private isBehind = true;
   private failedReviews = 0;
+  /** How far the runs beside it had got when it last decided. */
+  private besideVersion = "";
   private readonly prometheus?: Prometheus;
   private timer?: NodeJS.Timeout;
   private timerAt = Infinity;
@@ -129,6 +135,8 @@ export class Runner {
     const decidedAt = log.lastId;
     const recorded = log.append((run) => {
       if (log.lastId !== decidedAt || !log.journal.isMine(log.id)) return [];
+      const asks = events.some(({ type }) => type === "requested");
+      if (asks && versionOf(this.setup.beside()) !== this.besideVersion) return [];
       // The turn is taken under the write lock, so two processes cannot both have it.
       return events[0]?.type === "started" ? takeTurn(log.journal, run, boundTo, Date.now()).events : events;
     });
@@ -149,7 +157,12 @@ export class Runner {
       return { events: [event], review: [], wakeAt: now };
     }
     if (lost) return whileStale(cluster.state, run, now);
-    const decision = this.recordable(run, nextSteps(cluster.state, run, now, this.prometheus?.latest), now);
+    const others = this.setup.beside();
+    this.besideVersion = versionOf(others);
+    const beside = others.map((other) => other.run);
+    const decision = this.recordable(run, nextSteps(cluster.state, run, now, this.prometheus?.latest, beside), now);
+    // A process that dies writes nothing.
+    if (beside.length > 0) decision.wakeAt = Math.min(decision.wakeAt, now + HEARTBEAT_MS);
     if (run.state !== "queued" || run.ending || decision.events.length > 0) return decision;
     const turn = takeTurn(log.journal, run, boundTo, now);
     return { events: turn.events, review: [], wakeAt: Math.min(turn.wakeAt, decision.wakeAt) };

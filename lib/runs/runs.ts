@@ -5,7 +5,8 @@ import type { RunEvent } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
 import type { Cluster } from "./cluster";
 import { storageError } from "./database";
-import { Journal, type Entry, type RunRecord } from "./journal";
+import { Journal, type RunRecord } from "./journal";
+import type { Entry } from "./journal-entries";
 import { HEARTBEAT_MS } from "./owner";
 import { RunLog } from "./run-log";
 import { Runner, type RunnerSetup } from "./runner";
@@ -84,6 +85,7 @@ export class Runs {
       log: this.log(record),
       cluster,
       boundTo: record.cluster,
+      beside: () => this.beside(record),
       review: this.hooks.review(cluster),
       prometheus: this.hooks.prometheus,
       onError: this.hooks.onError,
@@ -133,6 +135,14 @@ export class Runs {
   close(): void {
     this.stop();
     this.journal.close();
+  }
+
+  /** The other runs that are at work on its cluster, in whichever process. */
+  private beside({ id, cluster }: RunRecord): RunLog[] {
+    return this.journal
+      .unfinished()
+      .filter((other) => other.id !== id && other.cluster === cluster && other.state === "running" && other.attended)
+      .map((other) => this.log(other));
   }
 
   private beat(leaving: boolean): void {

@@ -1,5 +1,12 @@
+import type { GateResult } from "@/lib/api/gates";
 import type { RunNode } from "@/lib/api/runs";
 import { hasRestarted, isUnfit, isUnverified, type NodeProgress } from "@/lib/drain/run";
+
+/** Its gates are not asked until its maintenance is over, but one that has gone down in it is known not to be Ready. */
+const absenceOf = ({ name, awayAt, gates }: NodeProgress): GateResult[] =>
+  awayAt === undefined || gates.has("ready")
+    ? []
+    : [{ name: "ready", passed: false, at: awayAt, problem: `${name} went down in its maintenance, and is not back.` }];
 
 export const healthOf = (
   node: NodeProgress,
@@ -10,7 +17,7 @@ export const healthOf = (
   before: node.before?.versions,
   after: node.after,
   successor: node.successor?.name,
-  gates: [...node.gates.values()].map((gate) => ({ ...gate })),
+  gates: [...node.gates.values(), ...absenceOf(node)].map((gate) => ({ ...gate })),
   rebooted: (node.successor ?? (node.before?.versions?.bootId && node.after)) ? hasRestarted(node) : undefined,
   execBegun: node.execBegun && { ...node.execBegun, attended: node.unattendedAt === undefined },
   unfit: isUnfit(node) && node.cordoned,

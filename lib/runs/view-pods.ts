@@ -1,12 +1,16 @@
 import type { PreviewPod } from "@/lib/api/preview";
 import { hasEnded, type RunPod } from "@/lib/api/runs";
 import { pendingWayOut } from "@/lib/drain/pods/ways-out";
-import type { PodProgress, Run } from "@/lib/drain/run";
 import { workEndsAt } from "@/lib/drain/pods/work";
+import { isGivenUp, type PodProgress, type Run } from "@/lib/drain/run";
 
-function statusOf(pod: PodProgress): RunPod["status"] {
+/** A failed node may be retried, so its pods still wait. */
+export const isSkippedWithNode = (run: Run, pod: Pick<PodProgress, "node" | "evictedAt">): boolean =>
+  run.nodes.get(pod.node)?.phase === "skipped" && pod.evictedAt === undefined;
+
+function statusOf(run: Run, pod: PodProgress): RunPod["status"] {
   if (pod.goneAt !== undefined) return pod.replacement?.readyAt === undefined ? "gone" : "replaced";
-  if (pod.wayOut === "skip") return "skipped";
+  if (pod.wayOut === "skip" || isSkippedWithNode(run, pod)) return "skipped";
   if (pod.evictedAt !== undefined) return "terminating";
   if (pod.unplanned && !pod.wayOut) return "unplanned";
   return pod.surge && !pod.surge.abandoned ? "surging" : "waiting";
@@ -18,7 +22,7 @@ function actualOf(run: Run, pod: PodProgress): RunPod["actual"] {
   const node = run.nodes.get(pod.node);
   if (pod.unplanned && !pod.tracked) return undefined;
   if (pod.goneAt === undefined && !pod.notAwaited) {
-    return pod.wayOut === "skip" || node?.phase === "failed" ? { outcome: "blocked", target: null } : undefined;
+    return pod.wayOut === "skip" || isGivenUp(node) ? { outcome: "blocked", target: null } : undefined;
   }
   if (!pod.replaceable || (pod.work && !pod.tracked)) return { outcome: "gone", target: null };
   if (replacement?.node) return { outcome: replacement.returned ? "returns" : "moves", target: replacement.node };
@@ -26,9 +30,9 @@ function actualOf(run: Run, pod: PodProgress): RunPod["actual"] {
 }
 
 /** The waits that are too ordinary to be journalled. */
-function ordinaryWait(pod: PodProgress): string | undefined {
+function ordinaryWait(run: Run, pod: PodProgress): string | undefined {
   const { replacement } = pod;
-  if (statusOf(pod) === "surging") return "It keeps serving until its replacement is Ready.";
+  if (statusOf(run, pod) === "surging") return "It keeps serving until its replacement is Ready.";
   if (pod.goneAt === undefined) return pod.evictedAt === undefined || pod.notAwaited ? undefined : "Stopping.";
   if (!pod.replaceable || !pod.tracked || replacement?.readyAt !== undefined) return undefined;
   if (!replacement) return "Waiting for its replacement to be created.";
@@ -42,7 +46,7 @@ function waitOf(run: Run, pod: PodProgress): RunPod["wait"] {
   // Sluice has stopped trying, though a paused run has not cleared the last refusal yet.
   if (pod.wayOut === "skip") return undefined;
   if (!run.open.has(pod)) return pod.wait && { ...pod.wait, stuck: false, waysOut: [] };
-  const message = ordinaryWait(pod);
+  const message = ordinaryWait(run, pod);
   return pod.wait ?? (message ? { message, stuck: false, waysOut: [] } : undefined);
 }
 
@@ -61,7 +65,7 @@ export function podsOf(run: Run): RunPod[] {
     };
     const times = { evictedAt, goneAt, goneUnobserved: pod.goneUnobserved, detachedAt, replacement };
     const progress = {
-      status: statusOf(pod),
+      status: statusOf(run, pod),
       wait: waitOf(run, pod),
       pendingWayOut: pendingWayOut(run, pod),
       work: pod.work && {
@@ -79,12 +83,24 @@ export function podsOf(run: Run): RunPod[] {
     name,
     node,
     workload,
-    status: "waiting",
+    status: isSkippedWithNode(run, { node }) ? "skipped" : "waiting",
     predicted: predicted(uid),
   }));
   return [...planned, ...foreseen];
 }
 
-/** The pods of nodes that have not begun, as the preview had them. */
-export const upcoming = (run: Run): PreviewPod[] =>
-  [...(run.forecast?.pods.values() ?? [])].filter(({ node }) => !run.nodes.get(node)?.pods);
+type Upcoming = Pick<PreviewPod, "uid" | "namespace" | "name" | "node" | "workload">;
+
+/** The pods of nodes that have not begun: as the preview had them, and the replacements that have landed there since. */
+export function upcoming(run: Run): Upcoming[] {
+  const foreseen = run.forecast?.pods ?? new Map<string, PreviewPod>();
+  const landed = [...run.pods.values()].flatMap(({ replacement: next, namespace, workload }) =>
+    next?.node && run.nodes.get(next.node)?.reviewed === false && !foreseen.has(next.uid) && !run.pods.has(next.uid)
+      ? { uid: next.uid, namespace, name: next.name, node: next.node, workload }
+      : [],
+  );
+  return [...foreseen.values(), ...landed].filter((pod) => {
+    const node = run.nodes.get(pod.node);
+    return !node?.pods && node?.phase !== "done";
+  });
+}

@@ -1,6 +1,8 @@
 import { listed } from "@/lib/api/common";
-import { stillRun } from "@/lib/api/record";
+import { stillThere } from "@/lib/api/record";
 import { hasEnded, type RunNode, type RunSummary, type RunView } from "@/lib/api/runs";
+import { keyOf } from "@/lib/cluster/objects";
+import { predictedLowest } from "@/lib/drain/forecast";
 import { failingGates } from "@/lib/drain/gates/gate";
 import { actionsFor } from "@/lib/drain/nodes/actions";
 import { waitOf } from "@/lib/drain/phases/table";
@@ -16,7 +18,7 @@ import {
 import type { RunRecord } from "./journal";
 import type { RunLog } from "./run-log";
 import { healthOf } from "./view-health";
-import { podsOf, upcoming } from "./view-pods";
+import { isSkippedWithNode, podsOf, upcoming } from "./view-pods";
 import { decisionsOf, emptyAtOf, gapsOf, isEmptyUnobserved, recoveredAtOf, waysOutOf } from "./view-record";
 
 const UNATTENDED = "Its maintenance is unattended: the client that ran --exec is gone";
@@ -35,16 +37,20 @@ function statusOf(run: Run, node: NodeProgress): string | undefined {
   const remaining = remainingOn(run, node);
   const message = nodeMessage(run, node);
   return remaining.length > 0
-    ? message?.replace("Ready for maintenance.", () => `Not empty: ${stillRun(remaining)}.`)
+    ? message?.replace("Ready for maintenance.", () => `Not empty: ${stillThere(remaining)}.`)
     : message;
 }
 
 function nodesOf(run: Run): RunNode[] {
   const batches = run.batches.filter((batch) => batch.length > 0);
+  const neverBegun = upcoming(run).filter((pod) => isSkippedWithNode(run, pod));
   return batches.flatMap((batch, index) =>
     batch.map((node): RunNode => {
       const { name, phase, phaseAt, cordoned, wasCordoned, startedAt, endedAt } = node;
-      const remaining = remainingOn(run, node);
+      const remaining = [
+        ...remainingOn(run, node),
+        ...neverBegun.flatMap((pod) => (pod.node === name ? keyOf(pod.namespace, pod.name) : [])),
+      ];
       return {
         name,
         phase,
@@ -53,6 +59,7 @@ function nodesOf(run: Run): RunNode[] {
         claimed: !hasEnded(run.state) && isClaimed(node),
         cordoned,
         wasCordoned,
+        uncordonedByOther: node.uncordoned || undefined,
         startedAt,
         emptyAt: emptyAtOf(run, node),
         remaining: remaining.length > 0 ? remaining : undefined,
@@ -85,8 +92,8 @@ function messageOf(run: Run, record: RunRecord): string {
 }
 
 function progressOf(run: Run): RunSummary["progress"] {
-  const taken = [...run.pods.values()].filter((pod) => !pod.unplanned || pod.tracked);
-  const pods = taken.length + upcoming(run).length;
+  const taken = [...run.pods.values()].filter((pod) => (!pod.unplanned || pod.tracked) && !isSkippedWithNode(run, pod));
+  const pods = taken.length + upcoming(run).filter((pod) => !isSkippedWithNode(run, pod)).length;
   const gone = taken.filter((pod) => pod.goneAt !== undefined);
   const replaced = gone.filter((pod) => pod.replacement?.readyAt !== undefined).length;
   const through = replaced + gone.filter((pod) => !pod.replaceable).length;
@@ -153,7 +160,7 @@ export function viewOf(log: RunLog, record: RunRecord): RunView {
       ready,
       readyLowest,
       outages: outages.map((outage) => ({ ...outage })),
-      predictedLowest: run.forecast?.workloads.get(workload.uid)?.readyLowest,
+      predictedLowest: predictedLowest(run, workload),
     })),
   };
 }

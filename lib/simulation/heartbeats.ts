@@ -4,7 +4,9 @@ import type { ClusterState } from "@/lib/cluster/state";
 /** Every kubelet that is not silent has just been heard twice, so that a simulation spends no time on waiting for it. */
 export function simulatedHeartbeats(state: ClusterState, now: () => number): Heartbeats {
   const of = (node: string): Heartbeat => ({
-    beats: state.get("Node", node)?.ready === "Unknown" ? [] : [now(), now()],
+    ...(state.get("Node", node)?.ready === "Unknown"
+      ? { beats: [], unchanged: { from: -Infinity, to: now() } }
+      : { beats: [now(), now()] }),
     watchedSince: now(),
     patienceMs: Infinity,
   });

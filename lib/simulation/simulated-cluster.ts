@@ -1,12 +1,12 @@
-import { mergedInto, metadataOf } from "@/lib/api/marks";
+import { mergedInto, metadataOf, OUT_OF_SERVICE, taintsWith } from "@/lib/api/marks";
 import type { Refusal, Step, StepResult } from "@/lib/api/steps";
-import { ANNOTATIONS } from "@/lib/cluster/annotations";
 import { judgeEviction } from "@/lib/cluster/budgets";
+import { annotationsOf } from "@/lib/cluster/cordon-note";
 import type { Pod } from "@/lib/cluster/objects";
 import type { Controller } from "@/lib/cluster/owners/owner";
-import { isLeftover, livePod, podsOn } from "@/lib/cluster/pods";
+import { isDaemon, isLeftover, isMirror, isTerminating, livePod, podsOn } from "@/lib/cluster/pods";
 import type { Change, ClusterState } from "@/lib/cluster/state";
-import { CORDON_TAINT } from "@/lib/cluster/taints";
+import { CORDON_TAINT, OUT_OF_SERVICE_TAINT, tolerates } from "@/lib/cluster/taints";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
 import { surveyOf } from "@/lib/scheduler/survey";
 import { Admission } from "./admission";
@@ -146,19 +146,35 @@ export class SimulatedCluster {
     }
   }
 
-  private patchNode({ node: name, resourceVersion, unschedulable, note, marks }: StepOf<"patch-node">): StepResult {
+  /** As the garbage collector removes a pod in the stead of a kubelet that is gone. */
+  collect(pod: Pod): void {
+    const live = livePod(this.state, pod);
+    if (live) this.world.deletePod(live, "deleted", 0);
+  }
+
+  /** The taint deletes the pods that do not tolerate it, whatever their budgets say. Daemon pods are left out. */
+  private takeOutOfService(node: string): void {
+    for (const pod of podsOn(this.state, node)) {
+      const stays = isDaemon(pod) || isMirror(pod) || tolerates(pod.spec.tolerations, OUT_OF_SERVICE_TAINT);
+      if (!stays && !isTerminating(pod)) this.world.deletePod(pod, "deleted");
+      else if (isTerminating(pod)) this.collect(pod);
+    }
+  }
+
+  private patchNode(step: StepOf<"patch-node">): StepResult {
+    const { node: name, resourceVersion, unschedulable, marks } = step;
     const node = this.state.get("Node", name);
     if (!node) return GONE;
     if (node.resourceVersion !== resourceVersion)
       return refused({ cause: "conflict", message: `Node ${name} has been modified.` });
     const patch = metadataOf(marks);
-    const annotations = mergedInto(node.annotations, {
-      ...patch.annotations,
-      [ANNOTATIONS.cordon]: note && JSON.stringify(note),
-    });
+    const annotations = mergedInto(node.annotations, annotationsOf(step));
     const labels = patch.labels ? mergedInto(node.labels, patch.labels) : node.labels;
-    const taints = node.taints.filter(({ key }) => key !== CORDON_TAINT.key).concat(unschedulable ? CORDON_TAINT : []);
+    const taints = taintsWith(node.taints, marks)
+      .filter(({ key }) => key !== CORDON_TAINT.key)
+      .concat(unschedulable ? CORDON_TAINT : []);
     this.world.updateNode(node, { unschedulable, labels, annotations, taints });
+    if (marks?.[OUT_OF_SERVICE]) this.takeOutOfService(name);
     this.budgets.verify(podsOn(this.state, name));
     return DONE;
   }

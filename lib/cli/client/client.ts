@@ -1,5 +1,6 @@
 import { attendRun, beginExec, recordExec } from "@/lib/operations/attend";
 import type { Scope } from "@/lib/operations/caller";
+import { cordonNode } from "@/lib/operations/cordon";
 import { readBackup, readSnapshot } from "@/lib/operations/downloads";
 import { exportRun, getRun, listRuns, runEvents, watchRun } from "@/lib/operations/history";
 import { nodeNames } from "@/lib/operations/node-names";
@@ -7,6 +8,7 @@ import { selectNodes } from "@/lib/operations/nodes";
 import { checkCluster, previewDrain } from "@/lib/operations/previews";
 import { startRun } from "@/lib/operations/start-run";
 import { actOnNode, cancelRun, pauseRun, resumeRun, takeWayOut } from "@/lib/operations/steer";
+import { uncordonNode } from "@/lib/operations/uncordon";
 
 const OPERATIONS = {
   nodeNames,
@@ -15,6 +17,8 @@ const OPERATIONS = {
   checkCluster,
   readSnapshot,
   readBackup,
+  cordonNode,
+  uncordonNode,
   startRun,
   listRuns,
   getRun,

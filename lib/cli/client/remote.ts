@@ -34,6 +34,9 @@ export async function remoteClient(address: ServerAddress): Promise<Client> {
     checkCluster: ({ onProgress: _, signal, ...body }) => api.json("checks", { body, signal, silenceMs: PREVIEW_MS }),
     readSnapshot: () => api.bytes("snapshot"),
     readBackup: () => api.bytes("backup"),
+    cordonNode: (name, reason) => api.json(`nodes/${encodeURIComponent(name)}/cordon`, { body: { reason } }),
+    uncordonNode: (name, body = {}) =>
+      api.json(`nodes/${encodeURIComponent(name)}/uncordon`, { body, silenceMs: PREVIEW_MS }),
     startRun: (request, { acceptsAll } = {}) => startRun(api, request, acceptsAll ? MOST_PREVIEWS : 1),
     listRuns: async (query) => (await api.json<{ drains: RunSummary[] }>("drains", { query })).drains,
     getRun: (id) => api.json(run(id)),

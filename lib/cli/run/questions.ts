@@ -1,5 +1,5 @@
 import { listed } from "@/lib/api/common";
-import { stillRun } from "@/lib/api/record";
+import { stillThere } from "@/lib/api/record";
 import type { RunNode, RunPatch, RunView } from "@/lib/api/runs";
 import { tell, warn } from "../terminal/output";
 import { ask, dropTypedAhead, isInteractive, refused } from "../terminal/prompt";
@@ -34,7 +34,7 @@ export async function askAboutMaintenance(
   following: Following,
   { name: node, remaining = [] }: RunNode,
 ): Promise<void> {
-  const standing = remaining.length > 0 ? `is not empty: ${stillRun(remaining)}` : "is ready for maintenance";
+  const standing = remaining.length > 0 ? `is not empty: ${stillThere(remaining)}` : "is ready for maintenance";
   const answer = await choose(
     following,
     `${node} ${standing}. Press Enter when it is done, to uncordon it:`,

@@ -108,7 +108,7 @@ export function apply(run: Run, event: RecordedEvent): void {
 }
 
 function foresee(run: Run, { pods, workloads }: Forecast, nodes: readonly string[] = []): void {
-  run.forecast ??= { pods: new Map(), workloads: new Map() };
+  run.forecast ??= { pods: new Map(), workloads: new Map(), lowest: new Map() };
   const { forecast } = run;
   for (const [uid, pod] of forecast.pods) if (nodes.includes(pod.node) && !run.pods.has(uid)) forecast.pods.delete(uid);
   for (const pod of pods) forecast.pods.set(pod.uid, pod);
@@ -118,6 +118,7 @@ function foresee(run: Run, { pods, workloads }: Forecast, nodes: readonly string
   for (const impact of workloads) {
     const { workload, readyNow, readyAfter } = impact;
     forecast.workloads.set(workload.uid, impact);
+    forecast.lowest.set(workload.uid, Math.min(impact.readyLowest, forecast.lowest.get(workload.uid) ?? Infinity));
     if (harmed.has(workload.uid) && !moved.has(workload.uid) && readyAfter < readyNow)
       run.bystanders.set(workload.uid, workload);
   }

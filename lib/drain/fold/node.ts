@@ -17,6 +17,9 @@ export function applyToNode(run: Run, event: NodeEvent): void {
     case "node-uncordoned":
       Object.assign(node, { held: false, cordoned: false, uncordoned: true, earlierNote: undefined });
       return;
+    case "node-out-of-service":
+      node.outOfService = true;
+      return;
     case "node-released":
       Object.assign(node, { held: false, cordoned: event.cordoned, releasedAt: event.at, verified: !run.ending });
       return;

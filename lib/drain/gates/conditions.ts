@@ -2,7 +2,7 @@ import { listed } from "@/lib/api/common";
 import { BAD_WHEN_TRUE, GOOD_WHEN_TRUE } from "@/lib/api/conditions";
 import type { Node, NodeCondition } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import type { Gate, ReturnedNode } from "./gate";
+import type { ReturnGate } from "./gate";
 
 /** Such a condition asks for maintenance, and ends with it. */
 const ASKS_FOR_WORK = /Required|Needed|Scheduled|Deprecated|Pending/;
@@ -30,7 +30,7 @@ function hasTurnedBad(state: ClusterState, node: Node, condition: NodeCondition,
   return before !== "Unknown" && (before !== undefined || status === "True");
 }
 
-export const conditions: Gate<ReturnedNode> = {
+export const conditions: ReturnGate = {
   name: "conditions",
   problem({ state }, { before, live }) {
     const bad = live.conditions.filter((condition) =>

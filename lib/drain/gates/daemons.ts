@@ -4,9 +4,8 @@ import { isServing } from "@/lib/cluster/pods";
 import { builtInKind, controllerOf } from "@/lib/cluster/workloads";
 import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
 import type { NodeBaseline } from "../events";
-import type { PolicyInput } from "../policy-input";
 import { daemonName, daemonsOn, startOf } from "./baseline";
-import type { Gate, ReturnedNode } from "./gate";
+import type { Moment, ReturnedNode, ReturnGate } from "./gate";
 
 type Daemon = NodeBaseline["daemons"][number];
 
@@ -19,7 +18,7 @@ function isFromEarlierBoot(pod: Pod, daemon: Daemon, { node, before, live }: Ret
 }
 
 /** Not if its DaemonSet has been deleted, or has been narrowed to other nodes. A node that lost a label is no excuse. */
-function isStillWanted({ state }: PolicyInput, daemon: Daemon, { node, before, live }: ReturnedNode): boolean {
+function isStillWanted({ state }: Moment, daemon: Daemon, { node, before, live }: ReturnedNode): boolean {
   const kind = daemon.owner && builtInKind(daemon.owner);
   if (!kind || state.gaps.has(kind)) return true;
   const controller = controllerOf(state, daemon);
@@ -28,12 +27,7 @@ function isStillWanted({ state }: PolicyInput, daemon: Daemon, { node, before, l
   return asBefore || wantsNode(controller.template, live);
 }
 
-function troubleOf(
-  input: PolicyInput,
-  daemon: Daemon,
-  pods: readonly Pod[],
-  returned: ReturnedNode,
-): string | undefined {
+function troubleOf(input: Moment, daemon: Daemon, pods: readonly Pod[], returned: ReturnedNode): string | undefined {
   const { live } = returned;
   const serving = pods.find(isServing);
   if (serving && isFromEarlierBoot(serving, daemon, returned)) return "has not reported since the reboot";
@@ -41,7 +35,7 @@ function troubleOf(
     const controller = controllerOf(input.state, serving);
     const seconds = controller && "minReadySeconds" in controller ? controller.minReadySeconds : 0;
     const { readyAt = 0 } = serving;
-    const since = readyAt > input.now ? input.run.activeSince : readyAt;
+    const since = readyAt > input.now ? returned.watchedSince : readyAt;
     return seconds === 0 || input.reached(since + seconds * 1000)
       ? undefined
       : `has not been Ready for ${seconds}s yet`;
@@ -54,7 +48,7 @@ function troubleOf(
 }
 
 /** The daemon and static pods that were Ready before. */
-export const daemons: Gate<ReturnedNode> = {
+export const daemons: ReturnGate = {
   name: "daemons",
   applies: (_, { before }) => before.daemons.length > 0,
   problem(input, returned) {

@@ -7,8 +7,15 @@ import { askGates, changesIn, type Gate } from "./gate";
 import { operators } from "./operators";
 import { previousNodes } from "./previous-nodes";
 import { services } from "./services";
+import { urgentDrain } from "./urgent-drain";
 
-export const BEFORE_BEGINNING: readonly Gate<NodeProgress>[] = [alarms, previousNodes, controlPlane, operators];
+export const BEFORE_BEGINNING: readonly Gate<NodeProgress>[] = [
+  urgentDrain,
+  alarms,
+  previousNodes,
+  controlPlane,
+  operators,
+];
 export const BEFORE_MAINTENANCE: readonly Gate<NodeProgress>[] = [previousNodes, controlPlane, services];
 
 export function checkGates(input: PolicyInput, node: NodeProgress, gates: readonly Gate<NodeProgress>[]): RunEvent[] {

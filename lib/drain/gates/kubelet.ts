@@ -1,11 +1,11 @@
 import { beatsSince, hasStopped } from "@/lib/cluster/heartbeats";
-import type { Gate, ReturnedNode } from "./gate";
+import type { ReturnGate } from "./gate";
 
 /** One renewal may have been on its way when the maintenance ended. */
 const RENEWALS = 2;
 
 /** Ready describes the past. A node is back only once its kubelet has shown itself since the end of its maintenance. */
-export const kubelet: Gate<ReturnedNode> = {
+export const kubelet: ReturnGate = {
   name: "kubelet",
   problem({ state, now }, { node, live }) {
     const lease = state.heartbeats.lease(live.name);

@@ -1,6 +1,6 @@
-import type { Gate, ReturnedNode } from "./gate";
+import type { Gate, Moment, ReturnedNode } from "./gate";
 
-export const ready: Gate<Pick<ReturnedNode, "live">> = {
+export const ready: Gate<Pick<ReturnedNode, "live">, Moment> = {
   name: "ready",
   problem(_, { live }) {
     if (live.deletedAt !== undefined) return `${live.name} is being deleted.`;

@@ -1,6 +1,6 @@
 import { listed } from "@/lib/api/common";
 import { formatAmount } from "@/lib/cluster/quantity";
-import type { Gate, ReturnedNode } from "./gate";
+import type { ReturnedNode, ReturnGate } from "./gate";
 
 const INSTANCE_TYPE = "node.kubernetes.io/instance-type";
 
@@ -10,7 +10,7 @@ const extendedOf = ({ before }: ReturnedNode): [string, number][] =>
   );
 
 /** A driver that does not build for the new kernel leaves a Ready node without its GPUs. */
-export const resources: Gate<ReturnedNode> = {
+export const resources: ReturnGate = {
   name: "resources",
   applies: (_, returned) => extendedOf(returned).length > 0,
   problem(_, returned) {

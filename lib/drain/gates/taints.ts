@@ -1,9 +1,9 @@
 import { listed } from "@/lib/api/common";
 import { CORDON_TAINT } from "@/lib/cluster/taints";
-import type { Gate, ReturnedNode } from "./gate";
+import type { ReturnGate } from "./gate";
 
 /** Those of a shutdown, or of a network plugin's start, outlive Ready. A mere preference keeps no pod away. */
-export const taints: Gate<ReturnedNode> = {
+export const taints: ReturnGate = {
   name: "taints",
   problem(_, { before, live }) {
     const added = live.taints

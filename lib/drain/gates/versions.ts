@@ -1,13 +1,13 @@
 import { matchesVersion } from "@/lib/cluster/nodes";
-import type { Gate, ReturnedNode } from "./gate";
+import type { Gate, Moment, ReturnedNode } from "./gate";
 
-export const versions: Gate<ReturnedNode> = {
+export const versions: Gate<Pick<ReturnedNode, "live" | "expects">, Moment> = {
   name: "versions",
-  applies: ({ run: { plan } }) => Boolean(plan.options.expectKernelVersion ?? plan.options.expectKubeletVersion),
-  problem({ run: { plan } }, { live }) {
+  applies: (_, { expects }) => Boolean(expects.expectKernelVersion ?? expects.expectKubeletVersion),
+  problem(_, { live, expects }) {
     const expectations = [
-      ["kernel", live.kernelVersion, plan.options.expectKernelVersion],
-      ["kubelet", live.kubeletVersion, plan.options.expectKubeletVersion],
+      ["kernel", live.kernelVersion, expects.expectKernelVersion],
+      ["kubelet", live.kubeletVersion, expects.expectKubeletVersion],
     ] as const;
     const wrong = expectations.flatMap(([part, version, expected]) =>
       expected && !matchesVersion(version, expected)

@@ -18,7 +18,7 @@ export function actOn(
   node: NodeProgress,
   action: NodeAction,
   by: string,
-  { message, gates, rerun }: NodeActionRequest & { rerun?: true } = {},
+  { message, gates, rerun, byResuming }: NodeActionRequest & { rerun?: true; byResuming?: true } = {},
 ): RunEvent[] {
   const chosen = { type: "node-action", node: node.name, action, by } as const;
   const enter = (phase: NodePhase, message?: string): RunEvent => ({
@@ -31,7 +31,10 @@ export function actOn(
     case "done":
       return [chosen, enter("returning")];
     case "retry":
-      return [{ ...chosen, rerun }, enter(node.phase === "failed" ? (node.failedIn ?? "waiting") : node.phase)];
+      return [
+        { ...chosen, rerun, byResuming },
+        enter(node.phase === "failed" ? (node.failedIn ?? "waiting") : node.phase),
+      ];
     case "skip":
       return [chosen, enter("skipped", `Skipped by ${by}.`)];
     case "fail":

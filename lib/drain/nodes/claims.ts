@@ -1,10 +1,13 @@
-import type { Marks } from "@/lib/api/marks";
+import { OUT_OF_SERVICE } from "@/lib/api/marks";
 import type { CordonNote } from "@/lib/api/nodes";
-import { noteOf } from "@/lib/cluster/cordon-note";
+import type { Step } from "@/lib/api/steps";
+import { noteOf, restoreOf } from "@/lib/cluster/cordon-note";
 import type { Node } from "@/lib/cluster/objects";
+import { OUT_OF_SERVICE_TAINT } from "@/lib/cluster/taints";
 import type { RunEvent } from "../events";
 import { isFinal, maySend, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, type NodeProgress } from "../run";
+import { baselineOn, baselineToKeep } from "./before-drain";
 import { dueOf, lastingPart, marksFor } from "./marks";
 
 /** Passing errors in a row after which a node's patch is given up: about a minute's worth. */
@@ -33,31 +36,19 @@ export function isPatchUnseen({ run }: PolicyInput, live: Node): boolean {
   );
 }
 
-function patch(
-  input: PolicyInput,
-  live: Node,
-  unschedulable: boolean,
-  note: CordonNote | null,
-  marks: Marks | undefined,
-  replaced?: CordonNote,
-): RunEvent[] {
+type Patch = Omit<Step & { action: "patch-node" }, "action" | "node" | "resourceVersion">;
+
+function patch(input: PolicyInput, live: Node, changes: Patch, replaced?: CordonNote): RunEvent[] {
   if (isPatchUnseen(input, live) || !maySend(input, attemptAt(input.run, "patch-node", live.name))) return [];
-  const step = {
-    action: "patch-node",
-    node: live.name,
-    resourceVersion: live.resourceVersion,
-    unschedulable,
-    note,
-    marks,
-  } as const;
+  const step = { action: "patch-node", node: live.name, resourceVersion: live.resourceVersion, ...changes } as const;
   return [{ type: "requested", step, replaces: replaced && { note: replaced } }];
 }
 
 /** Cordons and claims in one patch, which the resource version guards against a second claimant. */
 export function claim(input: PolicyInput, live: Node): RunEvent[] {
-  const { plan, resumedBy } = input.run;
+  const { plan, resumedBy, nodes } = input.run;
   const found = live.unschedulable ? noteOf(live) : null;
-  const { marks, restore } = marksFor(plan.options, live, noteOf(live)?.restore);
+  const { marks, restore } = marksFor(plan.options, live, restoreOf(live));
   const note = {
     by: plan.by,
     reason: plan.reason,
@@ -65,10 +56,20 @@ export function claim(input: PolicyInput, live: Node): RunEvent[] {
     resumedBy,
     run: plan.id,
     wasCordoned: live.unschedulable,
+    inherited: (found?.run !== undefined && (found.inherited ?? !found.wasCordoned)) || undefined,
     earlier: earlierOf(found),
     restore,
   };
-  return patch(input, live, true, note, marks, found ? withoutClaim(found) : undefined);
+  const before = baselineOn(live) ? undefined : (nodes.get(live.name)?.before ?? baselineToKeep(input.state, live));
+  const changes = { unschedulable: true, note, marks, beforeDrain: before && JSON.stringify(before) };
+  return patch(input, live, changes, found ? withoutClaim(found) : undefined);
+}
+
+/** Adds the out-of-service taint to a claim, which thereby has to take it back. */
+export function taintOutOfService(input: PolicyInput, live: Node, note: CordonNote): RunEvent[] {
+  const restore = { ...note.restore, [OUT_OF_SERVICE]: null };
+  const marks = { [OUT_OF_SERVICE]: OUT_OF_SERVICE_TAINT.value };
+  return patch(input, live, { unschedulable: true, note: { ...note, restore }, marks });
 }
 
 const personsPart = ({ by, reason, at, resumedBy }: CordonNote): CordonNote => ({ by, reason, at, resumedBy });
@@ -91,11 +92,13 @@ const withoutClaim = (note: CordonNote): CordonNote =>
 export function release(input: PolicyInput, node: NodeProgress, live: Node, undo: boolean): RunEvent[] {
   const note = noteOf(live);
   if (!note) return [];
-  const cordoned = live.unschedulable && (!undo || note.wasCordoned === true);
+  // A roll finishes what the run that it took over began. Cancelling it proves nothing of that run's node.
+  const isForeign = note.wasCordoned === true && !(note.inherited && !input.run.ending);
+  const cordoned = live.unschedulable && (!undo || isForeign);
   const kept = undo || note.earlier ? (node.earlierNote ?? note.earlier ?? null) : withoutClaim(note);
   const next =
     cordoned && kept ? { ...kept, restore: undo ? node.earlierNote?.restore : lastingPart(note.restore) } : null;
-  return patch(input, live, cordoned, next, dueOf(note.restore, next?.restore));
+  return patch(input, live, { unschedulable: cordoned, note: next, marks: dueOf(note.restore, next?.restore) });
 }
 
 export const isOurs = ({ run }: PolicyInput, live: Node): boolean => noteOf(live)?.run === run.plan.id;

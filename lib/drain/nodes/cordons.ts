@@ -31,6 +31,8 @@ export function watchCordons(input: PolicyInput): RunEvent[] {
     const live = liveNode(input, node);
     if (!live) return noticeDeletion(input, node);
     const rival = rivalOf(input, live, node.held);
+    // A run with a deadline may take a node whose turn has not come here.
+    if (rival && !node.held && input.beside.some(({ plan }) => plan.id === rival.run)) return [];
     if (rival) return failNode(input, node.name, `Run ${rival.run} of ${rival.by} has claimed it.`);
     const ours = isOurs(input, live);
     // The run's own uncordon takes its claim along, and kubectl's does not.
@@ -71,7 +73,7 @@ export function cordon(input: PolicyInput, node: NodeProgress): RunEvent[] {
   const failure = patchFailure(input, node);
   if (failure) return failNode(input, node.name, `It could not be cordoned, so it was not drained: ${failure}`);
   const live = liveNode(input, node);
-  return live ? claim(input, live) : [];
+  return live && !rivalOf(input, live, false) ? claim(input, live) : [];
 }
 
 /** A daemon that does not tolerate the cordon can only start without it, so its node gets until the deadline. */

@@ -48,6 +48,6 @@ export function checkKeptBack(
   const waits = (node.pods ?? []).filter(isAwaited).map((pod) => keptBack.get(pod.uid));
   const since = waits.flatMap((wait) => wait?.since ?? []);
   const onlyKeptBack = since.length > 0 && waits.every((wait) => wait !== undefined);
-  const late = onlyKeptBack && outlasted(input, Math.max(...since), seconds);
+  const late = onlyKeptBack && !input.run.plan.options.deadlineSeconds && outlasted(input, Math.max(...since), seconds);
   return late ? giveUp(input, node, `A workload did not recover within ${seconds}s`) : [];
 }

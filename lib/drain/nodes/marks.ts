@@ -1,4 +1,4 @@
-import { AUTOSCALER_SHIELDS, LOAD_BALANCER_LABEL, type Marks } from "@/lib/api/marks";
+import { AUTOSCALER_SHIELDS, LASTING_MARKS, LOAD_BALANCER_LABEL, type Marks } from "@/lib/api/marks";
 import type { Options } from "@/lib/api/options";
 import type { Node } from "@/lib/cluster/objects";
 
@@ -19,9 +19,8 @@ export function marksFor(options: Options, live: Node, earlier: Marks = {}): { m
   return { marks: unlessEmpty(set), restore: unlessEmpty(restore) };
 }
 
-/** The shields go with the claim. The label stays for as long as the cordon. */
 export const lastingPart = (restore: Marks = {}): Marks | undefined =>
-  LOAD_BALANCER_LABEL in restore ? { [LOAD_BALANCER_LABEL]: restore[LOAD_BALANCER_LABEL] } : undefined;
+  unlessEmpty(Object.fromEntries(LASTING_MARKS.flatMap((mark) => (mark in restore ? [[mark, restore[mark]]] : []))));
 
 /** What to put back now, given what the node's next note still has to. */
 export const dueOf = (restore: Marks = {}, kept: Marks = {}): Marks | undefined =>

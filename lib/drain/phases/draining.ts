@@ -6,6 +6,7 @@ import { failingGates, problemsOf } from "../gates/gate";
 import { liveNode } from "../nodes/claims";
 import { failNode } from "../nodes/cordons";
 import { finishEmptying, giveUp, leftOn } from "../nodes/emptying";
+import { awaitsTaint } from "../nodes/powered-off";
 import { mayRecover, shortfalls } from "../pods/recovery";
 import { outlasted, type PolicyInput } from "../policy-input";
 import { isAwaited, isDetaching, workloadsOf, type NodeProgress, type Run } from "../run";
@@ -34,7 +35,7 @@ function handOver(input: PolicyInput, node: NodeProgress, emptyAt: number): RunE
 
 function advanceNode(input: PolicyInput, node: NodeProgress): RunEvent[] {
   const { run } = input;
-  if (!node.held) return [];
+  if (!node.held || awaitsTaint(run, node)) return [];
   const emptying = finishEmptying(input, node);
   if (emptying.length > 0 || node.emptyAt === undefined) return emptying;
   if (!input.reached((node.cordonedAt ?? 0) + (run.plan.options.leaveLoadBalancersSeconds ?? 0) * 1000)) return [];
@@ -53,6 +54,7 @@ function advance(input: PolicyInput, nodes: NodeProgress[]): RunEvent[] {
 }
 
 function waitsFor(run: Run, node: NodeProgress): string {
+  if (awaitsTaint(run, node)) return "Making sure that its Lease is not renewed.";
   if (node.emptyAt === undefined) {
     const left = node.pods?.filter(isAwaited).length ?? 0;
     return left > 0 ? `${count(left, "pod")} to go.` : "Checking that it is empty.";

@@ -1,4 +1,5 @@
 import { describeOpening, opensAt } from "@/lib/api/schedule";
+import { hasDeadline } from "../deadline";
 import type { RunEvent } from "../events";
 import { isForecastOutdated } from "../forecast";
 import { BEFORE_BEGINNING, checkGates } from "../gates/departing";
@@ -19,17 +20,24 @@ const isOpen = (input: PolicyInput): boolean =>
 
 const inProgress = (run: Run): number => nodesIn(run, "draining").filter((node) => !onlyWaitsForWork(run, node)).length;
 
+/** Nodes that are off, or about to be lost, gain nothing from waiting their turn. */
+function roomIn(run: Run): number {
+  const { parallel, poweredOff } = run.plan.options;
+  return hasDeadline(run) || poweredOff ? Infinity : Math.max(0, parallel - inProgress(run));
+}
+
 /** The nodes that are next to begin. A roll's begin with their cordon, a drain's also with their first eviction. */
 export function nextToBegin(run: Run): NodeProgress[] {
-  const room = run.plan.options.parallel - inProgress(run);
-  return isBatchAway(run) ? [] : nodesIn(run, "waiting").slice(0, Math.max(0, room));
+  return isBatchAway(run) ? [] : nodesIn(run, "waiting").slice(0, roomIn(run));
 }
 
 const isCleared = (input: PolicyInput): boolean =>
   isOpen(input) && nextToBegin(input.run).every((node) => failingGates(node).length === 0);
 
 export const checkNextNodes = (input: PolicyInput): RunEvent[] =>
-  nextToBegin(input.run).flatMap((node) => (isOpen(input) ? checkGates(input, node, BEFORE_BEGINNING) : []));
+  nextToBegin(input.run).flatMap((node) =>
+    isOpen(input) && !hasDeadline(input.run) ? checkGates(input, node, BEFORE_BEGINNING) : [],
+  );
 
 /** A preview covers the whole batch, since its nodes share the room that is left. */
 export function toReview(input: PolicyInput): NodeProgress[] {
@@ -63,16 +71,19 @@ function advance(input: PolicyInput, nodes: NodeProgress[]): RunEvent[] {
   if (!isCordoned || !isCleared(input)) return [];
   return nodes
     .filter((node) => node.pods)
-    .slice(0, Math.max(0, run.plan.options.parallel - inProgress(run)))
+    .slice(0, roomIn(run))
     .flatMap((node) => moveOn(run, node));
 }
+
+/** The other run's deadline ends that wait. */
+const isGivingWay = (node: NodeProgress): boolean => failingGates(node).some(({ name }) => name === "urgent-drain");
 
 /** Until it is the node's turn, its gates pass, a preview shows no new risk, and it is cordoned. */
 export const waiting: Phase = {
   advance,
   waitsFor: (_, node) => problemsOf(node) || node.message,
   end: (run, node) =>
-    failingGates(node).length > 0 && nextToBegin(run).includes(node)
+    failingGates(node).length > 0 && !isGivingWay(node) && nextToBegin(run).includes(node)
       ? nodeDeadline(run, node, Math.max(node.phaseAt, failingSince(node)), "It could not begin")
       : "the nodes before it",
 };

@@ -2,10 +2,13 @@ import type { Step } from "@/lib/api/steps";
 import { judgeEviction } from "@/lib/cluster/budgets";
 import type { Budget, Pod } from "@/lib/cluster/objects";
 import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
+import { graceMs, hasDeadline, isHurried } from "../deadline";
 import type { RunEvent } from "../events";
+import { awaitsTaint } from "../nodes/powered-off";
 import { maySend, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isAwaited, isTaken, isWaitedFor, type PodProgress } from "../run";
 import { isSurgeBeingPlaced, needsRestoring, startSurge } from "../surge/surging";
+import { besideWait } from "./beside";
 import { isOnItsWay, turnOf } from "./order";
 import { paceWait, type TimedWait } from "./pace";
 import { workWait } from "./work";
@@ -37,7 +40,7 @@ export function chooseEvictions(input: PolicyInput): Evictions {
   const bypasses = candidates.flatMap((candidate) => (isBypassed(candidate.pod) ? bypass(input, candidate.pod) : []));
   if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, keptBack };
   for (const { pod, live } of ordinary) {
-    const surge = startSurge(input, pod, live);
+    const surge = !isHurried(input, live) && startSurge(input, pod, live);
     if (surge) return { requests: [surge], keptBack };
   }
   const unsurged = ordinary.filter(({ pod }) => !pod.surge || (pod.surge.abandoned && !needsRestoring(input, pod)));
@@ -47,7 +50,8 @@ export function chooseEvictions(input: PolicyInput): Evictions {
 function present({ state, run }: PolicyInput): Candidate[] {
   const found: Candidate[] = [];
   for (const pod of run.open) {
-    const live = isAwaited(pod) && run.nodes.get(pod.node)?.phase === "draining" && livePod(state, pod);
+    const node = run.nodes.get(pod.node);
+    const live = isAwaited(pod) && node?.phase === "draining" && !awaitsTaint(run, node) && livePod(state, pod);
     if (live) found.push({ pod, live });
   }
   return found;
@@ -61,8 +65,8 @@ function inTurn(input: PolicyInput, candidates: Candidate[], keptBack: Map<strin
   if ([...turns.values()].every((turn) => !turn?.rank)) return candidates;
   let current = Infinity;
   for (const pod of input.run.open) if (isOnItsWay(input, pod)) current = Math.min(current, turns.get(pod)?.rank ?? 0);
-  return candidates.filter(({ pod }) => {
-    const turn = turns.get(pod);
+  return candidates.filter(({ pod, live }) => {
+    const turn = pod.key !== input.run.plan.ownPod && isHurried(input, live) ? undefined : turns.get(pod);
     if (!turn || turn.rank <= current || pod.wayOut || pod.surge || attemptAt(input.run, "evict", pod.uid)) return true;
     keptBack.set(pod.uid, patient(`It goes last, because ${turn.because}.`));
     return false;
@@ -108,12 +112,18 @@ function evict(input: PolicyInput, candidates: Candidate[], keptBack: Map<string
   const spent = unseenSpending(input);
   const chosen = new Map<string, Pod[]>();
   const [likely, signals]: [RunEvent[], RunEvent[]] = [[], []];
+  const slowness = ({ live }: Candidate): number => (hasDeadline(run) ? graceMs(run, live) : 0);
   // Pods that serve nothing go first: they cost nothing, and may be what holds the others.
-  for (const { pod, live } of candidates.toSorted((a, b) => Number(a.live.ready) - Number(b.live.ready))) {
+  const inOrder = candidates.toSorted(
+    (a, b) => Number(a.live.ready) - Number(b.live.ready) || slowness(b) - slowness(a),
+  );
+  for (const { pod, live } of inOrder) {
     const attempt = attemptAt(run, "evict", pod.uid);
     if (isTaken(pod) && !attempt?.answer) continue;
     const siblings = chosen.get(pod.workload.uid) ?? [];
-    const wait = paceWait(input, pod, live, siblings);
+    const wait = isHurried(input, live)
+      ? undefined
+      : (besideWait(input, pod, live) ?? paceWait(input, pod, live, siblings));
     if (wait) {
       keptBack.set(pod.uid, wait);
       continue;

@@ -27,7 +27,9 @@ function plannedPod(state: ClusterState, pod: Pod, node: string): PlannedPod {
   const next = replaceable ? (replacementFor(state, pod) ?? { ...pod, node: undefined }) : undefined;
   const mayReturn = next !== undefined && (next.node !== undefined || tolerates(next.spec.tolerations, CORDON_TAINT));
   const volumes = attachedVolumes(state, pod, node);
-  return { uid, key, namespace, name, node, workload: workloadOf(state, pod), replaceable, mayReturn, volumes };
+  const onDeadNode = state.get("Node", node)?.ready === "Unknown" || undefined;
+  const workload = workloadOf(state, pod);
+  return { uid, key, namespace, name, node, workload, replaceable, mayReturn, onDeadNode, volumes };
 }
 
 const choicesOn = ({ state, run, now }: PolicyInput, node: NodeProgress) =>

@@ -1,7 +1,10 @@
+import { shellLine } from "@/lib/api/command";
 import type { Wait } from "@/lib/api/runs";
 import type { Refusal } from "@/lib/api/steps";
-import type { Budget, Pod } from "@/lib/cluster/objects";
+import type { Budget, Node, Pod } from "@/lib/cluster/objects";
+import { reactionTo } from "@/lib/cluster/operators/list";
 import { livePod, podsMatching, selecting } from "@/lib/cluster/pods";
+import { isOutOfService } from "@/lib/cluster/taints";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { outlasted, perDecision, refusalOf, type PolicyInput } from "../policy-input";
@@ -10,7 +13,6 @@ import type { TimedWait } from "./pace";
 import { whyNotDeleted } from "./reasons";
 import { delayOf, setbackOf, shortfallOf } from "./recovery";
 import { stillDetaching } from "./volumes";
-import { reactionTo } from "@/lib/cluster/operators/list";
 
 /** How long past its deadline a terminating pod gets before it is called stuck. */
 const OVERDUE_MS = 10_000;
@@ -35,7 +37,7 @@ function waitOf(input: PolicyInput, pod: PodProgress, own: TimedWait | undefined
   const live = pod.goneAt === undefined && !pod.notAwaited ? livePod(state, pod) : undefined;
   if (!live) return afterwards(input, pod);
   if (isLeftAlone(pod)) return pod.wayOut ? undefined : unplanned(input, pod);
-  if (pod.evictedAt !== undefined) return terminating(input, live);
+  if (pod.evictedAt !== undefined) return terminating(input, pod, live);
   if (own) return { message: own.message, stuck: own.stuck, waysOut: own.waysOut };
   if (pod.surge && !pod.surge.abandoned) {
     const setback = setbackOf(input, pod);
@@ -99,18 +101,42 @@ const isReturning = perDecision((input, workload: string): boolean => {
   return isUnderway || progress.pods.some(justArrived);
 });
 
-function terminating(input: PolicyInput, live: Pod): Wait | undefined {
-  if (live.deletedAt === undefined) return undefined;
-  if (input.state.get("Node", live.node ?? "")?.ready === "Unknown") {
-    return {
-      message: "Its node is unreachable, so no kubelet confirms that it has stopped.",
-      stuck: true,
-      waysOut: ["skip", "force-delete"],
-    };
+/** Kubernetes takes most of a minute to miss a node, and collects pods every 20 s. */
+const COLLECTION_SECONDS = 90;
+
+function heldByFinalizers({ finalizers, namespace, name }: Pod, opening: string): Wait {
+  const patch = shellLine("kubectl", "-n", namespace, "patch", "pod", name, "-p", '{"metadata":{"finalizers":null}}');
+  const message = `${opening}: ${finalizers.join(", ")}. If no controller removes them, this does, without their clean-up: ${patch}`;
+  return { message, stuck: true, waysOut: ["skip"] };
+}
+
+function onDeadNode(input: PolicyInput, pod: PodProgress, live: Pod, node: Node): Wait {
+  const attempt = attemptAt(input.run, "evict", pod.uid);
+  const isHeld = live.finalizers.length > 0;
+  if (attempt?.basis === "force-delete" && attempt.answer?.outcome === "done" && isHeld)
+    return heldByFinalizers(live, "It still exists after the force-delete, since finalizers hold it");
+  if (isOutOfService(node)) {
+    const since = input.run.nodes.get(pod.node)?.phaseAt ?? 0;
+    if (!outlasted(input, since, COLLECTION_SECONDS))
+      return { message: "Kubernetes removes it, since its node is out of service.", stuck: false, waysOut: [] };
+    if (isHeld) return heldByFinalizers(live, "Finalizers hold it");
   }
+  const finalizers = isHeld
+    ? ` Finalizers hold it too, which a force-delete leaves: ${live.finalizers.join(", ")}.`
+    : "";
+  return {
+    message: `Its node is unreachable, so no kubelet confirms that it has stopped.${finalizers}`,
+    stuck: true,
+    waysOut: ["skip", "force-delete"],
+  };
+}
+
+function terminating(input: PolicyInput, pod: PodProgress, live: Pod): Wait | undefined {
+  if (live.deletedAt === undefined) return undefined;
+  const node = input.state.get("Node", live.node ?? "");
+  if (node && (node.ready === "Unknown" || isOutOfService(node))) return onDeadNode(input, pod, live, node);
   if (!input.reached(live.deletedAt + OVERDUE_MS)) return undefined;
-  if (live.finalizers.length > 0)
-    return { message: `Finalizers hold it: ${live.finalizers.join(", ")}.`, stuck: true, waysOut: ["skip"] };
+  if (live.finalizers.length > 0) return heldByFinalizers(live, "Finalizers hold it");
   const nodeIsDown = input.state.get("Node", live.node ?? "")?.ready === "False";
   const foreseen = input.run.accepted.find(({ code, pods }) => code === "deletion-refused" && pods.includes(live.key));
   const cause = foreseen?.message ?? whyNotDeleted(input.state, live)?.concat(".");

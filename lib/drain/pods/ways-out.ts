@@ -12,5 +12,8 @@ export const pendingWayOut = (run: Run, pod: PodProgress): WayOut | undefined =>
     ? pod.wayOut
     : undefined;
 
+/** A force-delete that leaves the pod there, as finalizers do, has not deleted it. */
 export const takenWayOut = (run: Run, pod: PodProgress): WayOut | undefined =>
-  pod.wayOut && isSent(run, pod) ? pod.wayOut : undefined;
+  pod.wayOut && isSent(run, pod) && (pod.wayOut !== "force-delete" || pod.goneAt !== undefined)
+    ? pod.wayOut
+    : undefined;

@@ -1,6 +1,7 @@
 import type { Pod } from "@/lib/cluster/objects";
 import { isServing, isTerminating, livePod } from "@/lib/cluster/pods";
 import { workloadName } from "@/lib/cluster/workloads";
+import { hasDeadline } from "../deadline";
 import type { RunEvent } from "../events";
 import { acceptsOutage, expectsSurge } from "../forecast";
 import { awaitedNode } from "../new-node";
@@ -50,7 +51,8 @@ export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): Run
 
 /** Once only: whoever resumes has read why, and the pod then waits for a way out. */
 function pauseFor({ run }: PolicyInput, pod: PodProgress, cause: string, since: number): RunEvent | undefined {
-  if (!expectsSurge(run, pod) || acceptsOutage(run, pod) || since < run.activeSince) return undefined;
+  if (hasDeadline(run) || !expectsSurge(run, pod) || acceptsOutage(run, pod) || since < run.activeSince)
+    return undefined;
   const name = workloadName(pod.workload);
   return {
     type: "paused",

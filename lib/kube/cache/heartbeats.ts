@@ -85,14 +85,15 @@ export class HeartbeatPoller {
     const byName = new Map(items?.map((each) => [each.metadata.name, each]));
     for (const [node, followed] of asked) {
       if (at - followed.askedAt > FORGOTTEN_MS) this.followed.delete(node);
-      if (reply?.status === 403) followed.unreadable = forbidden;
+      if (reply?.status === 403) Object.assign(followed, { unreadable: forbidden, unchanged: undefined });
       if (!items) continue;
       const found = byName.get(node);
       const stamp = found && stampOf(found);
-      const { read, beats } = followed;
+      const { read, beats, unchanged } = followed;
       if (read && stamp && stamp !== read.stamp) followed.beats = [read.at, ...beats.slice(0, 1)];
       Object.assign(followed, {
         read: { stamp, at },
+        unchanged: { from: unchanged && stamp === read?.stamp ? unchanged.from : Date.now(), to: at },
         patienceMs: patienceOf(found),
         unreadable: found ? undefined : missing,
       });

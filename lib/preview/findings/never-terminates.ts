@@ -1,4 +1,3 @@
-import { shellLine } from "@/lib/api/command";
 import { count, listed } from "@/lib/api/common";
 import { distinct, groups } from "@/lib/api/group";
 import { say } from "@/lib/api/message";
@@ -8,21 +7,6 @@ import { podsNamed, roughDuration, sentence, workloadsNamed } from "./phrases";
 import type { Breaches, Rule, Wording } from "./rule";
 
 const STOP_WAITING = say`stop waiting with ${{ option: "skipWaitForDeleteTimeoutSeconds" }}`;
-
-/** Only a kubelet confirms that a pod has stopped. */
-export const deadNode: Rule = (breaches) =>
-  groups(breaches.blockedBy("dead-node"), ({ node }) => node).map((explains) => {
-    const [{ node }] = explains;
-    return {
-      code: "dead-node",
-      cause: node,
-      title: say`${count(explains.length, "pod")} will stay Terminating on ${{ node }}.`,
-      detail: say`The node is unreachable, so no kubelet confirms the end of ${workloadsNamed(explains)}.`,
-      remedy: say`Bring the node back, or ${STOP_WAITING}. If the machine is certainly off, mark it out of service, and Kubernetes removes its pods.`,
-      command: shellLine("kubectl", "taint", "node", node, "node.kubernetes.io/out-of-service=nodeshutdown:NoExecute"),
-      explains,
-    };
-  });
 
 export const finalizers: Rule = (breaches) =>
   byWorkload(breaches.blockedBy("finalizers")).map((explains) => ({

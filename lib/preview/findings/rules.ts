@@ -8,8 +8,9 @@ import { gaps } from "./gaps";
 import { jobs, waitedFor } from "./jobs";
 import { claimLost, dataLeftBehind, dataLost, sharedDisk } from "./local-data";
 import { missingOption } from "./missing-option";
-import { deadNode, deletionRefused, finalizers, notAwaited } from "./never-terminates";
+import { deletionRefused, finalizers, notAwaited } from "./never-terminates";
 import { newNode } from "./new-node";
+import { deadNode, missesDeadline, poweredOff, staysDown } from "./node-trouble";
 import { mindingOperators, operatorHarms, operatorMayLift, operatorMoves } from "./operators";
 import { pending } from "./pending";
 import { budgetBypassed, doNotDisrupt, graceShortened } from "./protections";
@@ -30,6 +31,9 @@ import { unknown } from "./unknown";
 export const RULES: { ofSimulation: readonly Rule[]; ofWhole: readonly Rule<Prediction>[] } = {
   ofSimulation: [
     deadNode,
+    poweredOff,
+    staysDown,
+    missesDeadline,
     mindingOperators(evictionRefused),
     mindingOperators(budgetBlocks),
     budgetsOverlap,

@@ -1,6 +1,7 @@
 import type { Options } from "@/lib/api/options";
 import type { FixStep } from "@/lib/api/what-if";
 import type { Code } from "../findings/codes";
+import { ONLY_IF_OFF } from "../findings/node-trouble";
 import type { Fixer } from "./fixer";
 
 export const SURGE: FixStep = {
@@ -10,7 +11,7 @@ export const SURGE: FixStep = {
 };
 
 const FIXES: readonly (FixStep & { codes: readonly Code[] })[] = [
-  { ...SURGE, codes: ["outage", "budget-blocks", "new-node", "webhook-down"] },
+  { ...SURGE, codes: ["outage", "budget-blocks", "new-node", "webhook-down", "deadline"] },
   {
     codes: ["outage", "quorum-lost", "budget-bypassed", "webhook-down"],
     title: "Use the careful pace",
@@ -34,6 +35,12 @@ const FIXES: readonly (FixStep & { codes: readonly Code[] })[] = [
     title: "Allow deleting emptyDir data",
     cost: "What the pods keep there is lost.",
     options: { deleteEmptyDirData: true },
+  },
+  {
+    codes: ["dead-node", "stays-down"],
+    title: "Confirm that the machine is off",
+    cost: ONLY_IF_OFF,
+    options: { poweredOff: true },
   },
   {
     codes: ["dead-node", "finalizers"],

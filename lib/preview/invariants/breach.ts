@@ -8,7 +8,7 @@ import type { EmptyDir, EphemeralVolume } from "@/lib/cluster/pod-spec";
 import type { Need } from "@/lib/drain/pods/selection";
 import type { IgnoredTemplate } from "../outcomes/ignored-templates";
 import type { Impact } from "../outcomes/impacts";
-import type { Bystander, Fate, Move, Subject, WhyBlocked } from "../outcomes/moves";
+import type { Bystander, Fate, Lateness, Move, Subject, WhyBlocked } from "../outcomes/moves";
 import type { NodeNeed } from "../outcomes/node-needs";
 import { secondsOf } from "../outcomes/readiness";
 import type { ServiceOutage } from "../outcomes/service-outages";
@@ -26,6 +26,9 @@ export interface BreachFacts {
   "not-cordoned": About & { node: string; refusal: Refusal };
   returns: Move<Fate & { outcome: "returns" }>;
   "left-on-node": Move;
+  "misses-deadline": Move & { late: Lateness };
+  "may-still-run": Move;
+  "stays-down": Move<Fate & { outcome: "pending" }>;
   "nothing-selected": About & { left: number };
   "locked-out": About & { node: string; webhook: Webhook; isAwaited: boolean };
   // Every workload and Service that served keeps serving, and ends with as much as it had.

@@ -14,7 +14,7 @@ import type { Timing } from "@/lib/simulation/timing";
 import type { StuckTerminating } from "@/lib/simulation/trace";
 import { cordonRefusal, standingRefusal, type Question } from "../scenario";
 import type { SimulatedRun } from "../simulate/simulated-run";
-import type { Fate, Move, WhyBlocked } from "./moves";
+import type { Fate, Lateness, Move, WhyBlocked } from "./moves";
 import { PodHistories } from "./pod-histories";
 import { gapsThatMatter, unknownsAbout } from "./unknowns";
 
@@ -30,6 +30,8 @@ export class Fates {
     private readonly question: Question,
     private readonly simulatedRun: SimulatedRun,
     private readonly timing: Timing,
+    /** By UID, the pods that were lost with their node at its deadline. */
+    private readonly late: ReadonlyMap<string, Lateness>,
   ) {
     this.histories = new PodHistories(simulatedRun.cluster.trace);
   }
@@ -51,10 +53,12 @@ export class Fates {
     const { pod } = selection;
     const history = histories.of(pod);
     const surge = this.simulatedRun.run.pods.get(pod.uid)?.surge;
-    const waitedFor = !selection.stays && selection.waitedFor === true;
+    const late = this.late.get(pod.uid) ?? this.late.get(history.successor?.uid ?? "");
+    const waitedFor = !selection.stays && selection.waitedFor === true && !late;
     const isLeft = selection.stays || waitedFor;
     const fate: Fate = selection.stays ? { outcome: "stays", why: selection.stays } : this.fateOf(pod, node, waitedFor);
     const { state } = this.simulatedRun.cluster;
+    const goesAway = question.how !== "drained" || Boolean(question.options.deadlineSeconds);
     const answer = history["operator-answers"]?.reaction;
     const held = fate.outcome === "blocked" ? livePod(state, pod) : undefined;
     return {
@@ -67,7 +71,8 @@ export class Fates {
       gaps: isLeft ? [] : gapsThatMatter(question, pod),
       startMs: selection.stays ? 0 : this.timing.startMs(pod),
       taken: !selection.stays && history.deleted !== undefined,
-      stopped: question.how !== "drained" && isActive(pod) && fate.outcome === "stays",
+      stopped: goesAway && isActive(pod) && fate.outcome === "stays",
+      late,
       lingers: this.lingering(pod),
       surged: surge !== undefined && !surge.abandoned,
       waitedFor,

@@ -55,7 +55,7 @@ export function* impactsOf(question: Question, evidence: Evidence): Generator<vo
     const leaving = group.filter((one) => !("stopped" in one && one.stopped));
     const only = readiness.now === 1 ? leaving.find(({ pod }) => isServing(pod)) : undefined;
     const controller = workloadController(question.state, workload);
-    const isLost = question.how === "lost";
+    const isLost = question.how === "lost" || group.some((one) => "fate" in one && one.late?.evicted === false);
     impacts.set(workload.uid, {
       ...readiness,
       ...(only && "fate" in only && !isLost && surgeProspect(question, only)),

@@ -34,6 +34,12 @@ export type Fate =
   | { outcome: "pending"; why: WhyPending }
   | { outcome: "moves" | "returns"; node: string };
 
+/** Why a pod is still on its node at the deadline. */
+export interface Lateness {
+  evicted: boolean;
+  why: string;
+}
+
 export interface Subject {
   pod: Pod;
   workload: WorkloadRef;
@@ -54,6 +60,8 @@ export interface Move<F extends Fate = Fate> extends Subject {
   taken: boolean;
   /** It is left on its node, and stops with it. */
   stopped: boolean;
+  /** It is lost with its node at the deadline. Its fate is what follows from that. */
+  late?: Lateness;
   /** It stays Terminating for this reason, and the run goes on without it. */
   lingers?: StuckTerminating;
   surged: boolean;

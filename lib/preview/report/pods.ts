@@ -83,6 +83,7 @@ function noteOn(move: Move): string | undefined {
   if (lacks.length > 0) return lacks.map((option) => textOf(say`needs ${{ option }}`)).join(" and ");
   if (unknowns[0] && outcomeOf(move) === "unknown") return NOTES[unknowns[0].reason];
   if (move.stopped && !isDaemon(pod) && !isMirror(pod)) return "not selected, and stops with the node";
+  if (move.late) return "lost with the node at the deadline";
   if (move.waitedFor && fate.outcome === "gone") return "waited for until it finishes";
   if (untilNodeReturns) return `until ${move.node} returns`;
   if (fate.outcome === "gone" && !fate.why) return isFinished(pod) ? "finished" : "terminating already";

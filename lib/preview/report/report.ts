@@ -31,6 +31,7 @@ const ACCEPTED_BY: Partial<Record<Code, Finding["acceptedBy"]>> = {
   "budget-bypassed": "disableEviction",
   "grace-shortened": "gracePeriodSeconds",
   "nothing-selected": "podSelector",
+  "powered-off": "poweredOff",
 };
 
 export function findingOf(question: Question, finding: RuleFinding): Finding {

@@ -4,6 +4,7 @@ import { compareScores } from "@/lib/api/group";
 import { settlingMs } from "@/lib/cluster/application";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
+import { hurriesAt, lostAt } from "@/lib/drain/deadline";
 import type { Plan, RunEvent, RunEventOf } from "@/lib/drain/events";
 import { apply, newRun } from "@/lib/drain/fold/fold";
 import { nextSteps } from "@/lib/drain/next-steps";
@@ -149,7 +150,7 @@ export class SimulatedRun {
     }
     // On a quiet cluster, every refused request gets one more try before its node counts as stuck.
     const stuck = wakeAt - this.changedAt <= LONGEST_RETRY_MS ? [] : currentBatch(run).filter(isEmptying);
-    const next = stuck.length > 0 ? this.waitForDeletionEndsAt() : wakeAt;
+    const next = stuck.length > 0 ? this.nextLimitAt() : wakeAt;
     if (next === Infinity) {
       this.record(stuck.flatMap((node) => giveUp({ run }, node, "It cannot be emptied")));
       return stuck.length > 0;
@@ -159,10 +160,12 @@ export class SimulatedRun {
     return true;
   }
 
-  private waitForDeletionEndsAt(): number {
+  private nextLimitAt(): number {
     const { cluster, run } = this;
     const awaited = [...run.open].filter(isAwaited).flatMap((pod) => livePod(cluster.state, pod) ?? []);
-    const ends = awaited.map((pod) => waitEndsAt(pod, run.plan.options)).filter((end) => end > cluster.now);
+    const ends = awaited
+      .flatMap((pod) => [waitEndsAt(pod, run.plan.options), hurriesAt(run, pod), lostAt(run)])
+      .filter((end) => end > cluster.now);
     return ends.reduce((first, end) => Math.min(first, end), Infinity);
   }
 }

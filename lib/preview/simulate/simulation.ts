@@ -2,7 +2,7 @@ import type { Options } from "@/lib/api/options";
 import type { Refusal } from "@/lib/api/steps";
 import { noteOf } from "@/lib/cluster/cordon-note";
 import type { ClusterObject, Pod, Webhook } from "@/lib/cluster/objects";
-import { isActive, isServing, livePod, podsOn, podWith } from "@/lib/cluster/pods";
+import { isActive, isServing, livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import type { Plan } from "@/lib/drain/events";
 import { admissionOf } from "@/lib/simulation/admission";
@@ -16,6 +16,7 @@ import { PodHistories } from "../outcomes/pod-histories";
 import { recordShifts, type Shift } from "../outcomes/readiness";
 import { serviceOutagesOf, type ServiceOutage } from "../outcomes/service-outages";
 import { cordonRefusal, standingRefusal, type Question } from "../scenario";
+import { fail, loseAtDeadline, switchOff } from "./loss";
 import { SimulatedRun } from "./simulated-run";
 
 /** One way for the things to fall that Kubernetes leaves open. */
@@ -52,7 +53,7 @@ export interface Simulation extends Question {
 
 const A_DAY = 24 * 3600;
 
-/** Time limits are left out, since an estimate must not decide an outcome, and options that a pod may lack are given. */
+/** The run's own time limits are left out, since an estimate must not decide an outcome, and options that a pod may lack are given. */
 const permissive = (options: Options): Options => ({
   ...options,
   timeoutSeconds: undefined,
@@ -112,12 +113,14 @@ export function* simulate(
   });
 
   if (question.how === "lost") fail(after, question.nodes);
+  if (question.options.poweredOff) switchOff(after, question.nodes);
   yield* simulatedRun.proceed();
+  const late = yield* loseAtDeadline(question, simulatedRun);
   let durationMs = simulatedRun.elapsed + (question.how === "lost" ? UNNOTICED_MS : 0);
   yield* simulatedRun.settle();
   // The careful pace ends when the replacements are Ready. A roll has waited for that already.
   if (question.options.pace === "careful" && !question.options.roll) durationMs = simulatedRun.elapsed;
-  const moves = yield* new Fates(question, simulatedRun, timing).read();
+  const moves = yield* new Fates(question, simulatedRun, timing, late).read();
   const stopped = moves.flatMap(({ pod, stopped }) => (stopped && isServing(livePod(after, pod) ?? pod) ? [pod] : []));
   const leftAt = simulatedRun.elapsed;
   shifts.push(...stopped.map((pod): Shift => ({ pod, by: -1, at: leftAt })));
@@ -155,15 +158,6 @@ export function* simulate(
     written: [...written.values()],
     touched,
   };
-}
-
-/** A node that has failed takes no pod, and holds none back. */
-function fail(state: ClusterState, nodes: readonly string[]): void {
-  for (const node of nodes.flatMap((name) => state.get("Node", name) ?? [])) {
-    state.put({ ...node, allocatable: { ...node.allocatable, pods: 0 } });
-    for (const pod of podsOn(state, node.name))
-      if (pod.finalizers.length > 0) state.put(podWith(pod, { finalizers: [] }));
-  }
 }
 
 const lockedOutNodes = ({ nodes, how }: Question, after: ClusterState): Simulation["lockedOut"] =>

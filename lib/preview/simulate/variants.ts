@@ -63,5 +63,6 @@ export function placementMayVary({ trace }: Simulation, rivals = 0): boolean {
 
 /** At the fast pace the next node begins as soon as pods have stopped. A Job's replacement comes after a fixed delay. */
 const timingMayMatter = ({ options, nodes, moves }: Simulation): boolean =>
+  Boolean(options.deadlineSeconds) ||
   (options.pace === "fast" && nodes.length > options.parallel) ||
   moves.some(({ pod, workload }) => ownerOf(workload).runsToCompletion && isActive(pod));

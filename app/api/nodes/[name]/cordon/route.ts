@@ -1,7 +1,7 @@
-import { cordonRequestSchema } from "@/lib/api/nodes";
+import { cordonRequestSchema, nodeChangedSchema } from "@/lib/api/nodes";
 import { cordonNode } from "@/lib/operations/cordon";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route({ summary: "Cordon a node", body: cordonRequestSchema }, ({ scope, params, body }) =>
+export const POST = route({ summary: "Cordon a node", body: cordonRequestSchema, reply: nodeChangedSchema }, ({ scope, params, body }) =>
   cordonNode(scope, params.name, body.reason, body.confirmed),
 );

@@ -1,7 +1,7 @@
-import { uncordonRequestSchema } from "@/lib/api/nodes";
-import { uncordonNode } from "@/lib/operations/cordon";
+import { nodeChangedSchema, uncordonRequestSchema } from "@/lib/api/nodes";
+import { uncordonNode } from "@/lib/operations/uncordon";
 import { route } from "@/lib/server/api/route";
 
-export const POST = route({ summary: "Uncordon a node", body: uncordonRequestSchema }, ({ scope, params, body }) =>
-  uncordonNode(scope, params.name, body.confirmed),
+export const POST = route({ summary: "Uncordon a node once it has passed its gates", body: uncordonRequestSchema, reply: nodeChangedSchema }, ({ scope, params, body, signal }) =>
+  uncordonNode(scope, params.name, body, signal),
 );
