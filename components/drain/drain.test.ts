@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import type { RunPatch, RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 import { applyRunPatch } from "./apply-patch";
 import { lanesOf, reachOf } from "./lanes";
-import { cordonsAfterCancel, staysCordoned } from "./run-phrases";
+import { cordonsAfterCancel, effectOfResuming, staysCordoned } from "./run-phrases";
 
 const workload = { uid: "web" };
 
@@ -75,4 +75,19 @@ test("pausing keeps every cordon, and cancelling only those from before the run"
   } as RunView;
   expect(staysCordoned(run)).toBe("a and b stay cordoned.");
   expect(cordonsAfterCancel(run)).toBe("a will be uncordoned. b stays cordoned, as before this run.");
+});
+
+test("a node that is kept cordoned is not said to have been so before the run", () => {
+  const run = { nodes: [{ name: "a", cordoned: true, wasCordoned: false }] } as RunView;
+  expect(cordonsAfterCancel(run, ["a"])).toBe("a stays cordoned.");
+});
+
+test.each([
+  [{ phase: "failed", cordoned: true, actions: ["retry"] }, /^It retries a, which failed\..* a stays cordoned\.$/],
+  [{ phase: "draining", uncordonedByOther: true }, /It cordons a again, which someone has uncordoned\.$/],
+  [{ phase: "maintenance", uncordonedByOther: true }, /It cordons a again.* It drains a again\.$/],
+  [{ phase: "draining", cordoned: true }, /^It goes on where it stopped\. a stays cordoned\.$/],
+])("resuming says what it does with a node that is %o", (node, words) => {
+  const run = { options: { roll: true }, nodes: [{ name: "a", claimed: true, actions: [], ...node }] };
+  expect(effectOfResuming(run as unknown as RunView)).toMatch(words);
 });

@@ -17,7 +17,7 @@ import { listed } from "@/lib/api/common";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { useRun, useSteer } from "./queries";
 import { isInterrupted } from "./run-looks";
-import { cordonsAfterCancel, staysCordoned } from "./run-phrases";
+import { cordonsAfterCancel, effectOfResuming, staysCordoned } from "./run-phrases";
 
 export function RunControls({ run }: { run: RunView }): ReactNode {
   const { url } = useApi();
@@ -93,7 +93,7 @@ function ResumeDialog({ shown }: { shown: RunView }): ReactNode {
   return (
     <DialogForm
       title="Resume this run?"
-      description={`It goes on where it stopped. ${staysCordoned(run)}`}
+      description={effectOfResuming(run)}
       submit={{ children: "Resume", denied, variant: pending.length > 0 ? "danger" : "primary" }}
       action={() => steer(["resume"], { accept })}
     >

@@ -66,3 +66,22 @@ export function cordonsAfterCancel({ nodes }: RunSummary, unproven: string[] = [
     .filter(Boolean)
     .join(" ");
 }
+
+/** All that resuming does, which may be more than going on. */
+export function effectOfResuming(run: RunSummary): string {
+  const retried = run.nodes.filter(({ phase, actions }) => phase === "failed" && actions.includes("retry"));
+  const reopened = run.nodes.filter(({ uncordonedByOther, claimed }) => uncordonedByOther && claimed);
+  const redrained = reopened.filter(({ phase }) => phase === "maintenance");
+  const notEmpty = run.nodes.filter(({ phase, remaining }) => run.options.roll && phase === "draining" && remaining);
+  return [
+    retried.length > 0
+      ? `It retries ${listed(namesOf(retried))}, which failed. To go on without that, skip it first.`
+      : "It goes on where it stopped.",
+    reopened.length > 0 && `It cordons ${listed(namesOf(reopened))} again, which someone has uncordoned.`,
+    redrained.length > 0 && `It drains ${listed(namesOf(redrained))} again.`,
+    notEmpty.length > 0 && `The maintenance of ${listed(namesOf(notEmpty))} begins with pods still there.`,
+    (reopened.length === 0 || run.nodes.some(({ cordoned }) => cordoned)) && staysCordoned(run),
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

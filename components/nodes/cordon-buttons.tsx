@@ -1,18 +1,24 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import { useDenial } from "@/components/shell/use-session";
 import { DialogButton } from "@/components/ui/dialog-host";
 import type { NodeRow } from "@/lib/api/nodes";
 import { CordonDialog } from "./cordon-dialog";
 
-/** Offers to cordon those of the nodes that are open, and to uncordon the others. */
+/** Offers to cordon those of the nodes that are open, and to uncordon the others and any that an uncordon left marked. */
 export function CordonButtons({ nodes }: { nodes: NodeRow[] }): ReactNode {
-  const groups = [false, true].map((cordoned) => nodes.filter((node) => node.unschedulable === cordoned));
+  const offers: Offer[] = [
+    { verb: "Cordon", nodes: nodes.filter((node) => !node.unschedulable) },
+    { verb: "Uncordon", nodes: nodes.filter((node) => node.unschedulable || node.leftBehind.length > 0) },
+  ];
   // Keyed by place, so that Cordon becomes Uncordon without losing the focus.
-  return groups.filter((group) => group.length > 0).map((group, place) => <CordonButton key={place} nodes={group} />);
+  return offers
+    .filter((offer) => offer.nodes.length > 0)
+    .map((offer, place) => <CordonButton key={place} {...offer} />);
 }
 
-function CordonButton({ nodes }: { nodes: NodeRow[] }): ReactNode {
-  const verb = nodes[0]?.unschedulable ? "Uncordon" : "Cordon";
+type Offer = ComponentProps<typeof CordonDialog>;
+
+function CordonButton({ verb, nodes }: Offer): ReactNode {
   const denied = useDenial("cordon", { nodes: nodes.map(({ name }) => name) });
   return (
     <DialogButton denied={denied} dialog={<CordonDialog verb={verb} nodes={nodes} />}>

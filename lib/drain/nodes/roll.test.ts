@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import type { NodeAction } from "@/lib/api/runs";
 import { cluster, deployment, node, nodes, NOW, statefulSet, volume } from "@/test/builders";
 import { TestRun } from "@/test/test-run";
+import { predictedLowest } from "../forecast";
 import { checkSchedule, opensAt } from "../schedule";
 import { actOn } from "./actions";
 import { failNode } from "./cordons";
@@ -92,4 +93,13 @@ describe("a window", () => {
   test.each([{ cron: "whenever" }, { timeZone: "Mars/Olympus" }, { cron: "0 0 31 2 *" }])("%o is refused", (wrong) => {
     expect(() => checkSchedule({ window: { ...window, ...wrong } }, NOW)).toThrow(/^The window/);
   });
+});
+
+test("the outage that was accepted for one node is still the prediction after the next node's review", () => {
+  const state = cluster(nodes("a", "b", "c"), deployment("web", ["a"]));
+  const drain = new TestRun(state, ["a"], ROLL).go(600);
+  const { workload } = drain.preview.workloads[0]!;
+  const workloads = [{ workload, readyNow: 2, readyLowest: 1, readyAfter: 2, pendingReplacements: 0 }];
+  drain.record({ type: "reviewed", batches: [[]], forecast: { pods: [], workloads } });
+  expect(predictedLowest(drain.run, workload)).toBe(0);
 });

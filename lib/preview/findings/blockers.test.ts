@@ -128,7 +128,7 @@ test("pods that the run stops waiting for do not block it, and the wait is their
   const router = deployment("router", ["a", "b"], { spec: { terminationGracePeriodSeconds: 3600 } });
   const state = cluster(node("a", { dead: true }), node("b"), router, statefulSet("db", ["b", "a"]));
   const patient = preview(state, { skipWaitForDeleteTimeoutSeconds: 1 });
-  expect(codes(patient)).toEqual(["info not-recreated", "info not-awaited"]);
+  expect(codes(patient)).toEqual(["risk stays-down", "info not-recreated", "info not-awaited"]);
   expect(patient.pods.map(({ outcome }) => outcome)).toEqual(["pending", "moves"]);
   expect(finding(patient, "not-awaited").message).toContain("grace period of 3600s and 1s more");
   expect(patient.estimatedSeconds).toBeGreaterThan(3600);
