@@ -1,4 +1,5 @@
 /** The drain policy against the simulated cluster, through a cache that lags and a network that fails. */
+import type { NodeFilter } from "@/lib/api/node-filter";
 import { optionsSchema, type OptionsInput } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
 import { hasEnded, type Schedule } from "@/lib/api/runs";
@@ -23,6 +24,7 @@ export type Fault = "lose-request" | "lose-reply" | "throttle" | StepResult | un
 
 export interface Conditions {
   schedule?: Schedule;
+  filter?: NodeFilter;
   ownPod?: string;
   seed?: number;
   startMs?(pod: Pod): number;
@@ -71,12 +73,13 @@ export class TestRun {
     const batches = batchesOf(this.preview).map((batch) =>
       batch.map((name) => ({ name, uid: base.get("Node", name)!.uid })),
     );
-    const { schedule, ownPod } = conditions;
+    const { schedule, filter, ownPod } = conditions;
     const asked = {
       id: "run",
       by: "operator",
       options: this.preview.options,
       schedule,
+      filter,
       ownPod,
       batches,
       takesOver: [],

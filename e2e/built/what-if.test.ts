@@ -28,6 +28,21 @@ describe.concurrent.each(["here", "through a server"])("%s", (where) => {
     expect([exitCode, stdout]).toEqual([3, expect.stringMatching(/^WHAT-IF[^]*Creates Deployment shop\/new/)]);
   });
 
+  test("a saved plan is shown as it was, and a choice of nodes may come to nothing", async ({ expect }) => {
+    const plan = fileWith((await sluice("preview --roll empty-2 empty-1 -o json")).stdout);
+    const [ticket, altered, none, wrong, all] = await Promise.all([
+      runSluice(["preview", "--plan", plan, "-o", "markdown"]),
+      runSluice(["preview", "--plan", plan, "--surge"]),
+      sluice("roll --condition RebootRequired --ignore-not-found"),
+      sluice("roll --condition RebootRequired"),
+      sluice("preview --all -o json"),
+    ]);
+    expect([ticket.exitCode, ticket.stdout]).toEqual([0, expect.stringContaining("roll empty-2 empty-1 --keep-order")]);
+    expect(altered.stderr).toContain("leave out --surge");
+    expect([none.exitCode, wrong.exitCode]).toEqual([0, 1]);
+    expect(JSON.parse(all.stdout).nodes).toHaveLength(6);
+  });
+
   test("only what was accepted runs, and only on its own cluster", async ({ expect }) => {
     const plan = JSON.parse((await sluice("preview risky -o json")).stdout);
     const refusals = await Promise.all([

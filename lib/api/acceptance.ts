@@ -45,4 +45,4 @@ export const unacceptedOf = (findings: readonly Finding[], { accept = [], accept
   );
 
 export const acceptFlags = (findings: readonly Finding[]): string =>
-  shellLine(...findings.flatMap(({ id, acceptable }) => (acceptable ? ["--accept", id] : [])));
+  shellLine(...findings.flatMap((finding) => (finding.acceptable ? ["--accept", storedId(finding)] : [])));

@@ -211,6 +211,15 @@ const TABLE = {
     label: "Stay healthy for",
     help: "How long a returned node must stay healthy before the next begins.",
   },
+  stopAfterSeconds: {
+    ...kinds.limit,
+    flag: "--stop-after",
+    commands: ROLLS,
+    group: "health",
+    label: "Begin no node after",
+    help: "No node begins later than this after the start. One that has begun is seen through.",
+    unset: "No limit",
+  },
   allowShrink: {
     ...kinds.toggle,
     flag: "--allow-shrink",

@@ -4,7 +4,7 @@ import { decoded } from "./decode";
 import { SluiceError } from "./errors";
 import { nodeNamesSchema, optionsSchema, type Options } from "./options";
 import { parse } from "./parse";
-import { findingSchema, previewSchema } from "./preview";
+import { findingSchema, previewSchema, type Preview } from "./preview";
 
 export const LARGEST_PLAN_MIB = 64;
 
@@ -27,18 +27,22 @@ export interface PlannedRun {
   steps?: string[][];
 }
 
-/** `what` names the plan in errors. */
-export function parsePlan(file: Uint8Array, what: string): PlannedRun {
-  let json: unknown;
+function jsonOf(file: Uint8Array, what: string): unknown {
   try {
-    json = JSON.parse(decoded(file));
+    return JSON.parse(decoded(file));
   } catch {
     throw new SluiceError(
       "invalid",
       `${what} is cut short or is not JSON: write it again with sluice preview -o json.`,
     );
   }
-  const { cluster, nodes, options, findings, roll, whatIf } = parse(planSchema, json, what);
+}
+
+/** The whole plan, to be read again. `what` names it in errors. */
+export const savedPreview = (file: Uint8Array, what: string): Preview => parse(previewSchema, jsonOf(file, what), what);
+
+export function parsePlan(file: Uint8Array, what: string): PlannedRun {
+  const { cluster, nodes, options, findings, roll, whatIf } = parse(planSchema, jsonOf(file, what), what);
   if (whatIf)
     throw new SluiceError(
       "invalid",

@@ -61,9 +61,15 @@ export const fixWords = ({ title, cost, verdict, leaves = [] }: Offer): string =
     .filter(Boolean)
     .join(" ");
 
+/** Planned again, a roll might go in another order than the one that was read. */
+const asShown = ({ nodes, options }: Pick<Preview, "nodes" | "options">): Pick<Preview, "nodes" | "options"> => ({
+  nodes,
+  options: options.roll && nodes.length > 1 ? { ...options, order: "given" } : options,
+});
+
 /** The command that does what was previewed, and accepts its findings and no others. */
 export const approvedCommand = (preview: Preview, context?: string): string =>
-  `${commandFor(preview, context)} ${acceptFlags(preview.findings.filter(({ severity }) => severity !== "info"))}`.trim();
+  `${commandFor(asShown(preview), context)} ${acceptFlags(preview.findings.filter(({ severity }) => severity !== "info"))}`.trim();
 
 function wayOf({ wayToSafe: way }: Preview): Report["way"] {
   if (!way?.steps.length) return way && { title: way.summary, steps: [] };
@@ -133,7 +139,7 @@ function nextOf(preview: Preview): Report["next"] {
   const { nodes, verdict, whatIf, wayToSafe: way } = preview;
   if (whatIf || (way?.verdict ?? verdict) === "blocked") return undefined;
   const options = optionsSchema.parse(amended({ options: preview.options }, { options: way?.options }).options);
-  const [kind = "", ...rest] = commandWords({ nodes, options });
+  const [kind = "", ...rest] = commandWords(way?.steps.length ? { nodes, options } : asShown(preview));
   if (way?.assume)
     return { title: "Then preview again:", words: ["preview", ...rest, ...(options.roll ? ["--roll"] : [])] };
   const isSafe = (way?.verdict ?? verdict) === "safe";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { outcomeSchema, time, workloadRefSchema } from "./common";
 import { execResultSchema, gateResultSchema, nodeVersionsSchema } from "./gates";
+import { nodeFilterSchema } from "./node-filter";
 import { optionsSchema, reasonSchema } from "./options";
 import { findingSchema, previewRequestSchema } from "./preview";
 
@@ -40,6 +41,9 @@ export const drainRequestSchema = previewRequestSchema.pick({ nodes: true, optio
   acceptListedOnly: z.boolean().optional().describe("Giving an option does not accept the finding about it."),
   cluster: z.string().max(300).optional().describe("The UID that the cluster must have, from a preview's cluster.uid."),
   schedule: scheduleSchema.optional(),
+  filter: nodeFilterSchema
+    .optional()
+    .describe("What chose the nodes. A roll skips one that no longer matches, and adds those that do when its window opens."),
   takeOver: z.boolean().default(false).describe("Take nodes that another run has claimed and abandoned."),
   key: startKey.optional(),
   steps: z
@@ -182,6 +186,7 @@ export const runSummarySchema = z.object({
   id: z.string(),
   state: runStateSchema,
   message: z.string().describe("What it waits for, why it is paused, or how it ended."),
+  digest: z.string().optional().describe("Of a roll, in one line: rolled, skipped, still to do, and what went down."),
   pausedBy: z.string().optional().describe("Absent where the run paused by itself."),
   attended: z.boolean().describe("A live process is carrying it out."),
   context: z.string(),

@@ -1,12 +1,6 @@
 import { indexNames } from "./indexes";
-import type { Kind } from "./objects";
-import type { Change, ClusterState } from "./state";
+import { EVERY, type Change, type ClusterState, type Need, type ReadListener, type ReadScope } from "./state";
 
-/** Beside kinds: a node together with the pods on it, and which nodes exist with which labels. */
-type Scope = Kind | "site" | "layout";
-
-/** Stands for every object of a kind. No key or index name is empty. */
-export const EVERY = "";
 /** Whoever has looked at more sites than this is taken to have looked at all, which saves memory. */
 const MOST_SITES = 300;
 
@@ -15,12 +9,6 @@ function hashOf(name: string, seed = 0): number {
   let hash = seed;
   for (let index = 0; index < name.length; index++) hash = Math.imul(hash ^ name.charCodeAt(index), 0x01000193);
   return (hash ^ (hash >>> 15)) & 0x3fffffff;
-}
-
-/** What a result needs of some nodes, which may change in any other way. */
-export interface Need {
-  nodes: readonly string[];
-  isMet(state: ClusterState, node: string): boolean;
 }
 
 /** What a result was worked out from. Once it is outdated, it stays so. */
@@ -36,10 +24,10 @@ export interface Sources {
 export type SharedAnswers = Map<string, { answer: boolean; sources: Sources }>;
 
 /** Notes what one computation reads. */
-export class Reads {
+export class Reads implements ReadListener {
   readonly needs: Need[] = [];
   private readonly parts: Sources[] = [];
-  private readonly names = new Map<Scope, Set<string>>();
+  private readonly names = new Map<ReadScope, Set<string>>();
 
   constructor(private readonly shared: SharedAnswers) {}
 
@@ -61,7 +49,7 @@ export class Reads {
     return known.answer;
   }
 
-  note(scope: Scope, name: string): void {
+  note(scope: ReadScope, name: string): void {
     if (!this.names.get(scope)?.add(name)) this.names.set(scope, new Set([name]));
   }
 
@@ -104,7 +92,7 @@ export class Writes {
       sources.needs.some((need) => need.nodes.some((node) => this.nodes.has(node) && !need.isMet(state, node)));
   }
 
-  private add(scope: Scope, names: readonly string[]): void {
+  private add(scope: ReadScope, names: readonly string[]): void {
     const seed = hashOf(scope);
     for (const name of [EVERY, ...names]) this.hashes.add(hashOf(name, seed));
   }

@@ -1,7 +1,6 @@
 import { NO_HEARTBEATS, type Heartbeats } from "./heartbeats";
 import { indexNames } from "./indexes";
 import type { ClusterObject, Kind, ObjectOf } from "./objects";
-import { EVERY, type Reads } from "./reads";
 import type { ServerAnswers } from "./server-answers";
 import { NONE, Table } from "./table";
 
@@ -13,6 +12,24 @@ export interface Change {
   after?: ClusterObject;
 }
 
+/** Beside kinds: a node together with the pods on it, and which nodes exist with which labels. */
+export type ReadScope = Kind | "site" | "layout";
+
+/** Stands for every object of a kind. No key or index name is empty. */
+export const EVERY = "";
+
+/** What a result needs of some nodes, which may change in any other way. */
+export interface Need {
+  nodes: readonly string[];
+  isMet(state: ClusterState, node: string): boolean;
+}
+
+export interface ReadListener {
+  needs: Need[];
+  note(scope: ReadScope, name: string): void;
+  share(key: string, state: ClusterState, compute: (state: ClusterState) => boolean): boolean;
+}
+
 /** What is known of one cluster. Lists keep their identity until their content changes; their order means nothing. */
 export class ClusterState {
   readonly gaps: Map<Kind, Gap>;
@@ -20,6 +37,8 @@ export class ClusterState {
   schedulers: readonly string[];
   /** Set where the state was read from a file. With `onlyNamespaces`, that seems to lack the pods of all others. */
   snapshot?: { onlyNamespaces?: readonly string[]; takenAt?: number };
+  /** Of a live cluster: when a question last found it to be current. */
+  currentAt?: number;
   /** The pools that an unseen autoscaler grows, and the autoscalers that a simulation is to do without. */
   autoscaling: { pools: readonly { name: string; max?: number }[]; without?: "unconfirmed" | "any" };
   /** Names and paths of emptyDirs that hold nothing of value. */
@@ -29,7 +48,7 @@ export class ClusterState {
   /** Set on the copy that a live preview works on. */
   answers?: ServerAnswers;
   /** Hears of everything that is read from this state and its forks. */
-  reads?: Reads;
+  reads?: ReadListener;
   /** Until it writes to a kind, a fork uses its base's table. */
   private tables: Map<Kind, Table<ClusterObject>>;
   private readonly ownKinds = new Set<Kind>();
@@ -41,6 +60,7 @@ export class ClusterState {
     this.gaps = new Map(base?.gaps);
     this.schedulers = base?.schedulers ?? ["default-scheduler"];
     this.snapshot = base?.snapshot;
+    this.currentAt = base?.currentAt;
     this.autoscaling = base?.autoscaling ?? { pools: [] };
     this.scratch = base?.scratch ?? [];
     this.answers = base?.answers;

@@ -2,8 +2,8 @@ import { listed } from "@/lib/api/common";
 import { LOAD_BALANCER_LABEL, OUT_OF_SERVICE } from "@/lib/api/marks";
 import { marksOn } from "@/lib/cluster/cordon-note";
 import type { RunEvent } from "./events";
-import { isOurs, isPatchUnseen, liveNode, patchFailure, release } from "./nodes/claims";
-import { refusalOf, SETTLE_MS, type PolicyInput } from "./policy-input";
+import { isOurs, isPatchUnseen, liveNode, mayYetLand, patchFailure, release } from "./nodes/claims";
+import { refusalOf, type PolicyInput } from "./policy-input";
 import { attemptAt, isUnfit, isUnverified, type NodeProgress, type Run } from "./run";
 import { needsRestoring, tendSurges } from "./surge/surging";
 
@@ -48,10 +48,4 @@ export function cleanUp(input: PolicyInput, { state, message, keepCordoned }: No
   if (tainted.length > 0)
     notes.push(`Out of service until Sluice uncordons: ${listed(tainted.map(({ name }) => name))}.`);
   return [{ type: "ended", state, message: [message, ...notes].join(" ") }];
-}
-
-/** A cordon whose answer was lost gets a moment to show in the cache. */
-function mayYetLand(input: PolicyInput, node: NodeProgress): boolean {
-  const answer = attemptAt(input.run, "patch-node", node.name)?.answer;
-  return answer?.outcome === "refused" && answer.cause === "uncertain" && !input.reached(answer.at + SETTLE_MS);
 }

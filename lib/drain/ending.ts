@@ -2,7 +2,8 @@ import { count, listed, type WorkloadRef } from "@/lib/api/common";
 import type { EndState } from "@/lib/api/runs";
 import { whyUnhealthy } from "@/lib/cluster/operators/list";
 import { breachesOf } from "@/lib/cluster/serving";
-import { podsOfWorkload, workloadName } from "@/lib/cluster/workloads";
+import type { ClusterState } from "@/lib/cluster/state";
+import { builtInKind, podsOfWorkload, workloadController, workloadName } from "@/lib/cluster/workloads";
 import type { RunEvent } from "./events";
 import { wentAsAccepted } from "./forecast";
 import { checkGates } from "./gates/departing";
@@ -10,19 +11,11 @@ import { askGates } from "./gates/gate";
 import { previousNodes } from "./gates/previous-nodes";
 import { liveNode } from "./nodes/claims";
 import { leftOn } from "./nodes/emptying";
-import { rollSummary, unpatched } from "./nodes/summary";
+import { leftOutSummary, rollSummary, unpatched } from "./nodes/summary";
 import { keepsItsName, stillDown, whyDown } from "./pods/dead-node";
 import { observeWorkloads } from "./pods/observe";
 import { arrivals } from "./pods/planning";
-import {
-  isNotReplaced,
-  mayRecover,
-  setbackOf,
-  shortfallOf,
-  shortfalls,
-  standingCount,
-  targetOf,
-} from "./pods/recovery";
+import { isNotReplaced, mayRecover, setbackOf, shortfallOf, shortfalls, standingCount, targetOf } from "./pods/recovery";
 import { outlasted, type PolicyInput } from "./policy-input";
 import { isDetaching, isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
 
@@ -80,7 +73,7 @@ export function conclude(input: PolicyInput): RunEvent[] {
     ...stuckDown.map((pod) => whyDown(input, pod)),
   ];
   const faults = [
-    ...nodes.flatMap((node) => (node.phase === "skipped" ? [`${node.name} was skipped.`] : [])),
+    ...nodes.flatMap((node) => (node.phase === "skipped" && !node.leftOut ? [`${node.name} was skipped.`] : [])),
     ...(roll ? unpatched(input) : []),
     ...unhealthy,
     ...detaching.map((pod) => `${listed(pod.volumes)} did not detach from ${pod.node}.`),
@@ -90,7 +83,7 @@ export function conclude(input: PolicyInput): RunEvent[] {
   if (shortOf.length + faults.length === 0) return [...recovered, ending("succeeded", success(input, notBack))];
   const asAccepted =
     faults.length === 0 && wentAsAccepted(run, { fewer, down: stuckDown, left: nodes.flatMap(leftOn) });
-  return [...recovered, ending("degraded", [...(asAccepted ? ["It went as accepted."] : []), ...shortOf, ...faults])];
+  return [...recovered, ending("degraded", [...(asAccepted ? ["It went as accepted."] : []), ...shortOf, ...faults, ...leftOutSummary(run)])];
 }
 
 /** What the operators of the moved workloads report against their health. */
@@ -122,6 +115,11 @@ const notServing = ({ state, run }: PolicyInput): WorkloadProgress[] =>
       targetOf(state, { ...progress, expected: 1 }) > 0,
   );
 
+function isRemoved(state: ClusterState, workload: WorkloadRef): boolean {
+  const kind = builtInKind(workload);
+  return kind !== undefined && !state.gaps.has(kind) && !workloadController(state, workload);
+}
+
 function leftovers(run: Run, node: NodeProgress): string[] {
   const keys = leftOn(node).map((pod) => pod.key);
   if (keys.length === 0) return [];
@@ -137,6 +135,7 @@ function success(input: PolicyInput, unrecovered: number): string[] {
   const lost = workloads.filter(
     (progress) => progress.readyBefore > 0 && (progress.workload.kind === "Pod" || isNotReplaced(progress)),
   );
+  const removed = workloads.filter(({ workload }) => isRemoved(input.state, workload));
   const terminating = [...run.pods.values()].filter((pod) => pod.notAwaited && pod.goneAt === undefined).length;
   const named = (some: WorkloadProgress[]): string => listed(some.map(({ workload }) => workloadName(workload)));
   const caveats = [
@@ -144,6 +143,7 @@ function success(input: PolicyInput, unrecovered: number): string[] {
       `The fast pace does not wait for replacements: ${count(unrecovered, "workload is", "workloads are")} not back yet.`,
     unrecovered === 0 && down.length > 0 && `Not waited for, and without a Ready replica: ${named(down)}.`,
     lost.length > 0 && `Nothing replaces ${named(lost)}.`,
+    removed.length > 0 && `Deleted or made anew meanwhile, and not waited for: ${named(removed)}.`,
     terminating > 0 && `${count(terminating, "pod is", "pods are")} still terminating.`,
   ].filter((caveat) => caveat !== false);
   const recovery = caveats.length > 0 || workloads.length === 0 ? caveats : ["Every workload is back."];

@@ -4,6 +4,7 @@
  */
 import type { WorkloadRef } from "@/lib/api/common";
 import type { ExecResult, GateName, GateResult, NodeVersions } from "@/lib/api/gates";
+import type { NodeFilter } from "@/lib/api/node-filter";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Options } from "@/lib/api/options";
 import type { Finding, PreviewPod, WorkloadImpact } from "@/lib/api/preview";
@@ -27,6 +28,8 @@ export interface Plan {
   startKey?: string;
   options: Options;
   schedule?: Schedule;
+  /** What chose the nodes, unless they were named. */
+  filter?: NodeFilter;
   /** In order. A roll has one batch away at a time; a drain has a single batch. */
   batches: { name: string; uid: string }[][];
   /** Giving an option has not accepted the findings about it that come later. */
@@ -38,6 +41,8 @@ export interface Plan {
   /** Absent while the run is itself the preview. */
   forecast?: Forecast;
   accepted: Finding[];
+  /** The ids and codes that the caller gave. A code also covers what a later preview finds. */
+  accept?: string[];
   estimatedSeconds?: number;
 }
 
@@ -131,6 +136,10 @@ export type RunEvent =
   | { type: "node-registered"; node: string; uid: string }
   /** The UIDs of the nodes that are no successors. */
   | { type: "pools-recorded"; established: string[] }
+  /** They have come to match the roll's filter while it waited. */
+  | { type: "nodes-added"; nodes: { name: string; uid: string; goesFirst: boolean }[] }
+  /** It was never begun: it no longer matches the filter, or is still due and the time is up. */
+  | { type: "node-left-out"; node: string; isStillDue: boolean; cause: string }
   | { type: "node-recorded"; node: string; before: NodeBaseline }
   | { type: "node-gates"; node: string; changes: GateChange[]; after?: NodeVersions }
   | { type: "node-away"; node: string; away: boolean }

@@ -4,6 +4,7 @@ import { cleanUp } from "./clean-up";
 import { checkLoss } from "./deadline";
 import { conclude } from "./ending";
 import type { RunEvent } from "./events";
+import { chooseNodes } from "./nodes/choosing";
 import { cordonRelapsed, uncordonedNodes, watchCordons } from "./nodes/cordons";
 import { checkKeptBack } from "./nodes/emptying";
 import { recordBaselines, recordFlaps, recordLateReboots } from "./nodes/health";
@@ -41,6 +42,7 @@ const ACTING: Rule[] = [
   recordFlaps,
   recordLateReboots,
   tendSurges,
+  chooseNodes,
   checkNextNodes,
   cordonNodes,
   takeOutOfService,

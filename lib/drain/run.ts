@@ -12,6 +12,8 @@ export interface NodeProgress {
   phase: NodePhase;
   phaseAt: number;
   failedIn?: NodePhase;
+  /** The roll itself has skipped it, as it was asked to. */
+  leftOut?: { isStillDue: boolean; cause: string };
   message?: string;
   /** A preview that is still current covers it. */
   reviewed: boolean;
@@ -155,6 +157,8 @@ export interface Run {
   /** Prometheus has been asked for this run. */
   hasAlarms?: boolean;
   lastNodeEndedAt?: number;
+  /** When it last stopped work to wait its turn, unless its nodes have been chosen since. */
+  waitsSince?: number;
   pods: Map<string, PodProgress>;
   /** The pods that are being followed. A decision looks only at these, however large the run is. */
   open: Set<PodProgress>;

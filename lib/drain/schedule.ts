@@ -14,9 +14,15 @@ export function checkSchedule(schedule: Schedule | undefined, now: number): void
 export const isBatchAway = (run: Run): boolean =>
   run.plan.options.roll && currentBatch(run).some((node) => node.held || node.phase !== "waiting");
 
+/** From then on no node begins. It counts from when the run was due, so that no queue or pause moves it. */
+export const stopsAt = ({ plan, createdAt }: Run): number =>
+  plan.options.roll && plan.options.stopAfterSeconds
+    ? opensAt(plan.schedule, createdAt) + plan.options.stopAfterSeconds * 1000
+    : Infinity;
+
 /** When a queued run has something to do. */
 export function dueAt(run: Run, now: number): number {
   const phases = currentBatch(run).map((node) => node.phase);
   const begins = phases.includes("waiting") && !phases.includes("draining") && !isBatchAway(run);
-  return begins ? opensAt(run.plan.schedule, now) : now;
+  return begins ? Math.min(opensAt(run.plan.schedule, now), Math.max(now, stopsAt(run))) : now;
 }

@@ -1,9 +1,9 @@
 import { SluiceError } from "@/lib/api/errors";
+import type { NodeFilter } from "@/lib/api/node-filter";
 import type { NodeDetail, NodesPatch, NodesReply } from "@/lib/api/nodes";
-import { matchesVersion, nodesByName, poolOf, zoneOf } from "@/lib/cluster/nodes";
+import { nodesMatching } from "@/lib/cluster/node-filter";
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import { isDaemon, isMirror, isServing, isTerminating, podsOn } from "@/lib/cluster/pods";
-import { matches, parseSelector } from "@/lib/cluster/selector";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { Scope } from "./caller";
 import { NodeRows, type NodesFrame } from "./node-rows";
@@ -52,26 +52,9 @@ export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
   };
 }
 
-interface Choice {
-  selector?: string;
-  pool?: string;
-  zone?: string;
-  kubeletVersion?: string;
-  kernelVersion?: string;
-}
-
-export async function selectNodes(
-  scope: Scope,
-  { selector = "", pool, zone, kubeletVersion, kernelVersion }: Choice,
-): Promise<string[]> {
-  const labels = parseSelector(selector);
+export async function selectNodes(scope: Scope, filter: NodeFilter): Promise<string[]> {
   const { state } = await requireCurrent(await readCluster(scope));
-  return nodesByName(state)
-    .filter((node) => matches(labels, node.labels))
-    .filter((node) => (!pool || poolOf(node) === pool) && (!zone || zoneOf(node) === zone))
-    .filter((node) => !kubeletVersion || matchesVersion(node.kubeletVersion, kubeletVersion))
-    .filter((node) => !kernelVersion || matchesVersion(node.kernelVersion, kernelVersion))
-    .map(({ name }) => name);
+  return nodesMatching(state, filter).map(({ name }) => name);
 }
 
 export async function watchNodes(scope: Scope, signal: AbortSignal): Promise<AsyncIterable<NodesPatch>> {

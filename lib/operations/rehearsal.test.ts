@@ -183,3 +183,9 @@ test("a roll whose next preview keeps failing pauses with the error", async () =
   const { message } = await operator.until(id, ({ state }) => state === "paused");
   expect([message, await cordoned(operator)]).toEqual(["b could not be previewed again: The model broke.", []]);
 });
+
+test("several pools are chosen in the order given", async () => {
+  const inPool = (name: string, pool: string) => node(name, { labels: { pool } });
+  const { scope } = await rehearse([inPool("a", "batch"), inPool("b", "web"), inPool("c", "db"), inPool("d", "web")]);
+  expect(await selectNodes(scope, { pool: "web,batch" })).toEqual(["b", "d", "a"]);
+});

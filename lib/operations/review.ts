@@ -23,7 +23,7 @@ export function reviewer(sluice: Sluice, cluster: Cluster): RunnerSetup["review"
       if (isSluiceError(error) && error.code === "forbidden") return { type: "paused", message: error.message };
       throw error;
     }
-    const accept = run.accepted.map(storedId);
+    const accept = [...run.accepted.map(storedId), ...(run.plan.accept ?? [])];
     const unaccepted = unacceptedOf(preview.findings, { accept, acceptListedOnly: run.plan.acceptListedOnly });
     if (unaccepted.length === 0)
       return { type: "reviewed", batches: batchesOf(preview), forecast: forecastOf(preview) };

@@ -1,5 +1,5 @@
-import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { randomBytes } from "node:crypto";
 import { batchesOf } from "@/lib/api/batches";
 import { FLAGS } from "@/lib/api/command";
 import { SluiceError } from "@/lib/api/errors";
@@ -8,6 +8,7 @@ import { hasEnded, mayBeTakenOver, type DrainRequest, type Started } from "@/lib
 import { pastStartWarning } from "@/lib/api/schedule";
 import { noteOf } from "@/lib/cluster/cordon-note";
 import type { Node } from "@/lib/cluster/objects";
+import { parseSelector } from "@/lib/cluster/selector";
 import type { Plan } from "@/lib/drain/events";
 import { alarmsOf, forecastOf } from "@/lib/drain/forecast";
 import { isClaimed } from "@/lib/drain/run";
@@ -106,6 +107,7 @@ export async function startRun(
   const { options, reason, schedule, key, confirmed } = request;
   checkSchedule(schedule, Date.now());
   refuseMisuse(request);
+  parseSelector(request.filter?.selector ?? "");
   const warning = pastStartWarning(schedule, Date.now());
   if (warning && confirmed)
     throw new SluiceError("invalid", "The start time has passed, so nothing was started: give a later one.");
@@ -137,7 +139,9 @@ export async function startRun(
     takesOver,
     ownPod: sluice.settings.ownPod,
     forecast: forecastOf(preview),
+    filter: request.filter,
     accepted: alarmsOf(preview),
+    accept: request.accept,
     acceptListedOnly: request.acceptListedOnly,
     estimatedSeconds: preview.estimatedSeconds,
   };

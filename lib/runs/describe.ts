@@ -136,6 +136,12 @@ export function describe(event: RunEvent, run: Run): string {
       return `${event.node} is marked out of service, so Kubernetes removes its pods and detaches their volumes.`;
     case "node-released":
       return `${event.node} is released, and ${event.cordoned ? "stays cordoned" : "not cordoned"}.`;
+    case "nodes-added":
+      return event.nodes.length > 0
+        ? `Added ${listed(event.nodes.map(({ name }) => name))}, which the roll's filter now chooses.`
+        : "Chose the nodes again, and found no new one.";
+    case "node-left-out":
+      return `${event.node} is ${event.isStillDue ? "still to do" : "skipped"}: ${event.cause}.`;
     case "node-phase":
       return describePhase(event, run);
     case "maintenance-attended":

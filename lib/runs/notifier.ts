@@ -3,7 +3,8 @@ import { listed } from "@/lib/api/common";
 import { inert } from "@/lib/api/inert";
 import { whoRan } from "@/lib/api/record";
 import type { Run } from "@/lib/drain/run";
-import type { Entry } from "./journal";
+import { digestOf, outageSummary } from "./digest";
+import type { Entry } from "./journal-entries";
 import { WebhookClient } from "./webhook";
 
 /** How long a pod stays stuck before anyone is called. */
@@ -14,13 +15,17 @@ export interface Webhook {
   format: "json" | "slack";
 }
 
-type Occasion = "started" | "needs-attention" | "node-ready-for-maintenance" | "ended";
+type Occasion = "started" | "needs-attention" | "node-ready-for-maintenance" | "window-closed" | "ended";
+
+/** A run that is queued again and again, as after a restart, has one window that closed. */
+const wasWorking = ({ at }: Entry, run: Run): boolean => run.startedAt !== undefined && run.waitsSince === at;
 
 function occasionOf(entry: Entry, run: Run): Occasion | undefined {
   if (entry.type === "started" && entry.at === run.startedAt) return "started";
   if (entry.type === "paused" && !entry.by) return "needs-attention";
   if (entry.type === "maintenance-unattended") return "needs-attention";
   if (entry.type === "node-phase" && entry.phase === "maintenance") return "node-ready-for-maintenance";
+  if (entry.type === "queued" && run.plan.schedule?.window && wasWorking(entry, run)) return "window-closed";
   return entry.type === "ended" ? "ended" : undefined;
 }
 
@@ -76,8 +81,11 @@ export class Notifier {
   private post(event: Occasion, message: string, run: Run, context: string, node?: string): void {
     const { id, by, reason, options } = run.plan;
     const nodes = [...run.nodes.keys()];
+    const digest = options.roll && event !== "started" && !node ? digestOf(run) : undefined;
+    // A roll that has succeeded says the rest itself.
+    const more = digest && (run.state === "succeeded" ? outageSummary(run) : digest);
     const text = inert(
-      `${options.roll ? "Roll" : "Drain"} ${id} of ${listed(nodes)} on ${context} (${run.state}). ${message}`,
+      `${options.roll ? "Roll" : "Drain"} ${id} of ${listed(nodes)} on ${context} (${run.state}). ${message}${more ? ` ${more}` : ""}`,
     );
     const body = JSON.stringify(
       this.webhook.format === "slack"
@@ -93,6 +101,7 @@ export class Notifier {
             resumedBy: run.resumedBy,
             reason,
             message: inert(message),
+            digest: digest && inert(digest),
             text,
             at: new Date().toISOString(),
           },

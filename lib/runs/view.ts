@@ -6,15 +6,8 @@ import { predictedLowest } from "@/lib/drain/forecast";
 import { failingGates } from "@/lib/drain/gates/gate";
 import { actionsFor } from "@/lib/drain/nodes/actions";
 import { waitOf } from "@/lib/drain/phases/table";
-import {
-  currentBatch,
-  isClaimed,
-  isOver,
-  isUnattended,
-  remainingOn,
-  type NodeProgress,
-  type Run,
-} from "@/lib/drain/run";
+import { currentBatch, isClaimed, isOver, isUnattended, remainingOn, type NodeProgress, type Run } from "@/lib/drain/run";
+import { digestOf } from "./digest";
 import type { RunRecord } from "./journal";
 import type { RunLog } from "./run-log";
 import { healthOf } from "./view-health";
@@ -121,6 +114,7 @@ export function summaryOf({ run, problem, damage }: RunLog, record: RunRecord): 
     id,
     state,
     message: damage ?? problem ?? messageOf(run, record),
+    digest: options.roll && startedAt !== undefined ? digestOf(run) : undefined,
     damaged: damage ? true : undefined,
     pausedBy: run.pausedBy,
     attended: record.attended,

@@ -1,7 +1,6 @@
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { isFinished, podsOn } from "@/lib/cluster/pods";
-import { EVERY } from "@/lib/cluster/reads";
-import type { Change, ClusterState } from "@/lib/cluster/state";
+import { EVERY, type Change, type ClusterState } from "@/lib/cluster/state";
 import { layoutOf, type Layout } from "./layout";
 import { BarrierCounts } from "./node-taints";
 import type { Site } from "./plugin";

@@ -9,7 +9,8 @@ import { listNodes } from "@/lib/operations/nodes";
 import { Runs } from "@/lib/runs/runs";
 import { viewOf } from "@/lib/runs/view";
 import { unacceptedOf } from "@/lib/api/acceptance";
-import { parsePlan } from "@/lib/api/plan";
+import { previewMarkdown } from "@/lib/api/markdown";
+import { parsePlan, savedPreview } from "@/lib/api/plan";
 import { cluster, deployment, node } from "../builders";
 import { preview } from "../previews";
 import { TestRun } from "../test-run";
@@ -65,4 +66,9 @@ test("a plan without sizes accepts as many pods as it lists", () => {
     return unacceptedOf(preview(state, plan.options).findings, plan).length;
   };
   expect([refused(["a"]), refused(["a", "a"]), refused(["a", "a", "a"])]).toEqual([0, 0, 1]);
+});
+
+test("that plan is printed as a ticket", () => {
+  const plan = savedPreview(readFileSync(join(import.meta.dirname, "plan-2.json")), "The plan");
+  expect(previewMarkdown(plan, "prod")).toContain(`--accept ${plan.findings[0].id}`);
 });

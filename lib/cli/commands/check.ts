@@ -41,6 +41,7 @@ export function addCheck(program: Command): void {
       const asked = parse(checkRequestSchema, input, "The command");
       await withCluster(flags, async (client) => {
         const nodes = choice && (await chosenNodes(client, choice));
+        if (nodes?.length === 0) return 0;
         const check = await client.checkCluster({ ...asked, nodes, onProgress: progressOf("Checking") });
         if (flags.output === "json") printJson(check);
         else if (flags.output === "markdown") printDocument(checkMarkdown(check, clusterOf(client)));

@@ -66,7 +66,8 @@ async function run(words: string[], flags: RunFlags, command: Command): Promise<
   await withCluster(flags, async (client) => {
     // The start checks a plan's cluster before its nodes.
     const nodes = planned?.nodes ?? (await chosenNodes(client, choice));
-    const request = parse(drainRequestSchema, { ...input, nodes }, "The command");
+    if (nodes.length === 0) return 0;
+    const request = parse(drainRequestSchema, { ...input, nodes, filter: choice.filter }, "The command");
     const stop = stopSignal();
     const id = await startAccepted(client, request, planned || accept ? "listed" : yes ? "all" : "asked", stop);
     return follow({ client, id, json: flags.output === "json", exec, keepOutput, hint: hintFor(flags), stop });

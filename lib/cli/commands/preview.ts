@@ -1,12 +1,13 @@
 import type { Command } from "commander";
 import { previewMarkdown } from "@/lib/api/markdown";
 import { parse } from "@/lib/api/parse";
-import { previewRequestSchema } from "@/lib/api/preview";
+import { previewRequestSchema, type Preview } from "@/lib/api/preview";
 import { addCommand, clusterOf, EXIT_FOR_VERDICT, withCluster, type CommandFlags } from "../command";
+import { plannedPreview } from "../flags/approval";
 import { predictionOptions, predictionWords } from "../flags/cluster";
 import { drainOptions, optionsFrom, type DrainFlags } from "../flags/drain";
 import { chosenNodes, nodeOptions, requiredChoice, type NodeFlags } from "../flags/nodes";
-import { outputOption } from "../flags/values";
+import { filled, outputOption, valued } from "../flags/values";
 import { assumeFrom, whatIfOptions, type WhatIfFlags } from "../flags/what-if";
 import { hintFor, type Hint } from "../run/hints";
 import { print, printDocument, printJson } from "../terminal/output";
@@ -23,13 +24,25 @@ export const VERDICT_HELP = "\nExit code: 0 safe, 2 risky, 3 blocked, 1 error.";
 export function addPreview(program: Command): void {
   addCommand(program, "preview [node...]", "say what a drain would do, changing nothing", [
     outputOption("wide", "json", "markdown"),
+    valued("--plan <file>", "show what preview -o json wrote, as it was; - for stdin", filled),
     ...nodeOptions(),
     ...drainOptions("preview"),
     ...whatIfOptions(),
     ...predictionOptions(),
   ])
     .addHelpText("after", VERDICT_HELP)
-    .action(runPreview);
+    .action(async (words: string[], flags: PreviewFlags & { plan?: string }, command: Command) => {
+      if (!flags.plan) return runPreview(words, flags);
+      const preview = await plannedPreview(flags.plan, words, command);
+      process.exitCode = show(preview, preview.cluster?.context ?? "an unknown cluster", flags.output);
+    });
+}
+
+function show(preview: Preview, cluster: string, output: PreviewFlags["output"], hint?: Hint): number {
+  if (output === "json") printJson(preview);
+  else if (output === "markdown") printDocument(previewMarkdown(preview, cluster));
+  else print(previewLines(preview, cluster, hint, output === "wide"));
+  return EXIT_FOR_VERDICT[preview.verdict];
 }
 
 export async function runPreview(words: string[], flags: PreviewFlags): Promise<void> {
@@ -37,17 +50,15 @@ export async function runPreview(words: string[], flags: PreviewFlags): Promise<
   const assume = await assumeFrom(flags);
   const hint: Hint = (...command) => hintFor(flags)(...command, ...(flags.server ? [] : predictionWords(flags)));
   await withCluster(flags, async (client) => {
-    const input = { nodes: await chosenNodes(client, choice), options: optionsFrom(flags), assume };
-    const request = parse(previewRequestSchema, input, "The command");
+    const nodes = await chosenNodes(client, choice);
+    if (nodes.length === 0) return 0;
+    const request = parse(previewRequestSchema, { nodes, options: optionsFrom(flags), assume }, "The command");
     const preview = await during("Previewing", () =>
       client.previewDrain(request, {
         serverCheck: flags.dryRun !== "client",
         onProgress: progressOf("Planning the roll"),
       }),
     );
-    if (flags.output === "json") printJson(preview);
-    else if (flags.output === "markdown") printDocument(previewMarkdown(preview, clusterOf(client)));
-    else print(previewLines(preview, clusterOf(client), hint, flags.output === "wide"));
-    return EXIT_FOR_VERDICT[preview.verdict];
+    return show(preview, clusterOf(client), flags.output, hint);
   });
 }

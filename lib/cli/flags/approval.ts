@@ -1,13 +1,15 @@
-import type { Command, Option } from "commander";
 import { createReadStream } from "node:fs";
+import type { Command, Option } from "commander";
 import { listed } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
-import { LARGEST_PLAN_MIB, parsePlan } from "@/lib/api/plan";
+import { LARGEST_PLAN_MIB, parsePlan, savedPreview } from "@/lib/api/plan";
+import type { Preview } from "@/lib/api/preview";
 import type { DrainRequest } from "@/lib/api/runs";
 import { fileProblem } from "@/lib/kube/files";
 import { drainOptions } from "./drain";
 import { nodeOptions } from "./nodes";
 import { filled, inGroup, list, valued } from "./values";
+import { whatIfOptions } from "./what-if";
 
 export interface ApprovalFlags {
   accept?: string[];
@@ -44,6 +46,23 @@ async function readPlan(path: string): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
+async function planFile(path: string, words: readonly string[], command: Command): Promise<[Buffer, string]> {
+  const settled = [...nodeOptions(), ...drainOptions("roll"), ...drainOptions("preview"), ...whatIfOptions()];
+  const given = settled.flatMap((option) =>
+    command.getOptionValueSource(option.attributeName()) === "cli" ? (option.long ?? []) : [],
+  );
+  if (words.length + given.length > 0) {
+    throw new SluiceError(
+      "invalid",
+      `A plan has its own nodes and options, so leave out ${listed([...words, ...new Set(given)])}, or make a new plan.`,
+    );
+  }
+  return [await readPlan(path), `The plan ${path}`];
+}
+
+export const plannedPreview = async (path: string, words: readonly string[], command: Command): Promise<Preview> =>
+  savedPreview(...(await planFile(path, words, command)));
+
 /** The part of a run's request that `--plan` settles, if it is given. */
 export async function plannedRequest(
   words: readonly string[],
@@ -51,16 +70,7 @@ export async function plannedRequest(
   command: Command,
 ): Promise<Pick<DrainRequest, "nodes" | "options" | "accept" | "acceptListedOnly" | "cluster" | "steps"> | undefined> {
   if (!path) return undefined;
-  const given = [...nodeOptions(), ...drainOptions("roll")].flatMap((option) =>
-    command.getOptionValueSource(option.attributeName()) === "cli" ? (option.long ?? []) : [],
-  );
-  if (words.length + given.length > 0) {
-    throw new SluiceError(
-      "invalid",
-      `A plan has its own nodes and options, so leave out ${listed([...words, ...given])}, or make a new plan.`,
-    );
-  }
-  const plan = parsePlan(await readPlan(path), `The plan ${path}`);
+  const plan = parsePlan(...(await planFile(path, words, command)));
   const kind = plan.options.roll ? "roll" : "drain";
   if (kind !== command.name())
     throw new SluiceError("invalid", `The plan ${path} is for a ${kind}: run it with sluice ${kind} --plan.`);

@@ -76,6 +76,13 @@ test.each([asText, asYaml])("a status that was last written before the nodes joi
   expect(finding(preview(cluster(pool("web", ["a", "b"]), web, old)), "stranded").message).toContain("stopped writing");
 });
 
+test("nor does one that is old by a live cluster's clock", () => {
+  const state = cluster(pool("web", ["a", "b"]), web, autoscalerStatus(asYaml("web", 2, 5)));
+  expect(outcomes(preview(state))).not.toContain("pending");
+  state.currentAt = Date.parse("2025-06-04");
+  expect(finding(preview(state), "stranded").message).toContain("stopped writing");
+});
+
 test.each([
   ["karpenter", false],
   ["eks-auto-mode/compute", false],

@@ -1,5 +1,5 @@
 import { optionsSchema } from "@/lib/api/options";
-import type { Forecast, Plan, RecordedEvent } from "../events";
+import type { Forecast, Plan, RecordedEvent, RunEventOf } from "../events";
 import { currentBatch, isOver, type NodeProgress, type Run } from "../run";
 import { applyToNode } from "./node";
 import { applyToPod, applyToWorkload } from "./pod";
@@ -8,23 +8,23 @@ import { applyAnswer, applyRequest } from "./request";
 
 const DEFAULT_OPTIONS = optionsSchema.parse({});
 
+const waitingNode = ({ name, uid }: { name: string; uid: string }, at: number, reviewed: boolean): NodeProgress => ({
+  name,
+  uid,
+  phase: "waiting",
+  phaseAt: at,
+  reviewed,
+  held: false,
+  cordoned: false,
+  wasCordoned: false,
+  uncordoned: false,
+  confirmedEmpty: false,
+  gates: new Map(),
+  statuses: [],
+});
+
 export function newRun(plan: Plan, at: number): Run {
-  const batches = plan.batches.map((batch, index) =>
-    batch.map(({ name, uid }): NodeProgress => ({
-      name,
-      uid,
-      phase: "waiting",
-      phaseAt: at,
-      reviewed: index === 0,
-      held: false,
-      cordoned: false,
-      wasCordoned: false,
-      uncordoned: false,
-      confirmedEmpty: false,
-      gates: new Map(),
-      statuses: [],
-    })),
-  );
+  const batches = plan.batches.map((batch, index) => batch.map((node) => waitingNode(node, at, index === 0)));
   const run: Run = {
     // A plan that an earlier release stored lacks the later options.
     plan: { ...plan, options: { ...DEFAULT_OPTIONS, ...plan.options } },
@@ -62,6 +62,7 @@ export function apply(run: Run, event: RecordedEvent): void {
       run.startedAt ??= event.at;
       return;
     case "queued":
+      if (run.state === "running" || run.waitsSince === undefined) run.waitsSince = event.at;
       Object.assign(run, { state: "queued", message: event.message });
       return outdateReviews(run);
     case "cluster-lost":
@@ -92,6 +93,8 @@ export function apply(run: Run, event: RecordedEvent): void {
     case "pools-recorded":
       run.established = new Set(event.established);
       return;
+    case "nodes-added":
+      return addNodes(run, event.nodes, event.at);
     case "workloads-recovered":
       run.recoveredAt = event.at;
       return;
@@ -132,6 +135,17 @@ function review(run: Run, names: string[][], forecast: Forecast): void {
   for (const node of splits ? (batches[0] ?? []) : batches.flat())
     Object.assign(node, { reviewed: true, reviewedHeld: node.held });
   foresee(run, forecast, names.flat());
+}
+
+function addNodes(run: Run, added: RunEventOf<"nodes-added">["nodes"], at: number): void {
+  run.waitsSince = undefined;
+  const next = currentBatch(run);
+  for (const { goesFirst, ...named } of added) {
+    const node = waitingNode(named, at, false);
+    run.nodes.set(node.name, node);
+    run.established?.add(node.uid);
+    run.batches.splice(goesFirst && next.length > 0 ? run.batches.indexOf(next) : run.batches.length, 0, [node]);
+  }
 }
 
 /** Time has passed, so a node that has not begun is previewed again. */

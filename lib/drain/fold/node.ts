@@ -44,6 +44,10 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       });
       forgetAttempt(run, "patch-node", node.name);
       return;
+    case "node-left-out":
+      node.leftOut = { isStillDue: event.isStillDue, cause: event.cause };
+      node.gates.clear();
+      return enter(run, node, "skipped", event.at, `Not begun: ${event.cause}.`);
     case "node-recorded":
       node.before = event.before;
       return;

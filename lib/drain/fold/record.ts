@@ -4,6 +4,8 @@ import type { Run } from "../run";
 /** What a person chose, and where the run stopped or changed its plan by itself. */
 function isDecision(event: RecordedEvent): boolean {
   if (event.type === "reviewed") return event.batches.length > 1;
+  if (event.type === "nodes-added") return event.nodes.length > 0;
+  if (event.type === "node-left-out") return true;
   return event.type === "paused" || event.type === "node-uncordoned" || ("by" in event && event.by !== undefined);
 }
 

@@ -5,7 +5,7 @@ import { noteOf, restoreOf } from "@/lib/cluster/cordon-note";
 import type { Node } from "@/lib/cluster/objects";
 import { OUT_OF_SERVICE_TAINT } from "@/lib/cluster/taints";
 import type { RunEvent } from "../events";
-import { isFinal, maySend, refusalOf, type PolicyInput } from "../policy-input";
+import { isFinal, maySend, refusalOf, SETTLE_MS, type PolicyInput } from "../policy-input";
 import { attemptAt, type NodeProgress } from "../run";
 import { baselineOn, baselineToKeep } from "./before-drain";
 import { dueOf, lastingPart, marksFor } from "./marks";
@@ -108,4 +108,10 @@ export function rivalOf({ run }: PolicyInput, live: Node, held: boolean): Cordon
   const note = noteOf(live);
   if (!note?.run || note.run === run.plan.id) return undefined;
   return !held && run.plan.takesOver.includes(note.run) ? undefined : note;
+}
+
+/** A cordon whose answer was lost gets a moment to show in the cache. */
+export function mayYetLand(input: PolicyInput, node: NodeProgress): boolean {
+  const answer = attemptAt(input.run, "patch-node", node.name)?.answer;
+  return answer?.outcome === "refused" && answer.cause === "uncertain" && !input.reached(answer.at + SETTLE_MS);
 }

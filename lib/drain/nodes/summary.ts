@@ -1,4 +1,5 @@
 import { listed } from "@/lib/api/common";
+import { groupBy } from "@/lib/api/group";
 import type { PolicyInput } from "../policy-input";
 import { hasRestarted, type NodeProgress, type Run } from "../run";
 
@@ -19,6 +20,13 @@ const keptKernel = (node: NodeProgress): boolean =>
   Boolean(node.after?.kernelVersion) &&
   node.after?.kernelVersion === node.before?.versions?.kernelVersion;
 
+export const leftOutSummary = (run: Run): string[] =>
+  [...groupBy([...run.nodes.values()], ({ leftOut }) => leftOut?.cause)].flatMap(([cause, nodes]) =>
+    cause
+      ? `${nodes[0]?.leftOut?.isStillDue ? "Still to do:" : "Skipped"} ${listed(nodes.map(({ name }) => name))} (${cause}).`
+      : [],
+  );
+
 /** What a roll did, with all that a person might wrongly take for granted. */
 export function rollSummary(run: Run): string[] {
   const sentence = (start: string, holds: (node: NodeProgress) => unknown): string[] => {
@@ -29,6 +37,7 @@ export function rollSummary(run: Run): string[] {
   };
   return [
     ...sentence("Rolled", wasMaintained),
+    ...leftOutSummary(run),
     ...sentence("Deleted before any maintenance:", (node) => !wasMaintained(node)),
     ...sentence("Deleted without a successor:", ({ deleted, successor }) => deleted && !successor),
     ...sentence("Back with the same kernel:", keptKernel),

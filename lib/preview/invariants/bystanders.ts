@@ -85,13 +85,16 @@ function controlPlaneLoss(question: Question): Breach[] {
 export const unhealthyPeers = (question: Question): { node: string; problem: string }[] =>
   question.how === "rolled" && membersAway(question).length > 0 ? unhealthyMembers(question.state, question.nodes) : [];
 
-/** Kubernetes' version skew policy. A server on a rolled node may be upgraded by the same maintenance. */
-export function versionsFit({ state, nodes, how, options: { expectKubeletVersion: kubelet } }: Prediction): Breach[] {
+/** Kubernetes' version skew policy. A server that is rolled before every worker may be upgraded by that maintenance. */
+export function versionsFit({ state, batches, how, options: { expectKubeletVersion: kubelet } }: Prediction): Breach[] {
   const minor = how === "rolled" ? minorOf(kubelet) : undefined;
   if (!kubelet || minor === undefined) return [];
+  const order = batches.flatMap(({ nodes }) => nodes).flatMap((name) => state.get("Node", name) ?? []);
+  const firstWorker = order.findIndex((node) => !runsControlPlane(state, node));
+  const upgraded = order.slice(0, firstWorker < 0 ? undefined : firstWorker).map(({ name }) => name);
   return breaches(
     "version-skew",
-    apiServerVersions(state, nodes).flatMap((server) => {
+    apiServerVersions(state, upgraded).flatMap((server) => {
       const ahead = minor - (minorOf(server) ?? minor);
       const problem = ahead > 0 ? "newer than" : ahead < -3 && "more than three minor versions older than";
       return problem ? { kubelet, server, problem, about: [] } : [];

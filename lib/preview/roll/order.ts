@@ -1,4 +1,7 @@
 import { compareScores } from "@/lib/api/group";
+import { runsControlPlane } from "@/lib/cluster/control-plane";
+import { poolOf } from "@/lib/cluster/nodes";
+import type { Node } from "@/lib/cluster/objects";
 import { holdsWork } from "@/lib/drain/pods/selection";
 import { unhealthyPeers } from "../invariants/bystanders";
 import { isServedByDaemons } from "../invariants/serving";
@@ -18,6 +21,19 @@ export interface Ranking {
 const EFFORT = 2500;
 /** How many nodes in a row may turn out to strand a pod before a long roll settles for one. */
 const PATIENCE = 4;
+
+const nodesOf = ({ state, nodes }: Question): Node[] => nodes.flatMap((name) => state.get("Node", name) ?? []);
+
+export const controlPlaneAmong = (question: Question): Node[] =>
+  nodesOf(question).filter((node) => runsControlPlane(question.state, node));
+
+/** The control plane goes first, as the version skew policy asks. Then one pool is finished before another begins. */
+export function nextGroup(question: Question): readonly string[] {
+  if (question.options.order === "given") return question.nodes;
+  const [members, all] = [controlPlaneAmong(question), nodesOf(question)];
+  const pool = all[0] && poolOf(all[0]);
+  return (members.length > 0 ? members : all.filter((node) => poolOf(node) === pool)).map(({ name }) => name);
+}
 
 /**
  * Tries the next few nodes alone and sorts them. A short roll tries all; in a long one, those that do harm go to the back.

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { unacceptedOf } from "@/lib/api/acceptance";
+import { approvedCommand } from "@/lib/api/report";
 import { apart, budget, cluster, deployment, node, nodes, spread, statefulSet, volume } from "@/test/builders";
 import { codes, finding, preview } from "@/test/previews";
 import { LIVE_RULES, randomCluster } from "@/test/random-clusters/random-cluster";
@@ -102,4 +103,15 @@ test("the remedy for a pod that waits for its node names the zone that the pod n
   expect(finding(preview(state, { roll: true }), "pending-until-return").remedy).toContain(
     "add a node like a in zone west",
   );
+});
+
+test("the control plane goes first, then one pool after another, and no step mixes them", () => {
+  const inPool = (name: string, pool: string) => node(name, { labels: { pool } });
+  const member = node("z", { labels: { "node-role.kubernetes.io/control-plane": "" } });
+  const state = cluster(inPool("a", "web"), inPool("b", "batch"), inPool("c", "web"), inPool("d", "batch"), member);
+  const asked = { roll: true, nodes: ["a", "b", "c", "d", "z"], parallel: 3 };
+  const planned = preview(state, asked);
+  expect(steps(planned)).toEqual(["z", "a,c", "b,d"]);
+  expect(approvedCommand(planned)).toContain("sluice roll z a c b d --parallel 3 --keep-order");
+  expect(preview(state, { ...asked, order: "given" }).nodes).toEqual(asked.nodes);
 });

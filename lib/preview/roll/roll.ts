@@ -1,4 +1,4 @@
-import { groups } from "@/lib/api/group";
+import { distinct, groups } from "@/lib/api/group";
 import { alarms, atLargest, idOf, withRemark } from "../findings/rule-finding";
 import type { Question } from "../scenario";
 import { simulateBatch, type BatchSummary } from "../simulate/batch";
@@ -6,7 +6,7 @@ import { play, type Course } from "../simulate/course";
 import { simulate } from "../simulate/simulation";
 import { noVariants, variantsAfter } from "../simulate/variants";
 import { largestSafeBatch } from "./batches";
-import { rankNext } from "./order";
+import { controlPlaneAmong, nextGroup, rankNext } from "./order";
 
 /** Beyond this, and beyond what was asked for, nobody needs to know how many more nodes could be away. */
 const MOST_BEARABLE = 16;
@@ -17,17 +17,19 @@ const OTHER_COURSES = 3;
 export function* planRoll(question: Question): Generator<void, Course> {
   const { options, config } = question;
   const [steps, putBack]: [string[][], Set<string>] = [[], new Set()];
-  let [order, size, bearableParallel] = [question.nodes, options.parallel, 1];
+  let [order, size] = [question.nodes, options.parallel];
+  let bearableParallel: number | undefined;
   const course = yield* play(question, function* (remaining) {
-    const next = { ...remaining, nodes: order };
+    const next = { ...remaining, nodes: nextGroup({ ...remaining, nodes: order }) };
     const ranking = yield* rankNext(next, question.nodes.length, putBack);
     const batch = yield* largestSafeBatch(next, ranking, size);
     steps.push([...batch.nodes]);
-    order = ranking.nodes.filter((node) => !batch.nodes.includes(node));
-    size = Math.min(options.parallel, 2 * batch.nodes.length);
+    order = distinct([...ranking.nodes, ...order]).filter((node) => !batch.nodes.includes(node));
+    const endsGroup = batch.nodes.length === next.nodes.length;
+    size = Math.min(options.parallel, endsGroup ? Infinity : 2 * batch.nodes.length);
     config.onProgress?.(question.nodes.length - order.length, question.nodes.length, steps.slice(0, STEPS_TOLD_EARLY));
-    if (steps.length === 1 && !config.verdictOnly)
-      bearableParallel = (yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE))).nodes
+    if (!config.verdictOnly && controlPlaneAmong(next).length < next.nodes.length)
+      bearableParallel ??= (yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE))).nodes
         .length;
     return batch;
   });
