@@ -1,4 +1,4 @@
-import { type ErrorCode, errorReplySchema, isSluiceError, SluiceError } from "@/lib/api/errors";
+import { errorReplySchema, isSluiceError, SluiceError, type ErrorCode } from "@/lib/api/errors";
 
 export type Params = Record<string, string | number | boolean | null | undefined>;
 
@@ -11,8 +11,11 @@ export function withParams(path: string, params: Params): string {
   return query.size === 0 ? path : `${path}${path.includes("?") ? "&" : "?"}${query}`;
 }
 
-export const noAnswer = (): SluiceError =>
-  new SluiceError("unreachable", "The Sluice server does not answer: check that it is still running.");
+export const noAnswer = (message = "The Sluice server does not answer: check that it is still running."): SluiceError =>
+  new SluiceError("unreachable", message, { unanswered: true });
+
+/** Whether the request may have been carried out all the same. */
+export const isUnanswered = (error: unknown): boolean => isSluiceError(error) && error.details.unanswered === true;
 
 /** The server's own words are for scripts, which send a header. */
 const signedOut = (): SluiceError =>
@@ -27,7 +30,7 @@ export async function send(url: string, init: RequestInit): Promise<Response> {
   if (response.ok) return response;
   if (response.status === 401) throw signedOut();
   const reply = errorReplySchema.loose().safeParse(await response.json().catch(() => undefined));
-  if (!reply.success) throw new SluiceError("unreachable", `A proxy answered ${response.status} in Sluice's place.`);
+  if (!reply.success) throw noAnswer(`A proxy answered ${response.status} in Sluice's place.`);
   const { error, ...details } = reply.data;
   throw new SluiceError(error.code as ErrorCode, error.message, details);
 }

@@ -4,5 +4,7 @@ export const nodePath = (name: string): string => `/nodes/${encodeURIComponent(n
 
 export const runPath = (id: string): string => `/drains/${encodeURIComponent(id)}`;
 
-export const previewPath = (nodes: readonly string[], kind: { roll?: true; lose?: true } = {}): string =>
-  withParams("/preview", { nodes: nodes.join(","), ...kind });
+export const previewPath = (
+  nodes: readonly string[],
+  kind: { roll?: true; lose?: true; deadlineSeconds?: number } = {},
+): string => withParams("/preview", { nodes: nodes.join(","), ...kind });

@@ -1,6 +1,6 @@
-import { useSearchParams } from "next/navigation";
 import { createContext, use } from "react";
-import { type Params, send, withParams } from "./http";
+import { useSearchParams } from "next/navigation";
+import { noAnswer, send, withParams, type Params } from "./http";
 
 /** What a tab holds on to, whatever a restarted server has come to call its default. */
 interface Tab {
@@ -42,7 +42,9 @@ export function useApi(): Api {
     post: async <Reply>(path: string, body = {}, signal?: AbortSignal) => {
       const headers = { "content-type": "application/json" };
       const response = await send(route(path), { method: "POST", headers, body: JSON.stringify(body), signal });
-      return (response.status === 204 ? undefined : await response.json()) as Reply;
+      return (
+        response.status === 204 ? undefined : await response.json().catch(() => Promise.reject(noAnswer()))
+      ) as Reply;
     },
   };
 }

@@ -1,15 +1,17 @@
 "use client";
 
-import { Ban } from "lucide-react";
-import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
+import { useParams } from "next/navigation";
+import { Ban } from "lucide-react";
 import { isPassing } from "@/components/api/http";
 import { previewPath } from "@/components/api/paths";
 import { useRuns } from "@/components/drain/queries";
 import { RunTable } from "@/components/history/run-table";
+import { ConcernAction, ConcernDetails, concernLook, isAwayOnPurpose } from "@/components/nodes/attention";
+import { concernOf } from "@/components/nodes/concern";
 import { CordonButtons } from "@/components/nodes/cordon-buttons";
 import { CordonNotes } from "@/components/nodes/cordon-notes";
-import { nodeLook, placeWords, verdictDetail } from "@/components/nodes/node-state";
+import { nodeLook, placeWords, verdictLook } from "@/components/nodes/node-state";
 import { usePhases } from "@/components/nodes/queries";
 import { Page } from "@/components/shell/page";
 import { ButtonLink } from "@/components/ui/button";
@@ -17,11 +19,11 @@ import { ErrorState } from "@/components/ui/error-state";
 import { formatPercent, RESOURCES, share } from "@/components/ui/format";
 import { Link } from "@/components/ui/link";
 import { Loading } from "@/components/ui/loading";
-import { VERDICTS } from "@/components/ui/look";
 import { Notice } from "@/components/ui/notice";
 import { Section } from "@/components/ui/section";
 import { Stat, Stats } from "@/components/ui/stats";
 import { Badge, StatusIcon } from "@/components/ui/status";
+import { useClock } from "@/components/ui/time";
 import type { NodeDetail } from "@/lib/api/nodes";
 import { NodeEvents } from "./node-events";
 import { NodeFacts } from "./node-facts";
@@ -31,7 +33,8 @@ import { useNodeDetail } from "./queries";
 export function NodePage(): ReactNode {
   const name = decodeURIComponent(useParams<{ name: string }>().name);
   const { data: node, error, refetch } = useNodeDetail(name);
-  const phase = usePhases().get(name)?.look;
+  const phases = usePhases();
+  const now = useClock();
   if (!node || (error && !isPassing(error))) {
     return (
       <Page title={name}>
@@ -39,6 +42,7 @@ export function NodePage(): ReactNode {
       </Page>
     );
   }
+  const concern = isAwayOnPurpose(phases, name) ? undefined : concernOf(node, now);
   const actions = (
     <>
       <CordonButtons nodes={[node]} />
@@ -48,8 +52,18 @@ export function NodePage(): ReactNode {
     </>
   );
   return (
-    <Page title={name} badge={<Badge look={nodeLook(node, phase)} />} subtitle={placeWords(node)} actions={actions}>
-      {node.unschedulable && (
+    <Page
+      title={name}
+      badge={<Badge look={nodeLook(node, phases.get(name)?.look)} />}
+      subtitle={placeWords(node)}
+      actions={actions}
+    >
+      {concern && (
+        <Notice look={concernLook(concern)} action={node.trouble && <ConcernAction concern={concern} />}>
+          <ConcernDetails concern={concern} />
+        </Notice>
+      )}
+      {node.unschedulable && !concern && (
         <Notice look={{ label: "", tone: "warn", icon: Ban }}>
           <CordonNotes node={node} />
         </Notice>
@@ -70,10 +84,10 @@ export function NodePage(): ReactNode {
 function Figures({ node: { name, drain, requested, allocatable } }: { node: NodeDetail }): ReactNode {
   return (
     <Stats className="rounded-lg border">
-      <Stat label="If drained" note={drain && verdictDetail(drain)}>
-        {drain && <StatusIcon look={VERDICTS[drain.verdict]} className="size-4" />}
+      <Stat label="If drained" note={drain?.cause}>
+        <StatusIcon look={verdictLook(drain)} className="size-4" />
         <Link href={previewPath([name])} className="rounded hover:underline">
-          {drain ? VERDICTS[drain.verdict].label : "Checking"}
+          {verdictLook(drain).label}
         </Link>
       </Stat>
       {(["cpu", "memory", "pods"] as const).map((resource) => {

@@ -1,11 +1,11 @@
-import { CircleCheck, CircleDashed, CircleX } from "lucide-react";
 import type { ReactNode } from "react";
+import { CircleCheck, CircleDashed, CircleX } from "lucide-react";
 import { compareNames, formatCpu, formatMemory, qualifiedName } from "@/components/ui/format";
 import type { Look } from "@/components/ui/look";
 import { Line, Name } from "@/components/ui/name";
 import { Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
-import { type Column, Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import { count } from "@/lib/api/common";
 import type { NodeDetail } from "@/lib/api/nodes";
 
@@ -20,7 +20,20 @@ function lookOf({ ready, status }: Pod): Look {
 }
 
 const COLUMNS: Column<Pod>[] = [
-  { name: "Pod", className: "flex-1", cell: (pod) => <Name of={pod} /> },
+  {
+    name: "Pod",
+    className: "flex-1",
+    cell: (pod) => (
+      <>
+        <Name of={pod} />
+        {pod.cpu + pod.memory > 0 && (
+          <p className="text-muted text-xs md:hidden">
+            {formatCpu(pod.cpu)} CPU, {formatMemory(pod.memory)}
+          </p>
+        )}
+      </>
+    ),
+  },
   { name: "Owner", className: "text-muted w-24 max-md:hidden", cell: (pod) => <Line>{pod.workload.kind}</Line> },
   {
     name: "Status",
@@ -37,8 +50,16 @@ const COLUMNS: Column<Pod>[] = [
       </>
     ),
   },
-  { name: "CPU", className: "w-14 text-right tabular-nums max-md:hidden", cell: (pod) => formatCpu(pod.cpu) },
-  { name: "Memory", className: "w-18 text-right tabular-nums max-md:hidden", cell: (pod) => formatMemory(pod.memory) },
+  {
+    name: "CPU",
+    className: "w-14 text-right tabular-nums max-md:hidden",
+    cell: (pod) => (pod.cpu > 0 ? formatCpu(pod.cpu) : "None"),
+  },
+  {
+    name: "Memory",
+    className: "w-18 text-right tabular-nums max-md:hidden",
+    cell: (pod) => (pod.memory > 0 ? formatMemory(pod.memory) : "None"),
+  },
 ];
 
 export function NodePods({ pods }: { pods: Pod[] }): ReactNode {

@@ -1,9 +1,9 @@
 import { compareNames, share } from "@/components/ui/format";
-import { groupBy } from "@/lib/api/group";
 import { VERDICTS } from "@/components/ui/look";
 import type { Choice } from "@/components/ui/menu";
 import { verdictSchema } from "@/lib/api/common";
 import { describeCordon } from "@/lib/api/cordons";
+import { groupBy } from "@/lib/api/group";
 import type { NodeRow } from "@/lib/api/nodes";
 
 const statusOf = ({ status, problems, unschedulable }: NodeRow): string[] => [
@@ -31,13 +31,28 @@ export function matchesWords(text: string, search: string): boolean {
   return words.every((word) => haystack.includes(word));
 }
 
+/** Each of these words is part of another, or of a headline, that can mean the opposite. */
+const STATES = ["ready", "notready", "cordoned", "safe", "risky", "blocked"];
+
+function matchesSearch(node: NodeRow, search: string): boolean {
+  const states = [...statusOf(node), node.drain?.verdict].map((state) => state?.toLowerCase());
+  const words = search
+    .toLowerCase()
+    .replace(/\bnot\s+ready\b/, "notready")
+    .split(/\s+/);
+  const text = searchText(node);
+  return words.every((word) =>
+    STATES.includes(word) ? states.includes(word) || node.name.includes(word) : matchesWords(text, word),
+  );
+}
+
 /** All that a node's row says in words. */
 const searchText = (node: NodeRow): string =>
   [
     node.name,
     ...FACET_NAMES.flatMap<string | null>((facet) => FACETS[facet].valuesOf(node)),
     node.controlPlane ? "control plane" : "",
-    node.drain?.headline,
+    node.drain?.cause,
     describeCordon(node),
   ].join(" ");
 
@@ -47,7 +62,7 @@ export function filterNodes(nodes: NodeRow[], filters: Filters, selected?: Reado
     (node) =>
       (selected?.has(node.name) ?? true) &&
       facets.every((facet) => FACETS[facet].valuesOf(node).includes(filters[facet])) &&
-      (filters.search === "" || matchesWords(searchText(node), filters.search)),
+      (filters.search === "" || matchesSearch(node, filters.search)),
   );
 }
 

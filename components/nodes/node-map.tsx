@@ -1,8 +1,7 @@
-import clsx from "clsx";
 import { type ReactNode, useMemo } from "react";
+import clsx from "clsx";
 import { nodePath, previewPath } from "@/components/api/paths";
 import { Link } from "@/components/ui/link";
-import { VERDICTS } from "@/components/ui/look";
 import { Meter } from "@/components/ui/meter";
 import { Line, Name } from "@/components/ui/name";
 import { Status } from "@/components/ui/status";
@@ -11,7 +10,7 @@ import { VirtualList } from "@/components/ui/virtual-list";
 import { count } from "@/lib/api/common";
 import type { NodeRow } from "@/lib/api/nodes";
 import { mapRows } from "./map-rows";
-import { cordonWords, nodeLook, VerdictLine } from "./node-state";
+import { cordonWords, nodeLook, VerdictLine, verdictLook } from "./node-state";
 import type { NodeViewProps } from "./node-table";
 import { SelectBox } from "./select-box";
 import { useLayout } from "./use-view";
@@ -71,7 +70,7 @@ function Tile({ node, phases, selection }: Omit<NodeViewProps, "nodes"> & { node
       </div>
       <Link
         href={previewPath([name])}
-        data-tone={drain ? VERDICTS[drain.verdict].tone : "neutral"}
+        data-tone={verdictLook(drain).tone}
         className="bg-fill/6 hover:bg-fill/10 relative -outline-offset-2 rounded-b-[7px] border-t px-3 py-2"
       >
         <span className="sr-only">Preview draining {name}: </span>

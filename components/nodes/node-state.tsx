@@ -1,9 +1,10 @@
-import { Ban, CircleDot, CircleHelp, CircleX, LoaderCircle, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { type Look, VERDICTS } from "@/components/ui/look";
+import { Ban, CircleDot, CircleHelp, CircleX, LoaderCircle, TriangleAlert } from "lucide-react";
+import { VERDICTS, type Look } from "@/components/ui/look";
 import { Status } from "@/components/ui/status";
 import { describeCordon } from "@/lib/api/cordons";
 import type { NodeRow } from "@/lib/api/nodes";
+import type { CheckEntry } from "@/lib/api/preview";
 
 const HEALTH: Record<NodeRow["status"], Look> = {
   Ready: { label: "Ready", tone: "neutral", icon: CircleDot },
@@ -28,11 +29,15 @@ export const cordonWords = (node: NodeRow): string => describeCordon(node).repla
 export const placeWords = ({ zone, pool, controlPlane }: NodeRow): string =>
   [zone, pool ?? (controlPlane && "control plane")].filter(Boolean).join(" · ");
 
-/** The headline, less the verdict's own word where it begins with it. */
-export const verdictDetail = ({ verdict, headline }: NonNullable<NodeRow["drain"]>): string =>
-  headline.replace(new RegExp(`^${verdict}( |$)`), "");
+type Drain = Pick<CheckEntry, "verdict" | "cause"> & { outdated?: boolean };
 
-export function VerdictLine({ drain }: { drain: NodeRow["drain"] }): ReactNode {
-  if (!drain) return <Status look={{ label: "Checking", tone: "neutral", icon: LoaderCircle }} />;
-  return <Status look={VERDICTS[drain.verdict]} detail={verdictDetail(drain)} />;
+const CHECKING: Look = { label: "Checking", tone: "neutral", icon: LoaderCircle };
+
+export function verdictLook(drain: Drain | null): Look {
+  if (!drain) return CHECKING;
+  return drain.outdated ? { ...CHECKING, label: `Was ${drain.verdict}` } : VERDICTS[drain.verdict];
+}
+
+export function VerdictLine({ drain }: { drain: Drain | null }): ReactNode {
+  return <Status look={verdictLook(drain)} detail={drain?.cause} />;
 }

@@ -1,7 +1,7 @@
 "use client";
 
-import { RefreshCw, SearchX, Server } from "lucide-react";
 import { type ReactNode, useMemo } from "react";
+import { RefreshCw, SearchX, Server } from "lucide-react";
 import { previewPath } from "@/components/api/paths";
 import { OpenPlanButton } from "@/components/preview/plan-file";
 import { Page } from "@/components/shell/page";
@@ -11,6 +11,7 @@ import { ErrorState } from "@/components/ui/error-state";
 import { Loading } from "@/components/ui/loading";
 import { count } from "@/lib/api/common";
 import type { NodesReply } from "@/lib/api/nodes";
+import { Attention } from "./attention";
 import { filterNodes, sortNodes } from "./filter";
 import { NodeMap } from "./node-map";
 import { NodeTable } from "./node-table";
@@ -63,6 +64,7 @@ function Nodes({ reply }: { reply: NodesReply }): ReactNode {
         </>
       }
     >
+      <Attention reply={reply} phases={phases} />
       <Overview reply={reply} phases={phases} />
       <div className="grid grid-cols-1 gap-3">
         <Toolbar nodes={reply.nodes} selectorError={error} />

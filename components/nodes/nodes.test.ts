@@ -14,6 +14,7 @@ const row = (name: string, fields: Partial<NodeRow> = {}): NodeRow => ({
   drained: false,
   leftBehind: [],
   tainted: false,
+  dedicated: false,
   outsideCordon: null,
   unschedulable: false,
   controlPlane: false,
@@ -26,7 +27,7 @@ const row = (name: string, fields: Partial<NodeRow> = {}): NodeRow => ({
   requested: { cpu: 1000, memory: 50, pods: 1 },
   allocatable: { cpu: 4000, memory: 100, pods: 110 },
   cordon: null,
-  drain: { verdict: "safe", headline: "" },
+  drain: { verdict: "safe", headline: "", cause: "", outdated: false },
   ...fields,
 });
 
@@ -36,7 +37,6 @@ const patch = (fields: Partial<NodesPatch>): NodesPatch => ({
   staleReason: null,
   syncedAt: 0,
   checked: { done: 0, total: 0 },
-  zones: [],
   nodes: [],
   reset: false,
   removed: [],
@@ -70,7 +70,11 @@ test("a node must pass every filter, and a cordoned one is still Ready", () => {
 });
 
 test("names sort by their numbers, and a node without a verdict sorts last", () => {
-  const nodes = [row("n-10"), row("n-1", { drain: null }), row("n-2", { drain: { verdict: "risky", headline: "" } })];
+  const nodes = [
+    row("n-10"),
+    row("n-1", { drain: null }),
+    row("n-2", { drain: { verdict: "risky", headline: "", cause: "", outdated: false } }),
+  ];
   expect(namesOf(sortNodes(nodes, "name"))).toEqual(["n-1", "n-2", "n-10"]);
   expect(namesOf(sortNodes(nodes, "verdict"))).toEqual(["n-10", "n-2", "n-1"]);
 });
@@ -79,13 +83,22 @@ test("headroom and the nodes to start with count only workers that can take pods
   const { headroom, startWith } = summarise([
     row("busy", { podCount: 9 }),
     row("idle"),
-    row("cordoned", { unschedulable: true }),
-    row("dead", { status: "Unknown" }),
-    row("control", { controlPlane: true, tainted: true }),
-    row("dedicated", { tainted: true, drain: null }),
+    row("cordoned", { unschedulable: true, tainted: true }),
+    row("dead", { status: "Unknown", tainted: true }),
+    row("control", { controlPlane: true, tainted: true, dedicated: true }),
+    row("dedicated", { tainted: true, dedicated: true, drain: null }),
   ]);
-  expect(headroom).toEqual({ cpu: { amount: 6000, share: 0.75 }, memory: { amount: 100, share: 0.5 } });
+  expect(headroom).toEqual({ cpu: { amount: 6000, share: 0.375 }, memory: { amount: 100, share: 0.25 } });
   expect(namesOf(startWith)).toEqual(["idle", "busy"]);
+});
+
+test("a word for a state finds the nodes in that state, and not those in its opposite", () => {
+  const drain = { verdict: "blocked", headline: "", cause: "no safe way to move db", outdated: false } as const;
+  const nodes = [row("a"), row("b", { status: "NotReady", drain })];
+  const found = ["ready", "not ready", "NotReady", "safe", "db"].map((search) =>
+    namesOf(filterNodes(nodes, { ...NO_FILTERS, search })).join(),
+  );
+  expect(found).toEqual(["a", "b", "b", "a", "b"]);
 });
 
 test("the map breaks each group into lines of tiles", () => {

@@ -1,17 +1,14 @@
-import { ArrowRight } from "lucide-react";
 import { useMemo, type ReactNode } from "react";
+import { ArrowRight } from "lucide-react";
 import { previewPath } from "@/components/api/paths";
 import { ButtonLink } from "@/components/ui/button";
-import { compareNames, formatMemory, formatNumber, formatPercent } from "@/components/ui/format";
-import { groupBy } from "@/lib/api/group";
-import { Link } from "@/components/ui/link";
+import { formatMemory, formatNumber, formatPercent } from "@/components/ui/format";
 import { VERDICTS } from "@/components/ui/look";
-import { Name, Tail } from "@/components/ui/name";
+import { Tail } from "@/components/ui/name";
 import { Stat, Stats } from "@/components/ui/stats";
 import { Status } from "@/components/ui/status";
 import { verdictSchema } from "@/lib/api/common";
 import type { NodeRow, NodesReply } from "@/lib/api/nodes";
-import { VerdictLine } from "./node-state";
 import type { Phases } from "./queries";
 import { summarise } from "./summarise";
 import { useFilters } from "./use-view";
@@ -39,28 +36,13 @@ export function Overview({ reply, phases }: { reply: NodesReply; phases: Phases 
         </Stat>
         <Stat
           label="Headroom"
-          note={`${formatNumber(headroom.cpu.amount / 1000)} CPU, ${formatMemory(headroom.memory.amount)} not requested on untainted nodes`}
+          note={`${formatNumber(headroom.cpu.amount / 1000)} CPU, ${formatMemory(headroom.memory.amount)} free for new pods`}
         >
           {formatPercent(Math.min(headroom.cpu.share, headroom.memory.share))}
         </Stat>
       </Stats>
-      <div className="bg-line grid grid-cols-1 gap-px border-t md:auto-cols-fr md:grid-flow-col">
-        <WhereToStart reply={reply} startWith={startWith} />
-        <Zones reply={reply} />
-      </div>
+      <WhereToStart reply={reply} startWith={startWith} />
     </div>
-  );
-}
-
-function Question({ title, note, children }: { title: string; note?: string | false; children: ReactNode }): ReactNode {
-  return (
-    <section aria-label={title} className="bg-surface grid min-w-0 grid-cols-1 content-start gap-1.5 px-4 py-3">
-      <div className="text-muted flex justify-between gap-3 text-xs">
-        <h2 className="font-medium">{title}</h2>
-        <span className="tabular-nums">{note}</span>
-      </div>
-      {children}
-    </section>
   );
 }
 
@@ -68,8 +50,17 @@ function WhereToStart({ reply, startWith }: { reply: NodesReply; startWith: Node
   const [, setFilters] = useFilters();
   const { done, total } = reply.checked;
   const isChecking = done < total;
+  const outdated = reply.nodes.filter(({ drain }) => drain?.outdated).length;
   return (
-    <Question title="Where do I start?" note={isChecking && `Checked ${formatNumber(done)} of ${formatNumber(total)}`}>
+    <section aria-label="Where do I start?" className="grid grid-cols-1 gap-1.5 border-t px-4 py-3">
+      <div className="text-muted flex justify-between gap-3 text-xs">
+        <h2 className="font-medium">Where do I start?</h2>
+        <span className="tabular-nums">
+          {isChecking
+            ? `Checked ${formatNumber(done)} of ${formatNumber(total)}`
+            : outdated > 0 && `Checking ${formatNumber(outdated)} again`}
+        </span>
+      </div>
       <div className="flex flex-wrap gap-x-5">
         {verdictSchema.options.map((verdict) => {
           const look = VERDICTS[verdict];
@@ -100,27 +91,6 @@ function WhereToStart({ reply, startWith }: { reply: NodesReply; startWith: Node
           <p className="text-muted">No worker in service is safe as it stands. Preview one to see the remedies.</p>
         )}
       </div>
-    </Question>
-  );
-}
-
-function Zones({ reply: { zones, nodes } }: { reply: NodesReply }): ReactNode {
-  const members = groupBy(nodes, ({ zone }) => zone);
-  const names = [...members.keys()].filter((zone) => zone !== null).sort(compareNames);
-  if (names.length === 0) return null;
-  return (
-    <Question title="Could I drain a whole zone?">
-      <div className="-mx-2 max-h-36 overflow-y-auto">
-        {names.map((zone) => (
-          <Link
-            key={zone}
-            href={previewPath(members.get(zone)?.map(({ name }) => name) ?? [])}
-            className="hover:bg-raised grid min-h-6 grid-cols-[minmax(0,7.5rem)_minmax(0,1fr)] items-center gap-3 rounded px-2 -outline-offset-2"
-          >
-            <Name of={zone} /> <VerdictLine drain={zones.find(({ name }) => name === zone) ?? null} />
-          </Link>
-        ))}
-      </div>
-    </Question>
+    </section>
   );
 }

@@ -8,7 +8,7 @@ export interface Summary {
   /** Ready, but with a condition that shows trouble. */
   troubled: number;
   cordoned: number;
-  /** What is not requested on the nodes that take any pod. */
+  /** What is not requested on the nodes that take any pod. Its share is also of those that are cordoned or down. */
   headroom: Record<"cpu" | "memory", { amount: number; share: number }>;
   /** Safe workers that are in service, those with the fewest pods first. */
   startWith: NodeRow[];
@@ -17,14 +17,14 @@ export interface Summary {
 export function summarise(nodes: NodeRow[]): Summary {
   const open = nodes.filter((node) => node.status === "Ready" && !node.unschedulable);
   const workers = open.filter((node) => !node.controlPlane);
-  const untainted = open.filter((node) => !node.tainted);
+  const takingPods = open.filter((node) => !node.tainted);
+  const ordinary = nodes.filter((node) => !node.dedicated);
   const headroom = (resource: "cpu" | "memory"): Summary["headroom"]["cpu"] => {
-    let amount = 0;
-    let total = 0;
-    for (const { allocatable, requested } of untainted) {
-      amount += Math.max(0, allocatable[resource] - requested[resource]);
-      total += allocatable[resource];
-    }
+    const amount = takingPods.reduce(
+      (sum, node) => sum + Math.max(0, node.allocatable[resource] - node.requested[resource]),
+      0,
+    );
+    const total = ordinary.reduce((sum, node) => sum + node.allocatable[resource], 0);
     return { amount, share: share(amount, total) };
   };
   return {

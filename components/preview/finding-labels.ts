@@ -1,8 +1,7 @@
 import { Info, Sparkle } from "lucide-react";
-import { type Look, VERDICTS } from "@/components/ui/look";
+import { VERDICTS, type Look } from "@/components/ui/look";
 import { count, listed } from "@/lib/api/common";
-import { OPTIONS } from "@/lib/api/options";
-import { type Finding, partsOf, type PlanProgress } from "@/lib/api/preview";
+import { partsOf, type Finding, type PlanProgress } from "@/lib/api/preview";
 import { pageText } from "./page-words";
 
 export const SEVERITIES: Record<Finding["severity"], Look> = {
@@ -19,10 +18,9 @@ export const CHANGES = {
 export const needsAcceptance = ({ severity }: Finding): boolean => severity !== "info";
 
 /** Why no drain can start, whatever the person accepts. */
-export function missingOption(findings: Finding[]): string | undefined {
+export function hardStop(findings: Finding[]): string | undefined {
   const finding = findings.find(({ acceptable }) => !acceptable);
-  if (!finding) return undefined;
-  return finding.option ? `Turn on “${OPTIONS[finding.option].label}” first.` : pageText(partsOf(finding).remedy);
+  return finding && pageText(partsOf(finding).remedy);
 }
 
 export const planningWords = ({ done, total, first }: PlanProgress): string =>

@@ -4,7 +4,7 @@ import { CommandLine } from "@/components/ui/command-line";
 import { Fold } from "@/components/ui/section";
 import { Badge } from "@/components/ui/status";
 import { count, listed } from "@/lib/api/common";
-import { type FindingGroup, findingGroups } from "@/lib/api/finding-groups";
+import { findingGroups, type FindingGroup } from "@/lib/api/finding-groups";
 import type { Message } from "@/lib/api/message";
 import type { Finding, WorkloadImpact } from "@/lib/api/preview";
 import type { Tracked } from "./finding-changes";
@@ -12,6 +12,7 @@ import { CHANGES, needsAcceptance, SEVERITIES } from "./finding-labels";
 import { Fixes, offersFor } from "./fixes";
 import { OptionControl } from "./option-control";
 import { pageText } from "./page-words";
+import { CONSENTING } from "./use-request";
 
 const GROUPS_AT_A_TIME = 20;
 const MEMBERS_AT_A_TIME = 6;
@@ -106,7 +107,7 @@ function Entry({ group, isNew, amendable }: EntryProps): ReactNode {
   const { severity, findings, members, contacts } = group;
   const [first] = findings;
   const named = (members[0]?.remedy.length ? members[0] : group).remedy.flatMap((part) =>
-    amendable && typeof part === "object" && "option" in part ? [part.option] : [],
+    amendable && typeof part === "object" && "option" in part && !(part.option in CONSENTING) ? [part.option] : [],
   );
   const controls = [...new Set(named)].filter((option) => !group.fixes.some(({ options = {} }) => option in options));
   const badge = (finding: Finding): ReactNode => isNew(finding) && <Badge look={CHANGES.new} />;
@@ -123,7 +124,7 @@ function Entry({ group, isNew, amendable }: EntryProps): ReactNode {
           <Words of={detail} className="text-muted" />
           <Words of={remedy} />
           {command && <CommandLine command={command} />}
-          <Fixes offers={fixes} pods={finding.pods.length} />
+          <Fixes offers={fixes} />
           <p className="text-muted text-xs">
             {listed(finding.pods, 8)}
             {finding.contacts.length > 0 && ` · Who to tell: ${listed(finding.contacts)}`}
@@ -157,7 +158,7 @@ function Entry({ group, isNew, amendable }: EntryProps): ReactNode {
           </div>
         ))}
         {group.command && <CommandLine command={group.command} />}
-        <Fixes offers={group.fixes} pods={new Set(findings.flatMap(({ pods }) => pods)).size} />
+        <Fixes offers={group.fixes} />
         <div className="text-muted flex flex-wrap items-center gap-x-3 gap-y-1.5 text-xs empty:hidden">
           {!first.acceptable && amendable && (
             <span className="text-warn font-medium">Needed before this can start</span>

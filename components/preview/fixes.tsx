@@ -1,5 +1,5 @@
-import { ArrowRight, FlaskConical, Wand } from "lucide-react";
 import type { ReactNode } from "react";
+import { ArrowRight, FlaskConical, Wand } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { CommandLine } from "@/components/ui/command-line";
 import { VERDICTS } from "@/components/ui/look";
@@ -11,28 +11,31 @@ import { OPTIONS } from "@/lib/api/options";
 import type { Finding } from "@/lib/api/preview";
 import type { Amendment, FixStep } from "@/lib/api/what-if";
 import { useAmend } from "./use-request";
+import { useTriedSteps } from "./use-tried-steps";
 
-/** What to offer for a finding. An option that a drain cannot start without is offered whether or not it was tried. */
-export function offersFor({ fixes, option, acceptable }: Finding): Offer[] {
-  const tried = fixes ?? [];
-  if (!option || (fixes && acceptable) || tried.some(({ options }) => options?.[option])) return tried;
+/** What to offer for a finding. Until its fixes have been tried, that is the option that it names. */
+export function offersFor({ fixes, option }: Finding): Offer[] {
+  if (fixes || !option) return fixes ?? [];
   const { label, help } = OPTIONS[option];
-  return [{ title: `Turn on ${label}`, cost: help, options: { [option]: true } }, ...tried];
+  return [{ title: `Turn on ${label}`, cost: help, options: { [option]: true } }];
 }
 
-function buttonWords({ title, options = {} }: Offer, pods: number): string {
-  if (Object.keys(options).length > 1) return title;
-  if (options.deleteEmptyDirData) return `Clear the emptyDir data of ${count(pods, "pod")}`;
-  return options.surge
-    ? `Turn on ${OPTIONS.surge.label}`
-    : options.force
-      ? `Delete ${count(pods, "unmanaged pod")}`
-      : title;
-}
+const buttonWords = ({ title, options = {} }: Offer): string =>
+  options.surge && Object.keys(options).length === 1 ? `Turn on ${OPTIONS.surge.label}` : title;
 
-export function TryButton({ amendment, what }: { amendment: Amendment; what: string }): ReactNode {
+export function TryButton({
+  amendment,
+  steps,
+  what,
+}: {
+  amendment: Amendment;
+  steps?: FixStep[];
+  what: string;
+}): ReactNode {
   const amend = useAmend();
+  const { remember } = useTriedSteps();
   const tryIt = (): void => {
+    remember(steps ?? []);
     amend(amendment);
     // The what-if is announced at the top, and the button itself is about to go.
     document.querySelector("main")?.focus({ preventScroll: true });
@@ -60,9 +63,9 @@ export function StepCommands({ step: { command, managedBy, yaml } }: { step: Fix
   );
 }
 
-/** The least harmful stays in view. `pods` is how many the offers are about. */
-export function Fixes({ offers, pods }: { offers: Offer[]; pods: number }): ReactNode {
-  const [first, ...others] = offers.map((offer) => <OfferItem key={fixKey(offer)} offer={offer} pods={pods} />);
+/** The least harmful stays in view. */
+export function Fixes({ offers }: { offers: Offer[] }): ReactNode {
+  const [first, ...others] = offers.map((offer) => <OfferItem key={fixKey(offer)} offer={offer} />);
   return (
     <>
       {first}
@@ -75,7 +78,7 @@ export function Fixes({ offers, pods }: { offers: Offer[]; pods: number }): Reac
   );
 }
 
-function OfferItem({ offer, pods }: { offer: Offer; pods: number }): ReactNode {
+function OfferItem({ offer }: { offer: Offer }): ReactNode {
   const amend = useAmend();
   const { title, cost, assume, verdict, leaves = [] } = offer;
   return (
@@ -84,11 +87,11 @@ function OfferItem({ offer, pods }: { offer: Offer; pods: number }): ReactNode {
         {assume ? (
           <>
             <p className="min-w-0 font-medium">{title}</p>
-            <TryButton amendment={offer} what={title} />
+            <TryButton amendment={offer} steps={[offer]} what={title} />
           </>
         ) : (
           <Button icon={Wand} size="wrapping" onClick={() => amend(offer)}>
-            {buttonWords(offer, pods)}
+            {buttonWords(offer)}
           </Button>
         )}
         {verdict && (

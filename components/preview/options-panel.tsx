@@ -1,12 +1,12 @@
-import { OctagonX } from "lucide-react";
 import type { ReactNode } from "react";
+import { OctagonX } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { Notice } from "@/components/ui/notice";
 import { Fold, Section } from "@/components/ui/section";
 import { count } from "@/lib/api/common";
-import { bearsOn, DEFAULT_OPTIONS, OPTION_NAMES, type OptionName, type OptionRow, OPTIONS } from "@/lib/api/options";
+import { bearsOn, DEFAULT_OPTIONS, OPTION_NAMES, OPTIONS, type OptionName, type OptionRow } from "@/lib/api/options";
 import { OptionControl } from "./option-control";
-import { useRefused, useRequest } from "./use-request";
+import { CONSENTING, useRefused, useRequest } from "./use-request";
 
 const FOLDS = [
   ["work", "Let work finish"],
@@ -20,9 +20,9 @@ export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
   const isGiven = (name: OptionName): boolean =>
     options[name] !== DEFAULT_OPTIONS[name] || refused.some((each) => each.name === name);
   const namesIn = (group: OptionRow["group"]): OptionName[] =>
-    OPTION_NAMES.filter((name) => OPTIONS[name].group === group && bearsOn(name, options)).filter(
-      (name) => name !== "parallel" || nodes.length > 1 || isGiven(name),
-    );
+    OPTION_NAMES.filter(
+      (name) => OPTIONS[name].group === group && !(name in CONSENTING) && bearsOn(name, options),
+    ).filter((name) => name !== "parallel" || nodes.length > 1 || isGiven(name));
   const bears = bearable === undefined ? undefined : `The cluster can bear ${count(bearable, "node")} away at once.`;
   const controls = (group: OptionRow["group"]): ReactNode =>
     namesIn(group).map((name) => (

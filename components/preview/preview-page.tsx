@@ -1,7 +1,7 @@
 "use client";
 
-import { ClipboardList, Download, Link2, Server } from "lucide-react";
 import type { ReactNode } from "react";
+import { ClipboardList, Download, Link2, Server } from "lucide-react";
 import { useApi } from "@/components/api/use-api";
 import { nodesWords } from "@/components/drain/run-phrases";
 import { Page } from "@/components/shell/page";
@@ -25,7 +25,7 @@ import { OptionsPanel, RefusedNotices } from "./options-panel";
 import { ClaimNotices } from "./other-runs";
 import { PlanNotice, usePlan } from "./plan-file";
 import { PreviewDetails } from "./preview-details";
-import { type PreviewState, usePreview } from "./queries";
+import { usePreview, type PreviewState } from "./queries";
 import { StartButton } from "./start-dialog";
 import { requestPath, useRefusal, useRequest } from "./use-request";
 import { VerdictCard } from "./verdict";
@@ -52,7 +52,7 @@ function NodesPreview(): ReactNode {
   const state = usePreview(request);
   const { preview, stage, fixes, series, progress, error, refresh, replace } = state;
   const findings = useTracked(preview?.findings ?? NO_FINDINGS, series);
-  const incomplete = useIncomplete(stage);
+  const incomplete = useIncomplete(stage, error);
   const plan = usePlan(preview);
   const { nodes, options, assume } = request;
   const verb = assume?.lose ? "Lose" : options.roll ? "Roll" : "Drain";
@@ -87,7 +87,7 @@ function NodesPreview(): ReactNode {
           <WhatIfPanel nodes={nodes} />
           {preview && !assume && !preview.whatIf && (
             <Section title="In a terminal">
-              <CommandLine command={approvedCommand(preview, context ?? undefined)} denied={incomplete} />
+              <CommandLine command={approvedCommand(preview, context ?? undefined)} {...incomplete} />
             </Section>
           )}
         </div>
@@ -96,14 +96,20 @@ function NodesPreview(): ReactNode {
   );
 }
 
-const useIncomplete = (stage: PreviewState["stage"]): string | undefined =>
-  useRefusal() ?? (stage === "final" ? undefined : "The preview is not complete yet.");
+/** Leaving a field makes the preview anew, and the click that left it waits for that. */
+function useIncomplete(stage: PreviewState["stage"], error: Error | null): { denied?: string; deferred: boolean } {
+  const refusal = useRefusal();
+  return {
+    denied: refusal ?? (stage === "final" ? undefined : "The preview is not complete yet."),
+    deferred: !refusal && !error,
+  };
+}
 
-function Actions({ exact, stage }: PreviewState): ReactNode {
+function Actions({ exact, stage, error }: PreviewState): ReactNode {
   const [request, change] = useRequest();
   const { context } = useApi();
   const cluster = useClusterName();
-  const incomplete = useIncomplete(stage);
+  const incomplete = useIncomplete(stage, error);
   return (
     <>
       <Segmented
@@ -116,14 +122,14 @@ function Actions({ exact, stage }: PreviewState): ReactNode {
       <CopyButton icon={Link2} text={() => location.origin + requestPath(request, context)} denied={useRefusal()}>
         <span className="max-sm:sr-only">Copy link</span>
       </CopyButton>
-      <CopyButton icon={ClipboardList} text={() => (exact ? previewMarkdown(exact, cluster) : "")} denied={incomplete}>
+      <CopyButton icon={ClipboardList} text={() => (exact ? previewMarkdown(exact, cluster) : "")} {...incomplete}>
         <span>
           <span className="max-sm:sr-only">Copy as</span> Markdown
         </span>
       </CopyButton>
       <Button
         icon={Download}
-        denied={request.assume ? "A what-if is no plan: no run can start from it." : incomplete}
+        {...(request.assume ? { denied: "A what-if is no plan: no run can start from it." } : incomplete)}
         onClick={() => download("sluice-plan.json", `${JSON.stringify(exact, null, 2)}\n`, "application/json")}
       >
         <span className="max-sm:sr-only">Download plan</span>

@@ -1,10 +1,11 @@
-import { keepPreviousData, skipToken, useQuery, useQueryClient, type UseQueryResult } from "@tanstack/react-query";
 import { useEffect, useMemo, useRef, useState } from "react";
+import { keepPreviousData, skipToken, useQuery, useQueryClient, type UseQueryResult } from "@tanstack/react-query";
 import { isPassing, type Params, randomKey, withParams, RETRY_MS } from "@/components/api/http";
 import { useApi } from "@/components/api/use-api";
 import { useLiveQuery } from "@/components/api/use-live-query";
 import { causeIdOf } from "@/lib/api/acceptance";
 import type { PlanProgress, Preview } from "@/lib/api/preview";
+import { withNeededConsents } from "./consents";
 import type { Request } from "./use-request";
 
 /** A preview costs the API server a dry run for each pod, so neither time nor a window's focus calls for another. */
@@ -115,7 +116,8 @@ export function usePreview(request: Request): PreviewState {
   // It waits for the first digest, so that no change can fall between the two.
   const basis = changes.value ?? changes.error?.name;
   const checked = useFollowing(keyOf("checked"), isCurrent ? basis : undefined, (signal) => ask({}, signal));
-  const answer = simulated.isError ? undefined : (checked.data ?? simulated.data);
+  const latest = simulated.isError ? undefined : (checked.data ?? simulated.data);
+  const answer = useMemo(() => latest && withNeededConsents(latest), [latest]);
   const wantsFixes = isCurrent && checked.isSuccess && checked.data.verdict !== "safe";
   const advised = useFollowing(keyOf("fixes"), wantsFixes ? checked.dataUpdatedAt : undefined, (signal) =>
     api.post("/api/previews/fixes", request, signal),
@@ -136,7 +138,11 @@ export function usePreview(request: Request): PreviewState {
     error: simulated.error ?? checked.error,
     madeAt: Math.max(simulated.dataUpdatedAt, checked.dataUpdatedAt),
     refresh: () => void client.invalidateQueries({ queryKey: ["preview", "simulated"] }),
-    replace: (newer) => void client.setQueryData(keyOf("checked"), newer),
+    // One that was made without a consent that it needs would show the lack, and not the harm.
+    replace: (newer) =>
+      void (newer.consents.every(({ option }) => newer.options[option])
+        ? client.setQueryData(keyOf("checked"), newer)
+        : checked.refetch()),
   };
 }
 

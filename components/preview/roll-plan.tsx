@@ -1,31 +1,24 @@
-import { ArrowDown, ArrowUp } from "lucide-react";
 import type { ReactNode } from "react";
+import { ArrowDown, ArrowUp } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { formatEstimate } from "@/components/ui/format";
 import { VERDICTS } from "@/components/ui/look";
 import { Name } from "@/components/ui/name";
 import { Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
-import { type Column, Table } from "@/components/ui/table";
+import { Table, type Column } from "@/components/ui/table";
 import { count } from "@/lib/api/common";
 import type { RollPlan } from "@/lib/api/preview";
 import { useRequest } from "./use-request";
 
-/** One node of the plan. The nodes of a step go together, and the first carries its figures. */
-interface Row {
-  node: string;
-  number: number;
-  step?: RollPlan["steps"][number];
-}
+/** The nodes of a step go together, so its harm and its figures are those of all of them. */
+type Step = RollPlan["steps"][number];
 
 export function RollPlanSection({ plan, isOutdated }: { plan: RollPlan; isOutdated: boolean }): ReactNode {
   const [{ options }, change] = useRequest();
-  const rows = plan.steps.flatMap((step, index) =>
-    step.nodes.map((node, place): Row => ({ node, number: index + 1, step: place === 0 ? step : undefined })),
-  );
-  const order = rows.map(({ node }) => node);
-
-  const mover = (node: string, from: number, direction: "earlier" | "later"): ReactNode => {
+  const order = plan.steps.flatMap(({ nodes }) => nodes);
+  const mover = (node: string, direction: "earlier" | "later"): ReactNode => {
+    const from = order.indexOf(node);
     const to = direction === "earlier" ? from - 1 : from + 1;
     const nodes = (): string[] => order.toSpliced(from, 1).toSpliced(to, 0, node);
     return (
@@ -41,39 +34,32 @@ export function RollPlanSection({ plan, isOutdated }: { plan: RollPlan; isOutdat
     );
   };
 
-  const columns: Column<Row>[] = [
-    { name: "Step", className: "text-muted w-7 tabular-nums", cell: ({ number }) => number },
-    { name: "Node", className: "flex-2 font-medium", cell: ({ node }) => <Name of={node} /> },
+  const columns: Column<Step>[] = [
+    { name: "Step", className: "text-muted w-7 tabular-nums", cell: (_, index) => index + 1 },
     {
-      name: "What happens",
-      className: "md:flex-4 max-md:pl-10",
-      wraps: true,
-      cell: ({ step }) => step?.summary ?? <span className="text-muted">Together with the node above</span>,
+      name: "Nodes",
+      className: "flex-3 font-medium",
+      cell: ({ nodes }) =>
+        nodes.map((node) => (
+          <div key={node} className="flex items-center justify-between">
+            <Name of={node} />
+            <span className="flex shrink-0">
+              {mover(node, "earlier")}
+              {mover(node, "later")}
+            </span>
+          </div>
+        )),
     },
+    { name: "What happens", className: "md:flex-4 max-md:pl-10", wraps: true, cell: ({ summary }) => summary },
     {
       name: "Est. outage",
       className: "md:w-30 max-md:pl-10",
       wraps: true,
-      cell: ({ step }) =>
-        step?.outageSeconds ? <Status look={{ ...VERDICTS.risky, label: formatEstimate(step.outageSeconds) }} /> : null,
+      cell: ({ outageSeconds }) =>
+        outageSeconds > 0 && <Status look={{ ...VERDICTS.risky, label: formatEstimate(outageSeconds) }} />,
     },
-    {
-      name: "Est. time",
-      className: "text-muted w-24 text-right",
-      cell: ({ step }) => step && formatEstimate(step.seconds),
-    },
-    {
-      name: "Reorder",
-      className: "flex w-16 justify-end",
-      cell: ({ node }, index) => (
-        <>
-          {mover(node, index, "earlier")}
-          {mover(node, index, "later")}
-        </>
-      ),
-    },
+    { name: "Est. time", className: "text-muted w-24 text-right", cell: ({ seconds }) => formatEstimate(seconds) },
   ];
-
   const isGiven = options.order === "given";
   return (
     <Section
@@ -87,7 +73,7 @@ export function RollPlanSection({ plan, isOutdated }: { plan: RollPlan; isOutdat
         )
       }
     >
-      <Table label="Roll plan" columns={columns} rows={rows} keyOf={({ node }) => node} rowHeight={45} />
+      <Table label="Roll plan" columns={columns} rows={plan.steps} keyOf={({ nodes }) => nodes.join()} rowHeight={45} />
     </Section>
   );
 }

@@ -33,16 +33,22 @@ export interface Timing {
   problem?: string;
   /** When the first node begins. */
   words?: string;
+  /** Its time has yet to come. */
+  isLater?: boolean;
 }
 
 function laterTiming({ startAt }: When, now: number): Timing {
   const time = new Date(startAt).getTime();
   if (Number.isNaN(time)) return { problem: "Give the day and the time to start at." };
   if (time <= now) return { problem: `${timeInWords(time)} has passed. Give a later time, or choose Now.` };
-  return { schedule: { startAt: new Date(time).toISOString() }, words: `Starts on ${timeInWords(time)}.` };
+  return {
+    schedule: { startAt: new Date(time).toISOString() },
+    words: `Starts on ${timeInWords(time)}.`,
+    isLater: true,
+  };
 }
 
-function windowTiming({ days, opens, hours, timeZone }: When, now: number): Timing {
+function windowTiming({ days, opens, hours, timeZone }: When, now: number, isBehindRun: boolean): Timing {
   if (opens === "") return { problem: "Give the time at which the window opens." };
   if (!(Number(hours) > 0 && Number(hours) <= MOST_HOURS))
     return { problem: `Give the hours that it stays open: more than 0, and at most ${MOST_HOURS}.` };
@@ -53,10 +59,13 @@ function windowTiming({ days, opens, hours, timeZone }: When, now: number): Timi
   const schedule = { window: { cron, durationSeconds: Number(hours) * 3600, timeZone: timeZone.trim() } };
   const problem = scheduleProblem(schedule, now);
   if (problem) return { problem };
-  const words =
-    opensAt(schedule, now) <= now ? "The window is open now, so it starts at once." : nextOpeningWords(schedule, now);
-  return { schedule, words };
+  if (opensAt(schedule, now) > now) return { schedule, words: nextOpeningWords(schedule, now), isLater: true };
+  return { schedule, words: `The window is open now${isBehindRun ? "" : ", so it starts at once"}.` };
 }
 
-export const timingOf = (when: When, now: number): Timing =>
-  when.start === "now" ? {} : (when.start === "later" ? laterTiming : windowTiming)(when, now);
+export function timingOf(when: When, now: number, isBehindRun: boolean): Timing {
+  if (when.start === "now") return {};
+  const timing = when.start === "later" ? laterTiming(when, now) : windowTiming(when, now, isBehindRun);
+  const proviso = "Another run is in progress: if it still is then, this one waits until it ends or pauses.";
+  return timing.isLater && isBehindRun ? { ...timing, words: `${timing.words} ${proviso}` } : timing;
+}

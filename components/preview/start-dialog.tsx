@@ -1,4 +1,5 @@
 import { useState, type ReactNode } from "react";
+import { Unplug } from "lucide-react";
 import { hasCode } from "@/components/api/http";
 import { nodesWords } from "@/components/drain/run-phrases";
 import { useNodes, useStaleness } from "@/components/nodes/queries";
@@ -7,16 +8,18 @@ import { CheckField } from "@/components/ui/checkbox";
 import { DialogForm } from "@/components/ui/dialog";
 import { DialogButton } from "@/components/ui/dialog-host";
 import { ReasonField, textOf } from "@/components/ui/field";
+import { Notice } from "@/components/ui/notice";
 import { useClock } from "@/components/ui/time";
 import { batchesOf } from "@/lib/api/batches";
 import { count } from "@/lib/api/common";
 import type { Session } from "@/lib/api/nodes";
 import type { Preview } from "@/lib/api/preview";
 import { useAcceptance } from "./acceptance";
-import { missingOption } from "./finding-labels";
+import { useConsents } from "./consents";
+import { hardStop } from "./finding-labels";
 import { ClaimNotices, givesWay, QueueNotice, useClaims, useRunAhead, type Claim } from "./other-runs";
 import type { OpenPlan } from "./plan-file";
-import { type PreviewState, useShare, useShared } from "./queries";
+import { useShare, useShared, type PreviewState } from "./queries";
 import { defaultWhen, timingOf } from "./schedule";
 import { ScheduleFields } from "./schedule-fields";
 import { consequence, StartSummary } from "./start-summary";
@@ -36,7 +39,7 @@ const heldBy = (claims: Claim[]): string | undefined =>
     .map(({ id }) => `Run ${id} has claimed it: wait for that run, or cancel it.`)[0];
 
 /** Why this preview cannot be started, whatever is ticked. */
-function useObstacle({ nodes, options, pods, findings, whatIf }: Preview): string | undefined {
+function useObstacle({ nodes, options, pods, findings, whatIf }: Preview, heedsClaims = true): string | undefined {
   const taken = pods.filter(({ outcome }) => outcome !== "stays");
   const denied = useDenial(
     [
@@ -51,7 +54,7 @@ function useObstacle({ nodes, options, pods, findings, whatIf }: Preview): strin
   const claims = useClaims(nodes);
   const refusal = useRefusal();
   if (whatIf) return "No run starts from a what-if: make the change, and go back to the real cluster.";
-  return refusal ?? denied ?? staleness?.title ?? unread ?? heldBy(claims) ?? missingOption(findings);
+  return refusal ?? denied ?? staleness?.title ?? unread ?? heldBy(heedsClaims ? claims : []) ?? hardStop(findings);
 }
 
 interface Props extends Pick<PreviewState, "replace"> {
@@ -64,12 +67,14 @@ export function StartButton({ stage, ...props }: Props & Pick<PreviewState, "sta
   useShare(preview);
   const session = useSession();
   const [{ nodes }] = useRequest();
+  const obstacle = useObstacle(preview) ?? plan?.refusal;
   const isBlocked = preview.verdict === "blocked";
   return (
     <DialogButton
       variant={isBlocked ? "secondary" : "primary"}
       size="large"
-      denied={useObstacle(preview) ?? plan?.refusal ?? NOT_FINAL[stage]}
+      denied={obstacle ?? NOT_FINAL[stage]}
+      deferred={!obstacle && stage !== "unchecked"}
       className="max-sm:w-full"
       dialog={session && <StartDialog {...props} nodes={nodes} session={session} />}
     >
@@ -82,7 +87,7 @@ export function StartButton({ stage, ...props }: Props & Pick<PreviewState, "sta
 /** Its cluster, nodes and options are those that it opened with. What follows from them is kept as current as the page. */
 function StartDialog(props: Props & { nodes: string[]; session: Session }): ReactNode {
   const { nodes, preview: opened, plan, session, replace } = props;
-  const start = useStart();
+  const { start, status } = useStart();
   const preview = useShared() ?? opened;
   const acceptance = useAcceptance(preview.findings, plan?.accept);
   const stepsOf = (each: Preview): string => JSON.stringify(batchesOf(each));
@@ -90,19 +95,23 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
   const [agreedSteps, setAgreedSteps] = useState(firstSteps);
   const hasAgreed = agreedSteps === stepsOf(preview);
   const [when, setWhen] = useState(defaultWhen);
-  const timing = timingOf(when, useClock());
-  const claims = useClaims(nodes);
+  const consents = useConsents(preview, preview.options.roll || when.start !== "now", plan?.options);
+  // Once the start is sent, the run that appears is likely the person's own.
+  const isUnsent = status === "unsent";
+  const claims = useClaims(nodes).filter(() => isUnsent);
   const [takesOver, setTakesOver] = useState<string[]>([]);
   const isTaking = claims.every(({ id }) => takesOver.includes(id));
   const runAhead = useRunAhead();
-  const ahead = when.start === "now" && claims.length === 0 ? runAhead : undefined;
-  const obstacle = useObstacle(preview);
+  const queues = isUnsent && !preview.options.deadlineSeconds && !claims.some(({ id }) => id === runAhead?.id);
+  const ahead = queues ? runAhead : undefined;
+  const timing = timingOf(when, useClock(), ahead !== undefined);
+  const obstacle = useObstacle(preview, isUnsent);
   const verb = preview.options.roll ? "Roll" : "Drain";
 
   async function confirm(form: FormData, stop: AbortSignal): Promise<void> {
     const request = {
       nodes,
-      options: preview.options,
+      options: consents.options,
       reason: textOf(form, "reason") || undefined,
       accept: acceptance.accept,
       acceptListedOnly: true,
@@ -119,7 +128,7 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
     }
   }
 
-  const waits = when.start !== "now" ? "Schedule" : ahead && "Queue";
+  const waits = ahead && !timing.isLater ? "Queue" : when.start !== "now" && "Schedule";
   return (
     <DialogForm
       title={`${verb} ${nodesWords(preview.nodes)}?`}
@@ -133,6 +142,7 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
           obstacle ??
           (hasAgreed ? null : "Tick the changed steps first.") ??
           acceptance.denied ??
+          consents.denied ??
           timing.problem ??
           (isTaking ? null : "Tick the take-over first."),
       }}
@@ -140,6 +150,7 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
       <StartSummary session={session} preview={preview} before={plan?.steps ?? batchesOf(opened)} />
       <ReasonField hint={`Optional. Kept in the history and on the node, under the name ${session.user}.`} />
       {acceptance.list}
+      {consents.list}
       {(!hasAgreed || agreedSteps !== firstSteps) && (
         <CheckField
           label="Go by the changed steps"
@@ -149,8 +160,13 @@ function StartDialog(props: Props & { nodes: string[]; session: Session }): Reac
         />
       )}
       <ScheduleFields when={when} timing={timing} onChange={setWhen} />
-      {ahead && <QueueNotice run={ahead} />}
-      <ClaimNotices nodes={nodes} />
+      {ahead && !timing.isLater && <QueueNotice run={ahead} />}
+      {isUnsent && <ClaimNotices nodes={nodes} />}
+      {status === "unanswered" && (
+        <Notice look={{ label: "The run may have started.", tone: "warn", icon: Unplug }}>
+          Sluice's reply was lost.
+        </Notice>
+      )}
       {claims.length > 0 && claims.every(givesWay) && (
         <CheckField
           label="Take the node over"

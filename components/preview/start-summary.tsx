@@ -1,6 +1,6 @@
-import { Boxes, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
-import { RehearsalBadge } from "@/components/shell/rehearsal-badge";
+import { Boxes, TriangleAlert } from "lucide-react";
+import { REHEARSAL_MEANS, RehearsalBadge } from "@/components/shell/rehearsal-badge";
 import { Name } from "@/components/ui/name";
 import { ScrollList } from "@/components/ui/scroll-list";
 import { StatusIcon } from "@/components/ui/status";
@@ -28,17 +28,9 @@ export function consequence(preview: Preview): string {
 }
 
 /** What the options let a drain do that it otherwise would not. */
-const warningsOf = ({
-  disableEviction,
-  force,
-  deleteEmptyDirData,
-  gracePeriodSeconds = -1,
-  podSelector,
-}: Options): string[] =>
+const warningsOf = ({ disableEviction, gracePeriodSeconds = -1, podSelector }: Options): string[] =>
   [
     disableEviction && "Disruption budgets are bypassed: pods are deleted, not evicted.",
-    force && "Pods that nothing recreates are deleted.",
-    deleteEmptyDirData && "What pods keep in emptyDir is lost.",
     gracePeriodSeconds >= 0 && `Pods get ${gracePeriodSeconds}s to stop, whatever they ask for.`,
     podSelector && `Only pods that match ${podSelector} leave. The others keep running there.`,
   ].flatMap((warning) => warning || []);
@@ -59,7 +51,9 @@ export function StartSummary({ session, preview, before }: Props): ReactNode {
       <div className="bg-raised flex items-center gap-3 rounded-lg px-3 py-2.5">
         <Boxes className="text-muted size-5" />
         <p className="min-w-0 flex-1">
-          <span className="text-muted block text-xs">{["Cluster", session.server].filter(Boolean).join(" at ")}</span>{" "}
+          <span className="text-muted block text-xs">
+            {session.rehearsal ? REHEARSAL_MEANS : ["Cluster", session.server].filter(Boolean).join(" at ")}
+          </span>{" "}
           <strong className="text-base font-semibold">{session.context}</strong>
         </p>
         {session.rehearsal && <RehearsalBadge />}

@@ -1,7 +1,7 @@
-import { parseAsArrayOf, parseAsBoolean, parseAsString, useQueryStates } from "nuqs";
 import { useMemo, useSyncExternalStore } from "react";
+import { parseAsArrayOf, parseAsBoolean, parseAsString, useQueryStates } from "nuqs";
 import type { Params } from "@/components/api/http";
-import { type Assume, assumeSchema, isWhatIf } from "@/lib/api/what-if";
+import { assumeSchema, isWhatIf, type Assume } from "@/lib/api/what-if";
 
 type Manifests = NonNullable<Assume["apply"]>;
 
@@ -26,9 +26,12 @@ function manifestsIn(fragment: string): Manifests {
   }
 }
 
+/** Back fires no `hashchange` where the query changes too. */
+const MOVES = ["hashchange", "popstate"];
+
 function onFragment(changed: () => void): () => void {
-  addEventListener("hashchange", changed);
-  return () => removeEventListener("hashchange", changed);
+  for (const move of MOVES) addEventListener(move, changed);
+  return () => MOVES.forEach((move) => removeEventListener(move, changed));
 }
 
 const wordsOf = ({ addNodes = [] }: Assume): string[] => addNodes.map(({ like, count }) => `${like}:${count}`);

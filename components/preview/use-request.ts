@@ -2,8 +2,16 @@ import { parseAsArrayOf, parseAsString, useQueryStates } from "nuqs";
 import { withParams } from "@/components/api/http";
 import { previewPath } from "@/components/api/paths";
 import type { OptionValue } from "@/lib/api/option-kinds";
-import { bearsOn, DEFAULT_OPTIONS, OPTION_NAMES, OPTIONS, readParameter } from "@/lib/api/options";
-import type { OptionName, OptionsInput } from "@/lib/api/options";
+import {
+  bearsOn,
+  DEFAULT_OPTIONS,
+  OPTION_NAMES,
+  OPTIONS,
+  readParameter,
+  type OptionName,
+  type OptionsInput,
+} from "@/lib/api/options";
+import type { Consent } from "@/lib/api/preview";
 import { amended, type Amendment, type Assume } from "@/lib/api/what-if";
 import { assumeParams, fragmentOf, useAssume } from "./use-assume";
 
@@ -15,6 +23,9 @@ const PARAMETERS = {
     typeof parseAsString
   >),
 };
+
+/** As in the nodes' table, so that both show the harm itself. The start dialog asks for them, and no link gives them. */
+export const CONSENTING = { force: true, deleteEmptyDirData: true } satisfies Record<Consent["option"], true>;
 
 export interface Request {
   nodes: string[];
@@ -35,18 +46,18 @@ export interface Refused {
 function optionsIn(texts: Record<OptionName, string | null>): { options: OptionsInput; refused: Refused[] } {
   const roll = readParameter("roll", texts.roll ?? "").value === true;
   const given = OPTION_NAMES.flatMap((name) => {
-    const text = texts[name];
+    const text = name in CONSENTING ? null : texts[name];
     return text && (name === "roll" || bearsOn(name, { roll })) ? [{ name, text, ...readParameter(name, text) }] : [];
   });
   const values = given.flatMap(({ name, value }) => (value === undefined ? [] : [[name, value] as const]));
   return {
-    options: { ...DEFAULT_OPTIONS, ...Object.fromEntries(values) },
+    options: { ...DEFAULT_OPTIONS, ...CONSENTING, ...Object.fromEntries(values) },
     refused: given.flatMap(({ name, text, problem }) => (problem ? [{ name, text, problem }] : [])),
   };
 }
 
 const textOf = (name: OptionName, value: OptionValue | null | undefined): string | null =>
-  value === null || value === undefined || value === DEFAULT_OPTIONS[name] ? null : `${value}`;
+  value === null || value === undefined || value === DEFAULT_OPTIONS[name] || name in CONSENTING ? null : `${value}`;
 
 export function useRequest(): [Request, (change: Change) => void] {
   const [values, setValues] = useQueryStates(PARAMETERS);
@@ -69,11 +80,12 @@ export function useRefusal(): string | undefined {
   return first && `Correct “${OPTIONS[first.name].label}” first: it ${first.problem}.`;
 }
 
-/** Merges a fix into the page's request. */
+/** Merges a fix into the page's request. The browser's Back button takes it out again. */
 export function useAmend(): (amendment: Amendment) => void {
   const [, change] = useRequest();
   const [assume, suppose] = useAssume();
   return (amendment) => {
+    history.pushState(null, "", location.href);
     if (amendment.assume) suppose(amended({ assume }, amendment).assume);
     change({ ...amendment.options });
   };

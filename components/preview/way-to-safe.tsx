@@ -1,5 +1,5 @@
-import { Wand } from "lucide-react";
 import type { ReactNode } from "react";
+import { Wand } from "lucide-react";
 import { Button } from "@/components/ui/button";
 import { Fold, Section } from "@/components/ui/section";
 import { count } from "@/lib/api/common";
@@ -29,7 +29,7 @@ export function WayToSafe({ preview, fixes }: { preview: Preview; fixes: Preview
           <div className={LINE}>
             <p className={`${SENTENCE} text-base`}>{way.summary}</p>
             {way.assume ? (
-              <TryButton amendment={way} what="the shortest way to safe" />
+              <TryButton amendment={way} steps={steps} what="the shortest way to safe" />
             ) : (
               way.options && (
                 <Button icon={Wand} size="small" onClick={() => amend(way)}>

@@ -1,6 +1,6 @@
-import { useMutation } from "@tanstack/react-query";
-import { FlaskConical, X } from "lucide-react";
 import { type ReactNode, useId, useState } from "react";
+import { FlaskConical, X } from "lucide-react";
+import { useMutation } from "@tanstack/react-query";
 import { useNodes } from "@/components/nodes/queries";
 import { Button } from "@/components/ui/button";
 import { CheckField } from "@/components/ui/checkbox";
@@ -8,9 +8,12 @@ import { Field, textOf } from "@/components/ui/field";
 import { Notice } from "@/components/ui/notice";
 import { Fold, Section } from "@/components/ui/section";
 import { listed } from "@/lib/api/common";
-import { amended, type Assume, moreNodes, MOST_ADDED_NODES, type WhatIf } from "@/lib/api/what-if";
+import { fixKey } from "@/lib/api/finding-groups";
+import { amended, moreNodes, MOST_ADDED_NODES, whatIfWords, type Assume, type WhatIf } from "@/lib/api/what-if";
+import { StepCommands } from "./fixes";
 import { manifestName, readPasted } from "./pasted-manifests";
 import { useAssume } from "./use-assume";
+import { useTriedSteps } from "./use-tried-steps";
 
 const FORM = "grid grid-cols-1 gap-2";
 
@@ -125,28 +128,33 @@ function PasteManifests({ onAdd }: { onAdd: (more: Assume) => void }): ReactNode
 /** It is there as soon as the address supposes something, answered or not. */
 export function WhatIfNotice({ whatIf }: { whatIf?: WhatIf }): ReactNode {
   const [assume, suppose] = useAssume();
+  const { supposed } = useTriedSteps();
   if (!assume) return null;
-  const { summary = "", changes = [], ignored = [] } = whatIf ?? {};
+  const { changes = [], ignored = [], applied } = whatIf ?? {};
   return (
-    <Notice
-      look={{ label: "This is a what-if.", tone: "accent", icon: FlaskConical }}
-      action={
-        <Button size="small" onClick={() => suppose(undefined)}>
-          Back to the real cluster
-        </Button>
-      }
-    >
-      {summary} None of that has been done, and no run can start from it.
-      {changes.length > 0 && (
-        <span className="block">
-          {listed(
-            changes.map((change) => change.replace(/\.$/, "")),
-            8,
-          )}
-          .
-        </span>
+    <>
+      <Notice
+        look={{ label: "This is a what-if.", tone: applied ? "good" : "accent", icon: FlaskConical }}
+        action={
+          <Button size="small" onClick={() => suppose(undefined)}>
+            Back to the real cluster
+          </Button>
+        }
+      >
+        {whatIf && whatIfWords(whatIf)} No run can start from a what-if.
+        {changes.length > 0 && <span className="block">{listed(changes, 8)}.</span>}
+        {ignored.length > 0 && <span className="text-muted block">No bearing on a drain: {listed(ignored)}.</span>}
+      </Notice>
+      {supposed.length > 0 && !applied && (
+        <Section title="To make it so">
+          {supposed.map((step) => (
+            <div key={fixKey(step)} className="grid grid-cols-1 gap-1.5">
+              <p>{step.title}</p>
+              <StepCommands step={step} />
+            </div>
+          ))}
+        </Section>
       )}
-      {ignored.length > 0 && <span className="text-muted block">No bearing on a drain: {listed(ignored)}.</span>}
-    </Notice>
+    </>
   );
 }

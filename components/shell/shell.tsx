@@ -1,18 +1,19 @@
 "use client";
 
-import { usePathname } from "next/navigation";
 import type { MouseEvent, ReactNode } from "react";
+import { usePathname } from "next/navigation";
 import { useNodes } from "@/components/nodes/queries";
 import { Link } from "@/components/ui/link";
 import { LastHeard } from "@/components/ui/time";
 import { ActiveRuns } from "./active-runs";
 import { CommandPalette } from "./command-palette";
 import { ContextSwitcher } from "./context-switcher";
-import { RehearsalBadge } from "./rehearsal-badge";
+import { REHEARSAL_MEANS, RehearsalBadge } from "./rehearsal-badge";
 import { SignOut } from "./sign-out";
 import { StaleBanner } from "./stale-banner";
 import { ThemeMenu } from "./theme-menu";
 import { UnknownContext } from "./unknown-context";
+import { useRecovery } from "./use-recovery";
 import { useUnknownContext } from "./use-session";
 
 const WIDTH = "mx-auto w-full max-w-340 px-4 md:px-6";
@@ -63,6 +64,11 @@ export function Shell({ isRehearsal, children }: { isRehearsal: boolean; childre
             <SignOut />
           </div>
         </div>
+        {isRehearsal && (
+          <div data-tone="accent" className="bg-fill/8 border-t">
+            <p className={`${WIDTH} py-0.5 text-xs`}>{REHEARSAL_MEANS}</p>
+          </div>
+        )}
         <StaleBanner className={WIDTH} />
       </header>
       <main id="main" tabIndex={-1} className={`${WIDTH} pt-6 pb-24 outline-none`}>
@@ -76,6 +82,7 @@ export function Shell({ isRehearsal, children }: { isRehearsal: boolean; childre
 function Content({ children }: { children: ReactNode }): ReactNode {
   const { error, lostAt } = useNodes();
   const refusal = useUnknownContext();
+  useRecovery();
   return <LastHeard value={error && lostAt}>{refusal ? <UnknownContext error={refusal} /> : children}</LastHeard>;
 }
 

@@ -1,9 +1,9 @@
 "use client";
 
-import clsx from "clsx";
-import { LoaderCircle, type LucideIcon } from "lucide-react";
+import { useEffect, type ComponentProps, type ReactNode, useState } from "react";
 import { Tooltip } from "radix-ui";
-import { type ComponentProps, type ReactNode, useState } from "react";
+import { LoaderCircle, type LucideIcon } from "lucide-react";
+import clsx from "clsx";
 import { Link, type LinkProps } from "./link";
 
 const VARIANTS = {
@@ -39,6 +39,8 @@ const classOf = ({ variant = "secondary", size = "medium", className }: Style): 
 export interface ButtonProps extends ComponentProps<"button">, Style {
   /** Why it cannot be used now. It stays focusable and gives the reason on hover, focus or tap. */
   denied?: string | null;
+  /** The denial passes by itself, so a click is kept and carried out then. */
+  deferred?: boolean;
   busy?: boolean;
   icon?: LucideIcon;
 }
@@ -48,6 +50,7 @@ export function Button({
   size,
   className,
   denied,
+  deferred,
   busy,
   icon: Icon,
   onClick,
@@ -55,10 +58,20 @@ export function Button({
   ...props
 }: ButtonProps): ReactNode {
   const [isPointedAt, setPointedAt] = useState(false);
+  const [clickedEarly, setClickedEarly] = useState<HTMLElement>();
+  if (clickedEarly && denied && !deferred) setClickedEarly(undefined);
+  useEffect(() => {
+    if (!denied) clickedEarly?.click();
+  }, [clickedEarly, denied]);
+  const act: ButtonProps["onClick"] = (event) => {
+    setClickedEarly(undefined);
+    onClick?.(event);
+  };
   const isDisabled = Boolean(denied) || busy;
   const explain: ButtonProps["onClick"] = (event) => {
     event.preventDefault();
     setPointedAt(true);
+    if (deferred) setClickedEarly(event.currentTarget);
   };
   return (
     <Tooltip.Root open={isPointedAt && Boolean(denied)} onOpenChange={setPointedAt}>
@@ -67,11 +80,11 @@ export function Button({
         className={classOf({ variant, size, className })}
         aria-disabled={isDisabled || undefined}
         aria-description={denied ?? undefined}
-        onClick={isDisabled ? explain : onClick}
+        onClick={isDisabled ? explain : act}
         onPointerLeave={() => !denied && setPointedAt(false)}
         {...props}
       >
-        {busy ? <LoaderCircle className="animate-spin" /> : Icon && <Icon />}
+        {busy || clickedEarly ? <LoaderCircle className="animate-spin" /> : Icon && <Icon />}
         {children}
       </Tooltip.Trigger>
       <Tooltip.Portal>

@@ -22,9 +22,10 @@ interface Props {
   command: string;
   what?: string;
   denied?: string | false;
+  deferred?: boolean;
 }
 
-export function CommandLine({ denied, what = "command", ...props }: Props): ReactNode {
+export function CommandLine({ denied, deferred, what = "command", ...props }: Props): ReactNode {
   const command = inContext(props.command, useApi().context);
   const shown = command.length > SHOWN_CHARACTERS ? `${command.slice(0, SHOWN_CHARACTERS)}…` : command;
   return (
@@ -33,6 +34,7 @@ export function CommandLine({ denied, what = "command", ...props }: Props): Reac
       <CopyButton
         text={() => command}
         denied={denied || null}
+        deferred={deferred}
         variant="ghost"
         size="icon"
         aria-label={`Copy ${what}`}

@@ -1,7 +1,8 @@
-import { useMutation, useQueryClient } from "@tanstack/react-query";
-import { OctagonX } from "lucide-react";
+import { type MouseEvent, useRef, type ComponentProps, type ReactNode, useEffect, useState } from "react";
 import { Dialog as Primitive } from "radix-ui";
-import { type ComponentProps, type ReactNode, useEffect, useState } from "react";
+import { OctagonX } from "lucide-react";
+import { useMutation, useQueryClient } from "@tanstack/react-query";
+import { isUnanswered } from "@/components/api/http";
 import { Button, type ButtonProps } from "./button";
 import { useCloseDialog } from "./dialog-host";
 import { Notice } from "./notice";
@@ -31,7 +32,7 @@ export interface DialogFormProps {
   children?: ReactNode;
 }
 
-/** It stays until its work is over, so closing it never leaves something going on unseen. */
+/** It stays until its work is over, so closing it never leaves something going on unseen. A stray click beside it drops nothing. */
 export function DialogForm(props: DialogFormProps): ReactNode {
   const { title, description, submit, action, stoppable, failure = "Not done.", children } = props;
   const client = useQueryClient();
@@ -49,10 +50,18 @@ export function DialogForm(props: DialogFormProps): ReactNode {
     stop?.abort();
     setStopping(true);
   };
+  // The second half of the double click that opened it lands on whatever has appeared under the pointer.
+  const hasOwnClick = useRef(false);
+  const dropOpeningClick = (event: MouseEvent): void => {
+    hasOwnClick.current ||= event.detail <= 1;
+    if (hasOwnClick.current) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
   const isStop = isPending && stoppable;
   return (
     <Primitive.Root open onOpenChange={leave}>
-      <Modal onInteractOutside={(event) => isPending && event.preventDefault()}>
+      <Modal onInteractOutside={(event) => event.preventDefault()} onClickCapture={dropOpeningClick}>
         <form
           className="flex min-h-0 flex-col"
           onSubmit={(event) => {
@@ -69,7 +78,13 @@ export function DialogForm(props: DialogFormProps): ReactNode {
             {children}
           </div>
           <div className="bg-page grid grid-cols-1 gap-3 border-t px-5 py-3">
-            {error && <Notice look={{ label: failure, tone: "bad", icon: OctagonX }}>{error.message}</Notice>}
+            {error && (
+              <Notice
+                look={{ label: isUnanswered(error) ? "It may have been done." : failure, tone: "bad", icon: OctagonX }}
+              >
+                {error.message}
+              </Notice>
+            )}
             <div className="flex justify-end gap-2">
               <Button
                 onClick={leave}

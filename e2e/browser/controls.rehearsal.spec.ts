@@ -131,7 +131,7 @@ test("on a phone names are whole, the table sorts, and Tab stays in sight", asyn
   await expect(ui.main).toContainText(/Headroom75%\s*6 CPU/);
   await expect(ui.nodes.names.first()).toHaveCSS("font-variant-ligatures", "none");
   expect(await isCut(ui.nodes.names.first())).toBe(false);
-  expect(await isCut(ui.page.getByRole("link", { name: zone }))).toBe(false);
+  expect(await isCut(ui.nodes.row(idle).getByText(zone))).toBe(false);
 
   await ui.button("Sort: Node").click();
   await ui.page.getByRole("menuitemradio", { name: "CPU" }).click();

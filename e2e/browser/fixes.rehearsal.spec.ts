@@ -24,6 +24,12 @@ test("alike findings are one entry, and the shortest way to safe can be tried", 
   await expect(ui.preview.verdict).toHaveText("Would be safe");
   await expect(ui.preview.start).toHaveAccessibleDescription(/No run starts from a what-if/);
   await expect(ui.button("Download plan")).toBeDisabled();
+  await expect(ui.page.getByRole("region", { name: "To make it so" })).toContainText("kubectl");
+  await ui.page.goBack();
+  await expect(ui.preview.verdict).toHaveText("Blocked");
+  await expect(ui.page.getByRole("checkbox", { name: /^Surge/ })).not.toBeChecked();
+  await ui.page.goForward();
+  await expect(ui.preview.verdict).toHaveText("Would be safe");
   await ui.button("Back to the real cluster").click();
   await expect(ui.preview.verdict).toHaveText("Blocked");
 });
@@ -40,11 +46,8 @@ test("an option that removes a protection is asked about, with its control at ha
   await selector.fill("");
   await selector.press("Enter");
 
-  await expect(ui.preview.start).toHaveAccessibleDescription("Turn on “Delete emptyDir data” first.");
-  const clear = ui.page.getByRole("button", { name: "Clear the emptyDir data of 1 pod" });
-  await expect(ui.preview.findings.filter({ has: clear })).toContainText(/web/);
+  await expect(ui.preview.finding("loses local data")).toContainText(/web/);
   await expect(ui.preview.finding("is bypassed")).toContainText("Turn off “Bypass disruption budgets”");
-  await clear.click();
   await ui.preview.start.click();
   await ui.dialog.checkbox("is bypassed").check();
   await expect(ui.dialog.checkbox("may be killed")).not.toBeChecked();

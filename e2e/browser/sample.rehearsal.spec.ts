@@ -14,7 +14,6 @@ test("nodes can be searched, filtered, sorted and selected, and the URL keeps it
   await expect(ui.nodes.row("general-a1")).toContainText("Safe");
   await expect(ui.nodes.row("general-b1")).toContainText(/Risky.*checkout/);
   await expect(ui.nodes.row("data-c1")).toContainText("Blocked");
-  await expect(ui.page.getByRole("region", { name: "Could I drain a whole zone?" }).getByRole("link")).toHaveCount(3);
 
   await ui.nodes.selector.fill("pool in (");
   await expect(ui.page.getByRole("search").getByRole("alert")).toContainText("not a label selector");

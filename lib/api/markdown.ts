@@ -4,7 +4,7 @@ import { inContext } from "./in-context";
 import { textOf } from "./message";
 import type { Preview } from "./preview";
 import { approvedCommand, fixWords, reportOf } from "./report";
-import type { FixStep, WhatIf } from "./what-if";
+import { whatIfWords, type FixStep, type WhatIf } from "./what-if";
 
 const ADDRESS = /((?<![\w.+%-])[\w.+%-]+@[\w.@-]*\w)/;
 
@@ -51,7 +51,7 @@ const fixBlocks = (step: FixStep, words: string, context?: string): string[] => 
 export const whatIfBlocks = (whatIf: WhatIf | undefined): string[] =>
   whatIf
     ? [
-        `> **This is a what-if.** ${markdownText(whatIf.summary)} None of that has been done, and no run can start from this.`,
+        `> **This is a what-if.** ${markdownText(whatIfWords(whatIf))} No run can start from this.`,
         ...(whatIf.changes.length > 0 ? [whatIf.changes.map((change) => `- ${markdownText(change)}`).join("\n")] : []),
       ]
     : [];

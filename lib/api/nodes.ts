@@ -20,7 +20,14 @@ export const cordonNoteSchema = personsNote.extend({
 });
 export type CordonNote = z.infer<typeof cordonNoteSchema>;
 
-const briefVerdict = z.object({ verdict: verdictSchema, headline: z.string() });
+const briefVerdict = z.object({
+  verdict: verdictSchema,
+  headline: z.string(),
+  cause: z.string().describe("The headline, to follow the verdict's word. Empty where it is safe."),
+  outdated: z
+    .boolean()
+    .describe("The cluster has changed in a way that may turn it, and it is being worked out again."),
+});
 
 export const troubleSchema = z.object({
   kind: z.enum(["unreachable", "termination-notice", "not-ready", "condition"]),
@@ -39,6 +46,7 @@ export const nodeRowSchema = z.object({
   drained: z.boolean().describe("A run has claimed it since it was cordoned, so an uncordon waits for its gates."),
   leftBehind: z.array(z.string()).describe("Sluice's label or taint, on a node that something else has uncordoned."),
   tainted: z.boolean().describe("A taint keeps ordinary pods off it."),
+  dedicated: z.boolean().describe("It is tainted on purpose, and not just while it is cordoned or in trouble."),
   controlPlane: z.boolean(),
   zone: z.string().nullable(),
   pool: z.string().nullable(),
@@ -92,7 +100,6 @@ const nodesHead = z.object({
   staleReason: z.string().nullable(),
   syncedAt: time.describe("When the data was last known to be current."),
   checked: z.object({ done: z.number(), total: z.number() }).describe("Progress of the verdicts."),
-  zones: z.array(briefVerdict.extend({ name: z.string() })),
 });
 
 export const nodesReplySchema = nodesHead.extend({ nodes: z.array(nodeRowSchema) });

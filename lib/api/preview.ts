@@ -105,6 +105,12 @@ export const rollPlanSchema = z.object({
 });
 export type RollPlan = z.infer<typeof rollPlanSchema>;
 
+export const consentSchema = z.object({
+  option: z.enum(["deleteEmptyDirData", "force"]),
+  workloads: z.array(z.string()).describe("Those whose pods need it, as namespace/name."),
+});
+export type Consent = z.infer<typeof consentSchema>;
+
 export const previewSchema = z.object({
   verdict: verdictSchema,
   summary: z.string().describe("The verdict in one sentence."),
@@ -114,6 +120,7 @@ export const previewSchema = z.object({
   needs: z.array(addedNodesSchema).optional().describe("The fewest nodes to add, so that no pod lacks one."),
   nodes: z.array(z.string()).describe("In the order of the run."),
   options: optionsSchema,
+  consents: z.array(consentSchema).describe("The options that the run cannot start without, whether given or not."),
   serverCheck: z
     .enum(["done", "not-asked", "no-server"])
     .describe("Whether the API server's dry run, which reveals admission and missing rights, is included."),
@@ -131,6 +138,7 @@ export const checkEntrySchema = z.object({
   name: z.string(),
   verdict: verdictSchema,
   headline: z.string().describe('A few words, such as "strands postgres-0".'),
+  cause: z.string().describe("The same, to follow the verdict's word. Empty where it is safe."),
   findings: z.array(findingSchema).describe("Risks and blockers."),
 });
 export type CheckEntry = z.infer<typeof checkEntrySchema>;

@@ -37,8 +37,13 @@ export const whatIfSchema = z.object({
   changes: z.array(z.string()).describe("What each manifest did."),
   ignored: z.array(z.string()).describe("The manifests that have no bearing on a drain."),
   lose: z.boolean(),
+  applied: z.boolean().describe("All that it supposes is so in the cluster already."),
 });
 export type WhatIf = z.infer<typeof whatIfSchema>;
+
+/** Only a manifest can be found in the cluster: nobody can tell whether a node that has joined is a supposed one. */
+export const whatIfWords = ({ summary, applied }: WhatIf): string =>
+  `${summary} ${applied ? "The cluster is like that already." : "Sluice only supposes that."}`;
 
 /** Something to merge into a request: options replace the request's, and the lists of `assume` are appended to its own. */
 const amendmentSchema = z.object({

@@ -11,6 +11,10 @@ const TERMINATION_NOTICES = [
   "cloud.google.com/impending-node-termination",
 ];
 
+/** Kubernetes sets its own for a cordon and for each condition. */
+export const isPassingTaint = (key: string): boolean =>
+  key.startsWith("node.kubernetes.io/") || TERMINATION_NOTICES.includes(key);
+
 /** The gravest thing that is wrong with a node. */
 export function troubleOf({ ready, conditions, taints }: Node): Trouble | undefined {
   const since = conditions.find(({ type }) => type === "Ready")?.since;

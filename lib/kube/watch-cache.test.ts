@@ -113,6 +113,18 @@ test("a watch that outlives its timeout in silence is taken for dead", async () 
   expect(health).toMatchObject({ stale: true, reason: expect.stringContaining("did not answer") });
 });
 
+test("a hang is dated by the short watches, and not by a long one that is silent anyway", async () => {
+  const cluster = await mockCluster();
+  const { cache } = await cluster.start({ longWatchSeconds: 0.1, graceMs: 2500, settleMs: 200 });
+  const lastHeard = Date.now();
+  cache.resync("Pod");
+  cache.resync("Node");
+  cache.resync("PodDisruptionBudget");
+  await until("the new lists", () => !cache.health.stale);
+  await until("the silence to be noticed", () => cache.health.reason?.includes("did not answer"));
+  expect(cache.health.syncedAt).toBeGreaterThanOrEqual(lastHeard);
+});
+
 test.each([3_600_000, -3_600_000])("a clock jump of %i ms is stale before any timer fires", async (jump) => {
   const cluster = await mockCluster();
   const { cache, recovered } = await cluster.start();

@@ -1,14 +1,14 @@
 import { isSluiceError } from "@/lib/api/errors";
 import type { Kind } from "@/lib/cluster/objects";
 import { ClusterState } from "@/lib/cluster/state";
+import { CustomObjects } from "./cache/custom-objects";
 import { Reflector } from "./cache/reflector";
-import { TIMING, type Timing } from "./cache/timing";
+import { hasShortWatch, TIMING, type Timing } from "./cache/timing";
 import type { Connection } from "./connection";
 import { unlessAborted } from "./http/abort";
 import { NoAnswer } from "./http/failures";
 import { RESOURCES } from "./objects/resources";
 import { httpStatusOf } from "./status-error";
-import { CustomObjects } from "./cache/custom-objects";
 
 export interface Health {
   stale: boolean;
@@ -78,7 +78,9 @@ export class WatchCache {
     if (this.stoppedAt) return { stale: true, reason: "The cluster is no longer watched.", syncedAt: this.stoppedAt };
     this.checkClock();
     const behind = this.reflectors.flatMap((reflector) => reflector.behind ?? []);
-    const syncedAt = Math.min(Date.now(), ...behind.map(({ since }) => since));
+    // A long watch is silent for a minute even when all is well, so the short ones date an outage that they share.
+    const short = this.reflectors.flatMap(({ resource, behind }) => (hasShortWatch(resource) && behind) || []);
+    const syncedAt = Math.min(Date.now(), ...(short.length > 0 ? short : behind).map(({ since }) => since));
     return { stale: behind.length > 0, reason: behind[0]?.reason ?? null, syncedAt };
   }
 

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Load } from "@/lib/api/common";
 import { isTrouble } from "@/lib/api/conditions";
 import type { NodeRow, NodesReply, ShownNode } from "@/lib/api/nodes";
@@ -8,7 +8,7 @@ import { isControlPlane, nodesByName, occupiedBy, poolOf, zoneOf } from "@/lib/c
 import type { Node, Pod } from "@/lib/cluster/objects";
 import type { Resources } from "@/lib/cluster/pod-spec";
 import { podsOn } from "@/lib/cluster/pods";
-import { troubleOf } from "@/lib/cluster/trouble";
+import { isPassingTaint, troubleOf } from "@/lib/cluster/trouble";
 import { baselineOn } from "@/lib/drain/nodes/before-drain";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { Sluice } from "./sluice";
@@ -36,6 +36,7 @@ export const shownOf = (node: Node): ShownNode => ({
 
 function rowOf(node: Node, pods: readonly Pod[], drain: NodeRow["drain"]): NodeRow {
   const requested = loadOf(occupiedBy(pods));
+  const taints = node.taints.filter(({ effect }) => effect !== "PreferNoSchedule");
   return {
     name: node.name,
     status: STATUS[node.ready],
@@ -43,7 +44,8 @@ function rowOf(node: Node, pods: readonly Pod[], drain: NodeRow["drain"]): NodeR
     trouble: troubleOf(node) ?? null,
     drained: baselineOn(node) !== undefined,
     leftBehind: node.unschedulable ? [] : marksOn(node),
-    tainted: node.taints.some(({ effect }) => effect !== "PreferNoSchedule"),
+    tainted: taints.length > 0,
+    dedicated: taints.some(({ key }) => !isPassingTaint(key)),
     controlPlane: isControlPlane(node),
     zone: zoneOf(node) ?? null,
     pool: poolOf(node) ?? null,
@@ -109,7 +111,6 @@ export class NodeRows {
       staleReason: reason,
       syncedAt,
       checked,
-      zones: this.verdicts.zones,
       nodes,
     };
   }

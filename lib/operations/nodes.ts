@@ -3,7 +3,8 @@ import type { NodeFilter } from "@/lib/api/node-filter";
 import type { NodeDetail, NodesPatch, NodesReply } from "@/lib/api/nodes";
 import { nodesMatching } from "@/lib/cluster/node-filter";
 import { byKey, type Pod } from "@/lib/cluster/objects";
-import { isDaemon, isMirror, isServing, isTerminating, podsOn } from "@/lib/cluster/pods";
+import type { Resources } from "@/lib/cluster/pod-spec";
+import { isDaemon, isFinished, isMirror, isServing, isTerminating, podsOn } from "@/lib/cluster/pods";
 import { workloadOf } from "@/lib/cluster/workloads";
 import type { Scope } from "./caller";
 import { NodeRows, type NodesFrame } from "./node-rows";
@@ -16,6 +17,9 @@ export const listNodes = async (scope: Scope): Promise<NodesReply> =>
 
 const statusOf = (pod: Pod): string =>
   isTerminating(pod) ? "Terminating" : (pod.trouble ?? pod.stopReason ?? pod.phase);
+
+/** A finished pod holds nothing of its node. */
+const requestsOf = (pod: Pod): Resources => (isFinished(pod) ? {} : pod.spec.requests);
 
 export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
   const cluster = await readCluster(scope);
@@ -46,8 +50,8 @@ export async function getNode(scope: Scope, name: string): Promise<NodeDetail> {
         restarts: pod.restarts,
         lastExit: pod.lastExit,
         daemon: isDaemon(pod) || isMirror(pod),
-        cpu: pod.spec.requests.cpu ?? 0,
-        memory: pod.spec.requests.memory ?? 0,
+        cpu: requestsOf(pod).cpu ?? 0,
+        memory: requestsOf(pod).memory ?? 0,
       })),
   };
 }

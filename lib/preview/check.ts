@@ -29,7 +29,8 @@ export function* checkNodes(
   );
   const entry = entryOf(name, assessment, assessment.findings, counts);
   const played = assessment.batches[0]?.nodes.length ?? nodes.length;
-  return played < nodes.length ? { ...entry, headline: `${entry.headline}, on its first ${played} nodes` } : entry;
+  const where = played < nodes.length ? `, on its first ${played} nodes` : "";
+  return { ...entry, headline: entry.headline + where, cause: entry.cause + where };
 }
 
 /** Each node drained or lost by itself, or else as its step of one roll of them all. */
@@ -76,6 +77,7 @@ function entryOf(
     name,
     verdict: verdictOf(counted),
     headline: headlines(counted)[0] ?? "safe",
+    cause: headlines(counted, true)[0] ?? "",
     findings: raised.map(({ finding }) => finding),
   };
 }

@@ -14,7 +14,7 @@ import type { PreviewConfig } from "./scenario";
 const OLDEST_MS = 5 * 60_000;
 
 /** The nodes whose verdicts a change to this object is likeliest to turn. */
-function nodesConcerned(state: ClusterState, object: ClusterObject): string[] {
+export function nodesConcerned(state: ClusterState, object: ClusterObject): string[] {
   const hosts = (pods: readonly { node?: string }[]): string[] => pods.flatMap(({ node }) => node ?? []);
   switch (object.kind) {
     case "Node":

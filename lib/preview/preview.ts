@@ -7,7 +7,7 @@ import { assess, type Assessment } from "./assess";
 import type { Move } from "./outcomes/moves";
 import { secondsOf } from "./outcomes/readiness";
 import { loadsOf } from "./report/loads";
-import { moveChainsOf, previewPodOf } from "./report/pods";
+import { consentsOf, moveChainsOf, previewPodOf } from "./report/pods";
 import { findingOf, headlines, stepOf, workloadImpactOf } from "./report/report";
 import { scenarioOf, type PreviewConfig } from "./scenario";
 
@@ -37,6 +37,7 @@ export function* previewOf(assessment: Assessment, { options }: PreviewRequest):
     whatIf,
     nodes: batches.flatMap(({ nodes }) => nodes),
     options: { ...options, roll: how === "rolled" },
+    consents: consentsOf(assessment),
     serverCheck: config.serverCheck ?? (config.refusals ? "done" : "not-asked"),
     pods,
     findings: yield* mapped(findings, (finding) => withOwnFix(findingOf(assessment, finding), verdict)),

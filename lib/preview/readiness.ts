@@ -28,15 +28,6 @@ function wholeOf({ state, nodes }: Question, nameOf: (node: Node) => string | un
 const zonesOf = (question: Question): [string, string[]][] =>
   wholeOf(question, zoneOf).map(([zone, members]) => [zone, members.map(({ name }) => name)]);
 
-/** Each zone that the nodes are in, drained at once. */
-export function* checkZones(question: Question): Generator<void, CheckEntry[]> {
-  const { state, options, config } = question;
-  const zones: CheckEntry[] = [];
-  for (const [zone, members] of zonesOf(question))
-    zones.push(yield* checkNodes(state, zone, { nodes: members, options }, config));
-  return zones;
-}
-
 /** Can this cluster be upgraded? Without `nodes`, all of its nodes are asked about. */
 export function* readinessWork(
   state: ClusterState,

@@ -1,5 +1,5 @@
-import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import type { Logger } from "pino";
+import type { IncomingMessage, RequestListener, ServerResponse } from "node:http";
 import { SluiceError } from "@/lib/api/errors";
 import { errorReply, methodNotAllowed, type ErrorReply } from "./api/error-reply";
 import { bodyTooLarge } from "./api/input";
@@ -19,6 +19,7 @@ interface Front {
 }
 
 const PAGE_METHODS = ["GET", "HEAD"];
+const NO_SUCH_PAGE = "/no-such-page";
 
 /** Every request passes here before Next sees it, so no route, page or file can be left unguarded. */
 export const frontListener =
@@ -54,10 +55,24 @@ async function pass(request: IncomingMessage, response: ServerResponse, front: F
 
   if (isApi) explainWrongMethod(method, response);
   else if (!dev && !PAGE_METHODS.includes(method)) return refuse(response, methodNotAllowed(PAGE_METHODS));
+  if (!isDecodable(url.pathname)) {
+    if (isApi) throw new SluiceError("invalid", "The path has a % that is not part of a valid escape.");
+    // Next would answer with a bare 500.
+    request.url = NO_SUCH_PAGE + url.search;
+  }
   // So that a page says so before its scripts have run.
   request.headers["x-rehearsal"] = String(!server.sluice.connection());
   request.headers["x-context"] = encodeURIComponent(server.sluice.clusters.current);
   await requestContext.run({ server, caller, response }, front.next, request, response);
+}
+
+function isDecodable(path: string): boolean {
+  try {
+    decodeURIComponent(path);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Next answers a method that a route lacks with an empty 405, and has no hook for giving it a body. */

@@ -1,7 +1,7 @@
 import { listed } from "@/lib/api/common";
 import type { Preview } from "@/lib/api/preview";
 import { fixWords, reportOf } from "@/lib/api/report";
-import type { WhatIf } from "@/lib/api/what-if";
+import { whatIfWords, type WhatIf } from "@/lib/api/what-if";
 import type { Hint } from "../run/hints";
 import { paragraph } from "../terminal/paragraph";
 import { bold, dim, styled, type Line } from "../terminal/text";
@@ -40,7 +40,7 @@ export function previewLines(preview: Preview, cluster: string, hint?: Hint, isW
 export const whatIfLines = (whatIf: WhatIf | undefined): Line[] =>
   whatIf
     ? [
-        [styled("cyan", "WHAT-IF  "), `${whatIf.summary} None of that has been done.`],
+        [styled("cyan", "WHAT-IF  "), whatIfWords(whatIf)],
         ...whatIf.changes.map((change) => `  ${change}`),
         ...(whatIf.ignored.length > 0 ? [dim(`  With no bearing on a drain: ${listed(whatIf.ignored)}`)] : []),
         "",

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, SluiceError } from "@/lib/api/errors";
 import type { ClusterObject } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -32,6 +32,8 @@ export class Reflector {
   /** Why the state may be behind, and when it last was not. */
   behind?: { reason: string; since: number };
   private resourceVersion?: string;
+  /** When its watch last showed that it is alive. */
+  private heardAt = Date.now();
   private attempt = new AbortController();
   private failures = 0;
   private lastStatus?: number;
@@ -67,7 +69,7 @@ export class Reflector {
   reconnect(reason: string): void {
     if (this.behind || !this.isReadable) return;
     this.attempt.abort();
-    this.fallBehind(reason, Date.now());
+    this.fallBehind(reason, this.heardAt);
   }
 
   stop(): void {
@@ -88,7 +90,7 @@ export class Reflector {
     // A watch first replays what happened during the outage or the list, or says that it cannot.
     const settleMs = isResuming ? timing.settleMs : Math.min(timing.settleMs, (began - listedAt) / 10);
     let settling: NodeJS.Timeout | undefined;
-    let heardAt = Date.now();
+    this.heardAt = Date.now();
     try {
       await watch(connection, this.resource, {
         resourceVersion,
@@ -97,14 +99,14 @@ export class Reflector {
         signal,
         onOpen: () => (settling = setTimeout(() => this.catchUp(signal), settleMs)),
         onEvent: (event) => {
-          heardAt = Date.now();
+          this.heardAt = Date.now();
           this.apply(event);
           return yieldIfBusy();
         },
       });
     } catch (error) {
       if (wasSteady()) this.failures = 0;
-      if (error instanceof NoAnswer) this.fallBehind(error.message, heardAt);
+      if (error instanceof NoAnswer) this.fallBehind(error.message, this.heardAt);
       throw error;
     } finally {
       clearTimeout(settling);

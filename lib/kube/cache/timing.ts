@@ -20,8 +20,10 @@ export const TIMING = {
 };
 export type Timing = typeof TIMING;
 
-export const watchSeconds = ({ kind }: Resource, timing: Timing): number =>
-  ["Pod", "Node", "PodDisruptionBudget"].includes(kind) ? timing.shortWatchSeconds : timing.longWatchSeconds;
+export const hasShortWatch = ({ kind }: Resource): boolean => ["Pod", "Node", "PodDisruptionBudget"].includes(kind);
+
+export const watchSeconds = (resource: Resource, timing: Timing): number =>
+  hasShortWatch(resource) ? timing.shortWatchSeconds : timing.longWatchSeconds;
 
 /** Doubles with each failure, with jitter so that clients do not come back in step. */
 export const backoffMs = (failures: number, { firstBackoffMs, longestBackoffMs }: Timing): number =>

@@ -66,6 +66,7 @@ export class Fates {
       node,
       workload: workloadOf(question.state, pod),
       fate,
+      needs: selection.stays ? [] : selection.needs,
       lacks: selection.stays ? [] : selection.needs.filter((need) => !question.options[need]),
       unknowns: isLeft ? [] : unknownsAbout(question, pod),
       gaps: isLeft ? [] : gapsThatMatter(question, pod),

@@ -49,6 +49,8 @@ export interface Subject {
 export interface Move<F extends Fate = Fate> extends Subject {
   node: string;
   fate: F;
+  /** The options without which kubectl would not take it, given or not. */
+  needs: Need[];
   /** Options that it needs and that were not given. The fate is the one that it would meet with them. */
   lacks: Need[];
   unknowns: Unknown[];

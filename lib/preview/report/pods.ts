@@ -1,7 +1,8 @@
 import type { Outcome } from "@/lib/api/common";
-import { least, type Group } from "@/lib/api/group";
+import { distinct, least, type Group } from "@/lib/api/group";
 import { say, textOf } from "@/lib/api/message";
-import type { PreviewPod } from "@/lib/api/preview";
+import { consentSchema, type Consent, type PreviewPod } from "@/lib/api/preview";
+import { fullName } from "@/lib/api/preview-tables";
 import { isDaemon, isFinished, isMirror, livePod } from "@/lib/cluster/pods";
 import { outcomeOf, type Fate, type Move } from "../outcomes/moves";
 import type { Prediction } from "../outcomes/prediction";
@@ -52,6 +53,14 @@ export function moveChainsOf({ state, moves }: Prediction): Group<Move>[] {
   };
   return moves.filter(({ pod, node }) => livePod(state, pod)?.node === node).map(from);
 }
+
+export const consentsOf = ({ moves }: Prediction): Consent[] =>
+  consentSchema.shape.option.options.flatMap((option) => {
+    const workloads = distinct(
+      moves.flatMap(({ needs, workload }) => (needs.includes(option) ? fullName(workload) : [])),
+    );
+    return workloads.length > 0 ? [{ option, workloads }] : [];
+  });
 
 export function previewPodOf({ tight }: Prediction, chain: Group<Move>): PreviewPod {
   const [{ pod, node, workload, surged }] = chain;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { SluiceError } from "@/lib/api/errors";
 import type { RawObject } from "@/lib/api/manifests";
 import { where } from "@/lib/cluster/indexes";
@@ -31,6 +32,22 @@ const MOST_REPLICAS = 5000;
 const refusal = ({ kind, key }: ClusterObject, cause: string): SluiceError =>
   new SluiceError("invalid", `${kind} ${key} cannot be supposed: ${cause}.`);
 
+/** What a manifest does not say, or is compared by other means. */
+const UNCOMPARED = ["template", "resourceVersion", "status", "observedGeneration", "currentRevision", "updateRevision"];
+
+const statedBy = (object: ClusterObject): object =>
+  Object.fromEntries(Object.entries(object).filter(([key, value]) => value !== undefined && !UNCOMPARED.includes(key)));
+
+/** Whether the cluster is as the manifest says already, as far as Sluice reads it. */
+export function isApplied(state: ClusterState, manifest: Manifest): boolean {
+  const old = state.get(manifest.object.kind, manifest.object.key);
+  if (!old) return false;
+  const object = replacing(old, manifest.object);
+  if (!isController(object) || !isController(old)) return isDeepStrictEqual(statedBy(object), statedBy(old));
+  const controller = resolved(manifest, object, old);
+  return isSameTemplate(controller.template, old.template) && isDeepStrictEqual(statedBy(controller), statedBy(old));
+}
+
 /** Applies one manifest as `kubectl apply` would, and says what that did. The controllers act once the cluster settles. */
 export function applyManifest(cluster: SimulatedCluster, manifest: Manifest): string {
   const { state, now } = cluster;
@@ -38,7 +55,9 @@ export function applyManifest(cluster: SimulatedCluster, manifest: Manifest): st
   if (state.gaps.get(kind) === "forbidden") throw refusal(manifest.object, "Sluice may not list its kind");
   const old = state.get(kind, key);
   const object = old ? replacing(old, manifest.object) : { ...manifest.object, createdAt: now };
-  const done = `${old ? "Replaces" : "Creates"} ${kind} ${key}`;
+  const done = isApplied(state, manifest)
+    ? `${kind} ${key} is like that already`
+    : `${old ? "Replaces" : "Creates"} ${kind} ${key}`;
   if (isController(object)) {
     const rolls = applyWorkload(cluster, manifest, object, old && isController(old) ? old : undefined);
     return rolls ? `${done}, and rolls its pods` : done;

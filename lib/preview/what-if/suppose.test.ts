@@ -50,7 +50,13 @@ describe("applied manifests", () => {
   });
 
   test("roll a workload only if its template has changed", () => {
-    expect(applying(deployment("web", ["", ""])).whatIf?.changes).toEqual(["Replaces Deployment default/web"]);
+    expect(applying(deployment("web", ["", ""])).whatIf?.changes).toEqual([
+      "Deployment default/web is like that already",
+    ]);
+    expect(applying(deployment("web", ["", "", ""])).whatIf).toMatchObject({
+      changes: ["Replaces Deployment default/web"],
+      applied: false,
+    });
     const larger = applying(deployment("web", ["", ""], { cpu: 3 }));
     expect([larger.whatIf?.changes, outcomes(larger)]).toEqual([
       ["Replaces Deployment default/web, and rolls its pods"],

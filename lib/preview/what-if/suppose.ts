@@ -10,7 +10,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { workloadOf } from "@/lib/cluster/workloads";
 import { addNode } from "@/lib/scheduler/new-nodes";
 import type { Question } from "../scenario";
-import { applyManifest, type Manifest } from "./apply";
+import { applyManifest, isApplied, type Manifest } from "./apply";
 import { settledAfter, type Settled } from "./settle";
 
 /** In a small cluster, so many ways for the scheduler to break ties among new pods are tried. */
@@ -80,7 +80,12 @@ export function* suppose(question: Question): Generator<void, { question: Questi
       : []),
     ...(lose ? ["the nodes failed at once"] : []),
   ];
-  const whatIf = { summary: `What if ${listed(suppositions)}?`, changes: [], ignored, lose };
+  const applied =
+    !lose &&
+    addNodes.length === 0 &&
+    manifests.length > 0 &&
+    manifests.every((each) => isApplied(question.state, each));
+  const whatIf = { summary: `What if ${listed(suppositions)}?`, changes: [], ignored, lose, applied };
   if (addNodes.length + manifests.length === 0) return { question, whatIf };
 
   const { state, now, result } = yield* changed(question, assume, manifests);
