@@ -86,8 +86,11 @@ export function useAmend(): (amendment: Amendment) => void {
   const [assume, suppose] = useAssume();
   return (amendment) => {
     history.pushState(null, "", location.href);
-    if (amendment.assume) suppose(amended({ assume }, amendment).assume);
-    change({ ...amendment.options });
+    // After a push, nuqs drops the changes that are queued in the same task.
+    queueMicrotask(() => {
+      if (amendment.assume) suppose(amended({ assume }, amendment).assume);
+      change({ ...amendment.options });
+    });
   };
 }
 

@@ -25,6 +25,7 @@ test("alike findings are one entry, and the shortest way to safe can be tried", 
   await expect(ui.preview.start).toHaveAccessibleDescription(/No run starts from a what-if/);
   await expect(ui.button("Download plan")).toBeDisabled();
   await expect(ui.page.getByRole("region", { name: "To make it so" })).toContainText("kubectl");
+  await expect(ui.page).toHaveURL(/surge=true.*#apply=/);
   await ui.page.goBack();
   await expect(ui.preview.verdict).toHaveText("Blocked");
   await expect(ui.page.getByRole("checkbox", { name: /^Surge/ })).not.toBeChecked();

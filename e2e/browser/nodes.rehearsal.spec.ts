@@ -44,8 +44,8 @@ test("nodes in trouble come first, each with one action", async ({ ui, serveSnap
     /^spotIt has a termination notice.*Drain within 2m…$/,
     /^deadIts kubelet is silent.*Recover its pods…$/,
     /^sickIt has DiskPressure.*Move its pods…$/,
-    /^unlisted.*load balancers send it no traffic\.Uncordon…$/,
-    /^forgottenIt has been cordoned for 4d\.Cordoned by alice.*Bad diskUncordon…$/,
+    /^unlisted.*load balancers send it no traffic\. Uncordon…$/,
+    /^forgottenIt has been cordoned for 4d\. Cordoned by alice.*Bad diskUncordon…$/,
   ]);
   await audit(ui.page);
 
@@ -81,7 +81,7 @@ test("headroom, the palette, a node's pods and an outdated verdict read true", a
   await ui.page.keyboard.type("open node-1");
   await ui.page.keyboard.press("Enter");
   await expect(ui.page.getByRole("heading", { level: 1 })).toHaveText("node-1");
-  await expect(ui.row("Pods", "done")).toContainText(/SucceededNoneNone$/);
+  await expect(ui.row("Pods", "done")).toContainText(/Succeeded NoneNone$/);
   await ui.page.setViewportSize({ width: 390, height: 844 });
   await expect(ui.row("Pods", "web").getByText(/^3 CPU/)).toBeVisible();
 

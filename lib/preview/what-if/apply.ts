@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import { SluiceError } from "@/lib/api/errors";
 import type { RawObject } from "@/lib/api/manifests";
 import { where } from "@/lib/cluster/indexes";
@@ -35,17 +34,21 @@ const refusal = ({ kind, key }: ClusterObject, cause: string): SluiceError =>
 /** What a manifest does not say, or is compared by other means. */
 const UNCOMPARED = ["template", "resourceVersion", "status", "observedGeneration", "currentRevision", "updateRevision"];
 
-const statedBy = (object: ClusterObject): object =>
-  Object.fromEntries(Object.entries(object).filter(([key, value]) => value !== undefined && !UNCOMPARED.includes(key)));
+const statedBy = (object: ClusterObject): string =>
+  JSON.stringify(
+    Object.entries(object)
+      .filter(([key, value]) => value !== undefined && !UNCOMPARED.includes(key))
+      .sort(([a], [b]) => (a < b ? -1 : 1)),
+  );
 
 /** Whether the cluster is as the manifest says already, as far as Sluice reads it. */
 export function isApplied(state: ClusterState, manifest: Manifest): boolean {
   const old = state.get(manifest.object.kind, manifest.object.key);
   if (!old) return false;
   const object = replacing(old, manifest.object);
-  if (!isController(object) || !isController(old)) return isDeepStrictEqual(statedBy(object), statedBy(old));
+  if (!isController(object) || !isController(old)) return statedBy(object) === statedBy(old);
   const controller = resolved(manifest, object, old);
-  return isSameTemplate(controller.template, old.template) && isDeepStrictEqual(statedBy(controller), statedBy(old));
+  return isSameTemplate(controller.template, old.template) && statedBy(controller) === statedBy(old);
 }
 
 /** Applies one manifest as `kubectl apply` would, and says what that did. The controllers act once the cluster settles. */
