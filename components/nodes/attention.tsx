@@ -14,7 +14,7 @@ import { count } from "@/lib/api/common";
 import { durationText } from "@/lib/api/duration";
 import type { NodesReply } from "@/lib/api/nodes";
 import { concernsOf, type Concern } from "./concern";
-import { CordonButtons } from "./cordon-buttons";
+import { CordonButton } from "./cordon-buttons";
 import { CordonNotes } from "./cordon-notes";
 import type { Phases } from "./queries";
 
@@ -58,7 +58,7 @@ export function ConcernAction({ concern: { node, kind } }: { concern: Concern })
       return <ButtonLink href={previewPath([name])}>Move its pods…</ButtonLink>;
     case "left-behind":
     case "long-cordon":
-      return <CordonButtons nodes={[node]} />;
+      return <CordonButton verb="Uncordon" nodes={[node]} />;
   }
 }
 

@@ -18,7 +18,7 @@ export function CordonButtons({ nodes }: { nodes: NodeRow[] }): ReactNode {
 
 type Offer = ComponentProps<typeof CordonDialog>;
 
-function CordonButton({ verb, nodes }: Offer): ReactNode {
+export function CordonButton({ verb, nodes }: Offer): ReactNode {
   const denied = useDenial("cordon", { nodes: nodes.map(({ name }) => name) });
   return (
     <DialogButton denied={denied} dialog={<CordonDialog verb={verb} nodes={nodes} />}>
