@@ -13,6 +13,7 @@ import { count } from "@/lib/api/common";
 import type { NodesReply } from "@/lib/api/nodes";
 import { Attention } from "./attention";
 import { filterNodes, sortNodes } from "./filter";
+import { LastRoll } from "./last-roll";
 import { NodeMap } from "./node-map";
 import { NodeTable } from "./node-table";
 import { Overview } from "./overview";
@@ -65,6 +66,7 @@ function Nodes({ reply }: { reply: NodesReply }): ReactNode {
       }
     >
       <Attention reply={reply} phases={phases} />
+      <LastRoll />
       <Overview reply={reply} phases={phases} />
       <div className="grid grid-cols-1 gap-3">
         <Toolbar nodes={reply.nodes} selectorError={error} />

@@ -87,7 +87,7 @@ test("a start behind another run says so, and one whose reply is lost is looked 
   await ui.page.route("**/api/drains/call-off*", (route) => route.abort());
   await submit.click();
   await expect(root).toContainText("The run may have started.");
-  await expect(ui.header).toContainText("+1");
+  await expect(ui.page.locator("header")).toContainText("+1");
   await expect(root).not.toContainText(/Another run has claimed|Not done/);
   await ui.page.unroute("**/api/drains/call-off*");
   await expect(ui.run.state).toHaveText("Queued");
