@@ -65,3 +65,54 @@ test("a run's hold on a node is told before anything is done to it", async ({ ui
   await expect.poll(() => noteOn(sandbox, "a")).toBeNull();
   expect(await isCordoned(sandbox, "a")).toBe(true);
 });
+
+test("after a colleague's change the dialog shows it, and its button works", async ({
+  ui,
+  sandbox,
+  serve,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 409/);
+  await sandbox.load(nodes("a"));
+  const sluice = await serve(on(sandbox));
+  await ui.open(sluice, "/nodes/a");
+  await ui.button("Cordon…").click();
+  await ui.dialog.reason.fill("Kernel patch");
+  await post(sluice, "/api/nodes/a/cordon", { reason: "Bad disk" });
+  await ui.dialog.submit.click();
+  await expect(ui.dialog.root.getByRole("alert")).toContainText("has changed");
+  await expect(ui.dialog.root.getByRole("listitem")).toContainText("Bad disk");
+  await ui.dialog.confirm();
+  expect(await noteOn(sandbox, "a")).toMatchObject({ reason: "Kernel patch", earlier: { reason: "Bad disk" } });
+});
+
+test("an uncordon waits for a drained node that is down, and removes what kubectl's has left", async ({
+  ui,
+  sandbox,
+  serve,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 409/);
+  await sandbox.load(nodes("a", "b", "c"));
+  const sluice = await serve(on(sandbox));
+  await ui.open(sluice, `/drains/${await startRun(sluice, ["a", "b"], { leaveLoadBalancersSeconds: 0 })}`);
+  await expect(ui.run.state).toHaveText("Succeeded");
+
+  await sandbox.powerOff("a");
+  await ui.visit("/nodes/a");
+  await ui.button("Uncordon…").click();
+  await ui.dialog.submit.click();
+  await expect(ui.dialog.root.getByRole("listitem")).toContainText(/Waiting.*has not been heard from/);
+  await audit(ui.page);
+  expect(await isCordoned(sandbox, "a")).toBe(true);
+  await sandbox.powerOn("a");
+  await expect(ui.dialog.root).toBeHidden();
+  expect(await isCordoned(sandbox, "a")).toBe(false);
+
+  await sandbox.kubectl("uncordon", "b");
+  await ui.visit("/nodes/b");
+  await ui.button("Uncordon…").last().click();
+  await expect(ui.dialog.root).toContainText("still has node.kubernetes.io/exclude-from-external-load-balancers");
+  await ui.dialog.confirm();
+  expect((await sandbox.kubectl("get", "nodes", "--show-labels")).stdout).not.toContain("exclude-from");
+});

@@ -109,12 +109,13 @@ test.each([
 
 test.each(OPTION_NAMES.filter((name) => name !== "roll"))("the copied command gives %s back", (name) => {
   for (const value of OPTIONS[name].samples.filter(Boolean)) {
-    const options = optionsSchema.parse({ roll: true, [name]: value });
+    const roll = OPTIONS[name].commands.includes("roll");
+    const options = optionsSchema.parse({ roll, [name]: value });
     const words = commandFor({ nodes: ["a"], options })
       .replaceAll("'", "")
       .split(" ")
       .slice(1);
-    expect(optionsSchema.parse({ ...optionsFrom(parsed(...words).flags), roll: true })).toEqual(options);
+    expect(optionsSchema.parse({ ...optionsFrom(parsed(...words).flags), roll })).toEqual(options);
     expect(readParameter(name, `${value}`)).toEqual({ value });
   }
 });

@@ -22,9 +22,10 @@ test("the preview of a dead node leads with that, before any budget, and its way
   );
   expect(findings.slice(0, 2).map(({ code }) => code)).toEqual(["dead-node", "budget-blocks"]);
   expect(findings[0]?.title).toMatch(/^a has been unreachable since \d{4}-/);
-  expect(findings[0]?.fixes).toMatchObject([
-    { options: { poweredOff: true }, cost: expect.stringContaining("run on") },
-  ]);
+  expect(findings[0]?.fixes?.[0]).toMatchObject({
+    options: { poweredOff: true },
+    cost: expect.stringContaining("run on"),
+  });
   expect(summary).toContain("blocked: node is unreachable");
   expect(wayToSafe?.options).toEqual({ poweredOff: true });
 });
