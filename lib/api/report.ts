@@ -142,6 +142,8 @@ function nextOf(preview: Preview): Report["next"] {
   const [kind = "", ...rest] = commandWords(way?.steps.length ? { nodes, options } : asShown(preview));
   if (way?.assume)
     return { title: "Then preview again:", words: ["preview", ...rest, ...(options.roll ? ["--roll"] : [])] };
+  // Giving this option accepts its risk, so nothing would be asked.
+  if (options.poweredOff) return { title: "Only once you have seen that the machine is off:", words: [kind, ...rest] };
   const isSafe = (way?.verdict ?? verdict) === "safe";
   return { title: isSafe ? "Next:" : "To go on, and be asked about each risk:", words: [kind, ...rest] };
 }

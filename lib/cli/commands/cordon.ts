@@ -4,6 +4,7 @@ import { FLAGS } from "@/lib/api/command";
 import { listed } from "@/lib/api/common";
 import { uncordonInRounds } from "@/lib/api/cordons";
 import { isSluiceError, messageOf, SluiceError } from "@/lib/api/errors";
+import { roughly } from "@/lib/api/message";
 import { cordonRequestSchema, type NodeChanged } from "@/lib/api/nodes";
 import { DEFAULT_OPTIONS } from "@/lib/api/options";
 import { parse } from "@/lib/api/parse";
@@ -21,7 +22,18 @@ interface UncordonFlags extends CommandFlags, NodeFlags {
   yes?: boolean;
 }
 
-const GATE_FLAGS = [FLAGS.nodeTimeoutSeconds, FLAGS.expectKernelVersion, FLAGS.expectKubeletVersion];
+/** They are read as a roll's are, and pause nothing here. */
+const GATE_HELP = {
+  [FLAGS.nodeTimeoutSeconds]: `how long a node may take to be healthy (default: ${roughly(DEFAULT_OPTIONS.nodeTimeoutSeconds)})`,
+  [FLAGS.expectKernelVersion]: "a node with another kernel stays cordoned",
+  [FLAGS.expectKubeletVersion]: "a node with another kubelet stays cordoned",
+};
+
+const gateOptions = (): Option[] =>
+  drainOptions("roll").flatMap((option) => {
+    const description = GATE_HELP[option.long ?? ""];
+    return description ? Object.assign(option.helpGroup("Health:"), { description }) : [];
+  });
 
 const MOST_AT_ONCE = 50;
 
@@ -41,9 +53,7 @@ export function addCordon(program: Command): void {
   addCommand(program, "uncordon [node...]", "return nodes to service once they are healthy", [
     toggle("--force", "uncordon at once, healthy or not"),
     toggle("-y, --yes", "do not ask about a node that a run holds"),
-    ...drainOptions("roll")
-      .filter(({ long = "" }) => GATE_FLAGS.includes(long))
-      .map((option) => option.helpGroup("Health:")),
+    ...gateOptions(),
     ...nodeOptions(),
   ])
     .addHelpText("after", HELP)
