@@ -20,7 +20,7 @@ try {
   console.error(`error: ${error.message}`);
   process.exit(1);
 }
-await ensureBuilt(["cli"]);
+await ensureBuilt();
 
 // Ctrl-C gives the tests no time to remove their files.
 const TMPDIR = mkdtempSync(join(tmpdir(), "sluice-nodes-"));

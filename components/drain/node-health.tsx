@@ -1,9 +1,11 @@
 import type { ReactNode } from "react";
+import { CommandLine } from "@/components/ui/command-line";
 import { VERDICTS, type Look } from "@/components/ui/look";
 import { Name } from "@/components/ui/name";
 import { Fold, Section } from "@/components/ui/section";
 import { Status } from "@/components/ui/status";
 import { holdsUp, type GateName, type GateResult } from "@/lib/api/gates";
+import { describeJob, jobCommand, type NodeJob } from "@/lib/api/jobs";
 import type { RunNode, RunView } from "@/lib/api/runs";
 
 const LABELS: Record<GateName, string> = {
@@ -32,7 +34,7 @@ function lookOf({ name, passed, waivedBy }: GateResult): Look {
 
 /** What each of a roll's nodes has proved. Those that need a look stay in view. */
 export function NodeHealth({ run }: { run: RunView }): ReactNode {
-  const nodes = run.nodes.filter(({ gates, exec }) => gates.length > 0 || exec);
+  const nodes = run.nodes.filter(({ gates, exec, job }) => gates.length > 0 || exec || job);
   if (nodes.length === 0) return null;
   const isSettled = ({ phase, gates }: RunNode): boolean =>
     nodes.length > 3 && phase === "done" && gates.every(({ passed }) => passed);
@@ -53,7 +55,7 @@ function Evidence({ nodes }: { nodes: RunNode[] }): ReactNode {
   if (nodes.length === 0) return null;
   return (
     <ul className="card divide-y">
-      {nodes.map(({ name, successor, gates, before, after, rebooted, exec }) => (
+      {nodes.map(({ name, successor, gates, before, after, rebooted, exec, job }) => (
         <li key={name} aria-label={`Gates of ${name}`} className="grid grid-cols-1 gap-2 p-4">
           <div className="flex flex-wrap gap-x-2 font-medium">
             <Name of={name} />
@@ -91,9 +93,20 @@ function Evidence({ nodes }: { nodes: RunNode[] }): ReactNode {
               <span>Command: {exec.exitStatus === null ? "no exit status" : `exit status ${exec.exitStatus}`}</span>
             )}
           </p>
+          {job && <JobStatus job={job} />}
           {exec?.output && <pre className="text-muted text-xs break-all whitespace-pre-wrap">{exec.output}</pre>}
         </li>
       ))}
     </ul>
+  );
+}
+
+function JobStatus({ job }: { job: NodeJob }): ReactNode {
+  const command = jobCommand(job);
+  return (
+    <>
+      <p className={job.status === "failed" || job.status === "lost" ? "text-bad" : "text-muted"}>{describeJob(job)}</p>
+      {command && <CommandLine command={command} what="the command for the Job's log" />}
+    </>
   );
 }

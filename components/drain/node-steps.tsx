@@ -1,5 +1,5 @@
-import clsx from "clsx";
 import type { ReactNode } from "react";
+import clsx from "clsx";
 import { nodePath } from "@/components/api/paths";
 import { useDenial } from "@/components/shell/use-session";
 import { Confirm } from "@/components/ui/confirm";
@@ -12,6 +12,7 @@ import { Table, type Column } from "@/components/ui/table";
 import { Elapsed } from "@/components/ui/time";
 import { count, listed } from "@/lib/api/common";
 import { holdsUp } from "@/lib/api/gates";
+import { mayStillRun } from "@/lib/api/jobs";
 import type { NodeAction, NodePhase, RunNode, RunView } from "@/lib/api/runs";
 import { useSteer } from "./queries";
 import { phaseLook } from "./run-looks";
@@ -148,6 +149,8 @@ function ActionButton({ run, node, action }: { run: RunView; node: RunNode; acti
       {action === "retry" && node.exec?.exitStatus === 0 && !node.after && (
         <p>Its command has succeeded. If its maintenance is what failed, the command runs again.</p>
       )}
+      {action === "done" && mayStillRun(node.job) && <p>Its Job has not ended, and may yet reboot the node.</p>}
+      {action === "retry" && node.job && !node.after && <p>If its maintenance is what failed, a new Job is made.</p>}
       {waived.map(({ name, problem }) => (
         <p key={name}>{problem}</p>
       ))}

@@ -5,6 +5,7 @@ import { Notice } from "@/components/ui/notice";
 import { Fold, Section } from "@/components/ui/section";
 import { count } from "@/lib/api/common";
 import { bearsOn, DEFAULT_OPTIONS, OPTION_NAMES, OPTIONS, type OptionName, type OptionRow } from "@/lib/api/options";
+import { JobChoice } from "./job-choice";
 import { OptionControl } from "./option-control";
 import { CONSENTING, useRefused, useRequest } from "./use-request";
 
@@ -31,7 +32,10 @@ export function OptionsPanel({ bearable }: { bearable?: number }): ReactNode {
   return (
     <Section title="Options">
       <div className="card divide-y">
-        <div className="grid grid-cols-1 gap-3 p-4">{controls("common")}</div>
+        <div className="grid grid-cols-1 gap-3 p-4">
+          {options.roll && <JobChoice />}
+          {controls("common")}
+        </div>
         {FOLDS.filter(([group]) => namesIn(group).length > 0).map(([group, label]) => (
           <div key={group} className="px-4 py-2.5">
             <Fold label={label} defaultOpen={namesIn(group).some(isGiven)}>

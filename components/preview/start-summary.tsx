@@ -24,7 +24,8 @@ export function consequence(preview: Preview): string {
   const batches = batchesOf(preview);
   const most = Math.max(...batches.map(({ length }) => length));
   const pace = most === 1 ? "One at a time" : `In ${count(batches.length, "step")}, up to ${most} nodes at once`;
-  return `${pace}, ${names} will be drained, wait for maintenance and be uncordoned.`;
+  const maintenance = options.jobFrom ? `run a Job from ${options.jobFrom}` : "wait for maintenance";
+  return `${pace}, ${names} will be drained, ${maintenance} and be uncordoned.`;
 }
 
 /** What the options let a drain do that it otherwise would not. */

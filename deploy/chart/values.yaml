@@ -73,6 +73,36 @@ monitoring:
   # The labels by which your Prometheus chooses both.
   labels: {}
 
+# Maintenance as Jobs, for --job-from.
+jobs:
+  # An existing namespace, where Sluice may then create Jobs. They are privileged, so keep it for them alone.
+  namespace: ""
+  # An image with nsenter, such as BusyBox. With one, the chart adds the templates "reboot" and "apt-upgrade" there.
+  exampleImage: ""
+
+# A CronJob that rolls the nodes which need it. `gates` below holds for it too.
+policy:
+  enabled: false
+  # When the window opens, and for how long nodes may begin.
+  schedule: "0 2 * * 1-4"
+  timeZone: Etc/UTC
+  stopAfter: 4h
+  # The nodes that match all three. With none of them, every node at each firing.
+  condition: RebootRequired
+  pools: []
+  selector: ""
+  # A suspended CronJob in jobs.namespace.
+  job: reboot
+  # A node is back only once it has rebooted. Unset it for a Job that does not reboot.
+  untilReboot: true
+  soak: 5m
+  # Needs rbac.surge.
+  surge: false
+  # Codes or ids of findings. Any other risk stops the roll, and notifies.
+  accept: []
+  # More options of sluice roll, such as --wait-for-jobs=30m.
+  extraArgs: []
+
 # No node of a roll begins while one of these PromQL queries returns a series, or cannot be asked.
 gates: []
 prometheusUrl: ""

@@ -6,7 +6,7 @@ import { text } from "node:stream/consumers";
 import getPort from "get-port";
 import { loadAll } from "js-yaml";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { script, untilAllowed } from "@/e2e/support/accounts";
+import { script, tokenOf, untilAllowed } from "@/e2e/support/accounts";
 import type { Containers } from "@/e2e/support/containers";
 import { Observer } from "@/e2e/support/observer";
 import { CHART, helm, NAMESPACE, Release, secret } from "@/e2e/support/release";
@@ -20,7 +20,7 @@ import { ignoring } from "@/sandbox/api";
 import { NODES, PODS } from "@/sandbox/paths";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
-import { budget, deployment, HOSTNAME, node, object } from "@/test/builders";
+import { budget, deployment, HOSTNAME, namespace, node, object } from "@/test/builders";
 
 describe("the templates", () => {
   const rights = async (values = {}): Promise<string[]> => {
@@ -57,6 +57,10 @@ describe("the templates", () => {
     ]);
     expect(beyond(await rights({ rbac: { surge: true } }), usual)).toEqual(["patch apps/deployments"]);
     expect(beyond(await rights({ rbac: { budgetBypass: true } }), usual)).toEqual(["delete /pods"]);
+    const jobs = { namespace: "maintenance" };
+    const forJobs = ["create batch/jobs", "delete batch/jobs", "get batch/cronjobs", "list batch/cronjobs"];
+    expect(beyond(await rights({ jobs }), usual).sort()).toEqual(forJobs);
+    expect(beyond(await rights({ jobs, policy: { enabled: true } }), usual).sort()).toEqual(forJobs);
     const operators = [
       "cloudnativepg",
       "elastic",
@@ -78,6 +82,8 @@ describe("the templates", () => {
     [{ login: { enabled: true } }, "issuerUrl"],
     [{ kubernetesTokens: false }, "Nobody could sign in"],
     [{ ingress: { enabled: true } }, "set login.enabled too"],
+    [{ policy: { enabled: true } }, "set jobs.namespace"],
+    [{ jobs: { namespace: "x" }, policy: { enabled: true, surge: true } }, "set rbac.surge too"],
     [{ readOnly: true, rbac: { surge: true } }, "no use for rbac.surge"],
   ])("%j is refused", (values, cause) =>
     expect(helm(["template", "sluice", CHART], values)).rejects.toMatchObject({
@@ -258,6 +264,24 @@ describe("installed", () => {
     await untilAllowed(sandbox, account, "delete");
     expect(await drain("c", { disableEviction: true })).toMatchObject({ state: "succeeded" });
     expect(await sandbox.api.list(`${PODS}?fieldSelector=spec.nodeName=c`)).toEqual([]);
+  });
+
+  test("the example Jobs are offered to those who may create them, and refused to others", async () => {
+    await sandbox.api.apply(namespace("maintenance"));
+    await release.upgrade({
+      jobs: { namespace: "maintenance", exampleImage: "busybox" },
+      policy: { enabled: true, schedule: "0 0 31 2 *" },
+    });
+    const policy = await tokenOf(sandbox, NAMESPACE, "sluice-policy");
+    const offered = async (token: string) => (await (await sluice.call(token, "/api/job-templates")).json()).templates;
+    await expect.poll(() => offered(policy)).toEqual(["maintenance/apt-upgrade", "maintenance/reboot"]);
+    expect(await offered(admin)).toEqual([]);
+
+    const request = { nodes: ["a"], options: { roll: true, jobFrom: "maintenance/reboot" }, unattended: true };
+    const refused = await sluice.call(admin, "/api/drains", request);
+    const cause = "admin may not create jobs in namespace maintenance";
+    expect([refused.status, await refused.text()]).toEqual([403, expect.stringContaining(cause)]);
+    await expect.poll(() => notifications.find((each) => each.includes(cause))).toContain('"state":"refused"');
   });
 
   test("it leaves its own node last, and its next pod finishes the run", async () => {

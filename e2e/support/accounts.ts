@@ -43,7 +43,7 @@ export async function grant(sandbox: Sandbox, subject: Grantee, right: Right, na
   return binding;
 }
 
-export async function tokenOf({ api }: Sandbox, namespace: string, account: string): Promise<string> {
+export async function tokenOf({ api }: Pick<Sandbox, "api">, namespace: string, account: string): Promise<string> {
   const request = object(["authentication.k8s.io/v1", "TokenRequest"], account, { spec: {} });
   const { status } = await api.create(request, `/api/v1/namespaces/${namespace}/serviceaccounts/${account}/token`);
   return String(status?.token);

@@ -111,3 +111,13 @@ export const version: Kind<z.ZodOptional<z.ZodString>> = {
   read: (text) => text,
   samples: ["6.8.0", "v1.33.1"],
 };
+
+export const cronJob: Kind<z.ZodOptional<z.ZodString>> = {
+  schema: z
+    .string("must name a CronJob with its namespace, such as ops/reboot")
+    .regex(/^[a-z0-9][a-z0-9-]{0,62}\/[a-z0-9][a-z0-9.-]{0,252}$/)
+    .optional(),
+  argument: "namespace/cronjob",
+  read: (text) => text,
+  samples: ["ops/reboot"],
+};

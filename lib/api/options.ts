@@ -42,6 +42,14 @@ const TABLE = {
     label: "Nodes at once",
     help: "How many nodes are in progress at once.",
   },
+  jobFrom: {
+    ...kinds.cronJob,
+    flag: "--job-from",
+    commands: ROLLS,
+    label: "Maintenance",
+    help: "Each node's maintenance is a Job from this suspended CronJob's template, run once on that node.",
+    unset: "By hand",
+  },
   maintenanceEnds: {
     ...kinds.either("manual", "reboot"),
     flag: "--until-reboot",
@@ -183,7 +191,7 @@ const TABLE = {
     commands: ROLLS,
     group: "health",
     label: "Time for maintenance",
-    help: "How long a maintenance command may run. Then the roll pauses, and nothing is killed.",
+    help: "How long a maintenance command or Job may run. Then the roll pauses, and nothing is killed.",
   },
   expectKernelVersion: {
     ...kinds.version,

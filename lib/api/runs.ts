@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { outcomeSchema, time, workloadRefSchema } from "./common";
 import { execResultSchema, gateResultSchema, nodeVersionsSchema } from "./gates";
+import { nodeJobSchema } from "./jobs";
 import { nodeFilterSchema } from "./node-filter";
 import { optionsSchema, reasonSchema } from "./options";
 import { findingSchema, previewRequestSchema } from "./preview";
@@ -23,7 +24,11 @@ export type Schedule = z.infer<typeof scheduleSchema>;
 
 const acceptSchema = z.array(z.string().max(200)).default([]);
 
-const startKey = z.string().min(8).max(64).describe("A random name, under which the start can be called off.");
+const startKey = z
+  .string()
+  .min(8)
+  .max(64)
+  .describe("A random name, under which the start can be called off. Repeating it gives the same run.");
 
 export const callOffRequestSchema = z.strictObject({ key: startKey });
 
@@ -43,9 +48,12 @@ export const drainRequestSchema = previewRequestSchema.pick({ nodes: true, optio
   schedule: scheduleSchema.optional(),
   filter: nodeFilterSchema
     .optional()
-    .describe("What chose the nodes. A roll skips one that no longer matches, and adds those that do when its window opens."),
+    .describe(
+      "What chose the nodes. A roll skips one that no longer matches, and adds those that do when its window opens.",
+    ),
   takeOver: z.boolean().default(false).describe("Take nodes that another run has claimed and abandoned."),
   key: startKey.optional(),
+  unattended: z.boolean().optional().describe("Nobody reads the reply, so a refusal is told to the webhook too."),
   steps: z
     .array(z.array(z.string()))
     .optional()
@@ -128,6 +136,7 @@ export const runNodeSchema = z.object({
     .object({ at: time, by: z.string(), attempt: z.string().optional(), attended: z.boolean() })
     .optional()
     .describe("Its command has begun, and no end of it is known. Unless `attended`, its client is gone."),
+  job: nodeJobSchema.optional().describe("Its latest maintenance Job."),
   unfit: z
     .boolean()
     .describe("It is `unverified`, and has failed its maintenance or a gate, or its command may still run."),

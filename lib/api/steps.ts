@@ -7,6 +7,11 @@ export interface PodRef {
   uid: string;
 }
 
+export interface JobRef {
+  namespace: string;
+  name: string;
+}
+
 /** One request to a cluster, live or simulated. Every one is safe to send twice. */
 export type Step =
   /** Cordons, uncordons, claims and releases are all this one patch. A null note removes the annotation. */
@@ -27,7 +32,19 @@ export type Step =
   /** Puts the restart annotation back as it was. */
   | { action: "restore"; pod: PodRef; deployment: PodRef; restartedAt: string | null }
   /** Asks the API server, not the cache, whether the node holds any unfinished pod besides these UIDs. */
-  | { action: "confirm-empty"; node: string; staying: string[] };
+  | { action: "confirm-empty"; node: string; staying: string[] }
+  /** From the CronJob `from`, if the node is still empty. A repeat first checks that the Job has not come and gone. */
+  | {
+      action: "create-job";
+      node: string;
+      from: string;
+      job: JobRef;
+      run: string;
+      bootId?: string;
+      staying: string[];
+      repeat: boolean;
+    }
+  | { action: "delete-job"; node: string; job: JobRef };
 
 export type RefusalCause =
   | "budget"

@@ -62,6 +62,8 @@ export interface Pod extends Meta {
   trouble?: string;
   /** Why it, or a container of it, has stopped: Evicted, OOMKilled and their like. */
   stopReason?: string;
+  /** Of a failed pod: the first that is not 0. */
+  exitCode?: number;
   /** Why a restarted container last ended. */
   lastExit?: string;
   /** What the pod occupies during an in-place resize, where that differs from `spec.requests`. */

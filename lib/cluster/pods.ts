@@ -32,6 +32,7 @@ export function podWith(pod: Pod, changes: Partial<Pod> = {}): Pod {
     creating: pod.creating,
     trouble: pod.trouble,
     stopReason: pod.stopReason,
+    exitCode: pod.exitCode,
     lastExit: pod.lastExit,
     occupies: pod.occupies,
     finalizers: pod.finalizers,

@@ -1,4 +1,5 @@
 import { listed } from "@/lib/api/common";
+import { describeJob, mayStillRun } from "@/lib/api/jobs";
 import { LOAD_BALANCER_LABEL, OUT_OF_SERVICE } from "@/lib/api/marks";
 import { marksOn } from "@/lib/cluster/cordon-note";
 import type { RunEvent } from "./events";
@@ -36,6 +37,8 @@ export function cleanUp(input: PolicyInput, { state, message, keepCordoned }: No
     .flatMap((node) => liveNode(input, node) ?? [])
     .filter((live) => live.unschedulable);
   if (cordoned.length > 0) notes.push(`Still cordoned: ${listed(cordoned.map(({ name }) => name))}.`);
+  for (const { job } of run.nodes.values())
+    if (job && mayStillRun(job)) notes.push(`${describeJob(job)} It is left, and may yet reboot its node.`);
   const unverified = [...run.nodes.values()].filter(
     (node) => isUnverified(node) && liveNode(input, node)?.unschedulable === false,
   );

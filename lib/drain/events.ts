@@ -4,6 +4,7 @@
  */
 import type { WorkloadRef } from "@/lib/api/common";
 import type { ExecResult, GateName, GateResult, NodeVersions } from "@/lib/api/gates";
+import type { NodeJob } from "@/lib/api/jobs";
 import type { NodeFilter } from "@/lib/api/node-filter";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Options } from "@/lib/api/options";
@@ -145,6 +146,7 @@ export type RunEvent =
   | { type: "node-away"; node: string; away: boolean }
   /** It was deleted. Without a successor, no node is in its place. */
   | { type: "node-replaced"; node: string; successor?: { name: string; uid: string } }
+  | ({ type: "job-changed"; node: string; seen: boolean; ran: boolean } & Pick<NodeJob, "status" | "cause">)
   | { type: "exec-ended"; node: string; result: ExecResult; attempt?: string }
   | { type: "pods-planned"; node: string; pods: PlannedPod[] }
   | { type: "pod-arrived"; pod: PlannedPod }

@@ -8,6 +8,8 @@ import { chooseNodes } from "./nodes/choosing";
 import { cordonRelapsed, uncordonedNodes, watchCordons } from "./nodes/cordons";
 import { checkKeptBack } from "./nodes/emptying";
 import { recordBaselines, recordFlaps, recordLateReboots } from "./nodes/health";
+import { removeJobs } from "./nodes/job";
+import { observeJobs } from "./nodes/job-status";
 import { takeOutOfService } from "./nodes/powered-off";
 import { recordPools } from "./nodes/successors";
 import { noteAbsence } from "./phases/maintenance";
@@ -32,7 +34,7 @@ export interface Decision {
 
 type Rule = (input: PolicyInput) => RunEvent[];
 
-const OBSERVING: Rule[] = [trackWorkloads, observe];
+const OBSERVING: Rule[] = [trackWorkloads, observe, observeJobs];
 /** In order: the first rule that has something to say decides. */
 const ACTING: Rule[] = [
   recordPools,
@@ -42,6 +44,7 @@ const ACTING: Rule[] = [
   recordFlaps,
   recordLateReboots,
   tendSurges,
+  removeJobs,
   chooseNodes,
   checkNextNodes,
   cordonNodes,
@@ -92,8 +95,8 @@ export function whileStale(state: ClusterState, run: Run, now: number): Decision
 function rulesOf(run: Run): Rule[] {
   const { ending, state } = run;
   if (hasEnded(state)) return [];
-  if (ending) return [...OBSERVING, (input) => cleanUp(input, ending)];
-  return state === "running" ? [...OBSERVING, ...ACTING] : [...OBSERVING, cordonRelapsed, tendSurges];
+  if (ending) return [...OBSERVING, removeJobs, (input) => cleanUp(input, ending)];
+  return state === "running" ? [...OBSERVING, ...ACTING] : [...OBSERVING, cordonRelapsed, tendSurges, removeJobs];
 }
 
 function decide(

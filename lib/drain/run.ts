@@ -1,10 +1,19 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { holdsUp, type ExecResult, type GateName, type GateResult, type NodeVersions } from "@/lib/api/gates";
+import { hasDoneItsWork, type NodeJob } from "@/lib/api/jobs";
 import type { CordonNote } from "@/lib/api/nodes";
 import type { Finding, PreviewPod } from "@/lib/api/preview";
 import type { EndState, NodePhase, RunState, RunWorkload, Wait, WayOut } from "@/lib/api/runs";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
 import type { Forecast, LastStatus, NodeBaseline, Plan, PlannedPod, RecordedEvent } from "./events";
+
+export interface JobProgress extends NodeJob {
+  statusAt: number;
+  /** It has been in the cache. */
+  seen: boolean;
+  /** Its pod has been seen running before any reboot. */
+  ran: boolean;
+}
 
 export interface NodeProgress {
   name: string;
@@ -52,6 +61,10 @@ export interface NodeProgress {
   /** Its maintenance command, while no end of it is known. */
   execBegun?: { at: number; by: string; attempt?: string };
   exec?: ExecResult & { at: number; attempt?: string };
+  /** Its maintenance Job, unless a retry has given that up. */
+  job?: JobProgress;
+  /** All that may have been created. */
+  jobs: JobProgress[];
   cordonedAt?: number;
   handedOverAt?: number;
   /** It was released because it had passed its gates. */
@@ -240,6 +253,7 @@ export const isUnverified = (node: NodeProgress): boolean => node.handedOverAt !
 export const isUnfit = (node: NodeProgress): boolean =>
   isUnverified(node) &&
   (node.execBegun !== undefined ||
+    (node.job !== undefined && !hasDoneItsWork(node.job)) ||
     ["failed", "skipped"].includes(node.phase) ||
     [...node.gates.values()].some(holdsUp));
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { count, listed } from "@/lib/api/common";
+import { isSluiceError } from "@/lib/api/errors";
 import { metadataOf, OUT_OF_SERVICE, taintsWith } from "@/lib/api/marks";
 import type { PodRef, Step, StepResult } from "@/lib/api/steps";
 import { ANNOTATIONS } from "@/lib/cluster/annotations";
@@ -8,6 +9,7 @@ import type { Pod } from "@/lib/cluster/objects";
 import { isLeftover } from "@/lib/cluster/pods";
 import { appsV1, coreV1 } from "./client";
 import type { Connection } from "./connection";
+import { createJob, deleteJob, hasExisted } from "./jobs";
 import { listPages } from "./list";
 import { convert } from "./objects/convert";
 import { nodes } from "./objects/nodes";
@@ -97,7 +99,7 @@ async function surge(connection: Connection, step: StepOf<"surge">, signal: Abor
 
 async function confirmEmpty(
   connection: Connection,
-  { node, staying }: StepOf<"confirm-empty">,
+  { node, staying }: StepOf<"confirm-empty" | "create-job">,
   signal: AbortSignal,
 ): Promise<StepResult> {
   const left: string[] = [];
@@ -109,6 +111,16 @@ async function confirmEmpty(
   if (left.length === 0) return { outcome: "done" };
   const message = `${node} still holds ${count(left.length, "pod")}: ${listed(left)}.`;
   return { outcome: "refused", cause: "conflict", message };
+}
+
+async function startJob(connection: Connection, step: StepOf<"create-job">, signal: AbortSignal): Promise<StepResult> {
+  if (step.repeat && (await hasExisted(connection, step, signal))) return { outcome: "done" };
+  const emptiness = await confirmEmpty(connection, step, signal);
+  if (emptiness.outcome !== "done") return emptiness;
+  return createJob(connection, step, { signal }).catch((error: unknown) => {
+    if (!isSluiceError(error) || error.code !== "invalid") throw error;
+    return { outcome: "refused", cause: "rejected", message: error.message };
+  });
 }
 
 /** One attempt, with a deadline on each request. It never throws. */
@@ -124,6 +136,10 @@ export async function sendStep(connection: Connection, step: Step, signal: Abort
         return await surge(connection, step, signal);
       case "restore":
         return await setRestartedAt(connection, step.deployment, step.restartedAt, signal);
+      case "create-job":
+        return await startJob(connection, step, signal);
+      case "delete-job":
+        return await deleteJob(connection, step.job, signal);
       case "confirm-empty":
         return await confirmEmpty(connection, step, signal);
     }

@@ -20,6 +20,9 @@ export async function attendRun(asked: Scope, id: string, { holder, leaving }: A
   const { runs } = scope.sluice;
   const { attendants } = runs.journal;
   const log = runs.log(record);
+  const { jobFrom } = log.run.plan.options;
+  if (jobFrom)
+    throw new SluiceError("invalid", `The maintenance of run ${id} is a Job from ${jobFrom}: leave out --exec.`);
   const current = () => attendants.all().find(({ run }) => run === id);
   const by = await nameOf(scope);
   if (current()?.holder !== holder) await authorize(scope, [...log.run.nodes.keys()].map(RIGHTS.patchNode));

@@ -6,6 +6,7 @@ import { batchesOf, forecastOf } from "@/lib/drain/forecast";
 import type { Cluster } from "@/lib/runs/cluster";
 import type { RunnerSetup } from "@/lib/runs/runner";
 import type { Caller } from "./caller";
+import { haltedRoll } from "./halted-roll";
 import { predict } from "./previews";
 import { authorizeDrain } from "./rights";
 import type { Sluice } from "./sluice";
@@ -13,6 +14,8 @@ import type { Sluice } from "./sluice";
 /** Before a node begins on an old preview: is there a risk that nobody has accepted, and has whoever last set the run going still the rights? */
 export function reviewer(sluice: Sluice, cluster: Cluster): RunnerSetup["review"] {
   return async (run, nodes, signal): Promise<RunEvent> => {
+    const halted = haltedRoll(sluice.runs, cluster.uid, run.plan);
+    if (halted) return { type: "paused", message: halted.message };
     const { subject } = sluice.runs.record(run.plan.id);
     const caller: Caller = subject ? { kind: "person", subject } : { kind: "owner" };
     const options = { ...run.plan.options, order: "given" } as const;

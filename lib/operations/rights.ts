@@ -26,6 +26,15 @@ export const RIGHTS = {
   surge: (namespace?: string): Access => ({ verb: "patch", group: "apps", resource: "deployments", namespace }),
 };
 
+/** To make a Job from the CronJob `from`, as `kubectl create job --from` would. */
+export function jobRights(from: string): Access[] {
+  const [namespace, name] = from.split("/");
+  return [
+    { verb: "create", group: "batch", resource: "jobs", namespace },
+    { verb: "get", group: "batch", resource: "cronjobs", namespace, name },
+  ];
+}
+
 /** The cache sees every namespace, so reading through Sluice takes the right to do the same. */
 const READING: Access[] = ["nodes", "pods"].map((resource) => ({ verb: "list", group: "", resource }));
 
@@ -39,14 +48,18 @@ function refusal(
   return `${who} may not ${verb} ${what}${scope}: ${wayOut}.`;
 }
 
-const CHART_VALUES: Record<string, string> = { "patch deployments": "rbac.surge", "delete pods": "rbac.budgetBypass" };
+const CHART_VALUES: Record<string, string> = {
+  "patch deployments": "rbac.surge=true",
+  "delete pods": "rbac.budgetBypass=true",
+  "create jobs": "jobs.namespace",
+};
 
 /** For a right that Sluice's own credentials lack. In a pod, the chart may have a value that gives it. */
 export async function ownRefusal(connection: Connection, access: Access, { ownPod }: Settings): Promise<string> {
   const who = (await ownName(connection)) ?? "Sluice";
   const value =
     (ownPod || who.startsWith("system:serviceaccount:")) && CHART_VALUES[`${access.verb} ${access.resource}`];
-  return refusal(who, access, value ? `give it that right, which under Sluice's chart is ${value}=true` : undefined);
+  return refusal(who, access, value ? `give it that right, which under Sluice's chart is ${value}` : undefined);
 }
 
 async function firstDenied(
@@ -125,8 +138,9 @@ export async function authorizeDrain(
   const taken = pods.filter(({ outcome }) => outcome !== "stays");
   const removals = taken.map(({ namespace }) => (options.disableEviction ? RIGHTS.delete : RIGHTS.evict)(namespace));
   const surges = taken.filter(({ surge }) => surge).map(({ namespace }) => RIGHTS.surge(namespace));
-  const needs = [...nodes.map((node) => RIGHTS.patchNode(node)), ...removals, ...surges];
-  await authorize(scope, needs, options.disableEviction ? [...removals, ...surges] : surges);
+  const jobs = options.jobFrom ? jobRights(options.jobFrom) : [];
+  const needs = [...nodes.map((node) => RIGHTS.patchNode(node)), ...removals, ...surges, ...jobs];
+  await authorize(scope, needs, [...(options.disableEviction ? removals : []), ...surges, ...jobs]);
 }
 
 const names = new WeakMap<Connection, string>();

@@ -1,15 +1,17 @@
-import { EventEmitter } from "node:events";
-import { join } from "node:path";
-import type { Readable } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import envPaths from "env-paths";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Readable } from "node:stream";
+import { join } from "node:path";
+import { EventEmitter } from "node:events";
 import { messageOf } from "@/lib/api/errors";
 import type { PlanProgress } from "@/lib/api/preview";
+import type { DrainRequest } from "@/lib/api/runs";
 import type { Run } from "@/lib/drain/run";
 import type { Connection } from "@/lib/kube/connection";
 import { copyOfJournal } from "@/lib/runs/backup";
 import type { Cluster } from "@/lib/runs/cluster";
-import type { Entry, RunRecord } from "@/lib/runs/journal";
+import type { RunRecord } from "@/lib/runs/journal";
+import type { Entry } from "@/lib/runs/journal-entries";
 import { announce } from "@/lib/runs/node-events";
 import { Notifier, type Webhook } from "@/lib/runs/notifier";
 import type { PrometheusSettings } from "@/lib/runs/prometheus";
@@ -110,6 +112,11 @@ export class Sluice {
     });
   }
 
+  /** For a start that nobody attends. */
+  notifyRefusal(request: DrainRequest, by: string, context: string | undefined, message: string): void {
+    this.notifier?.refused(request, by, context ?? this.clusters.current, message);
+  }
+
   async close(): Promise<void> {
     if (this.closed.aborted) return;
     this.closing.abort();
@@ -129,11 +136,11 @@ export class Sluice {
   }
 
   /** Also called while closing. */
-  private onUndelivered(message: string, run: string): void {
+  private onUndelivered(message: string, run?: string): void {
     const { openedRuns: runs, settings } = this;
     settings.log?.warn(message);
     try {
-      runs?.log(runs.record(run)).append(() => [{ type: "notification-failed", message }]);
+      if (run) runs?.log(runs.record(run)).append(() => [{ type: "notification-failed", message }]);
     } catch (error) {
       this.warn(messageOf(error));
     }

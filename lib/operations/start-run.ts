@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import { randomBytes } from "node:crypto";
 import { batchesOf } from "@/lib/api/batches";
 import { FLAGS } from "@/lib/api/command";
-import { SluiceError } from "@/lib/api/errors";
+import { messageOf, SluiceError } from "@/lib/api/errors";
 import type { Preview, PreviewRequest } from "@/lib/api/preview";
 import { hasEnded, mayBeTakenOver, type DrainRequest, type Started } from "@/lib/api/runs";
 import { pastStartWarning } from "@/lib/api/schedule";
@@ -20,6 +20,8 @@ import type { Runs } from "@/lib/runs/runs";
 import { requireAcceptance, requireSameCluster, requireSameSteps } from "./acceptance";
 import { calledOff } from "./call-off";
 import { subjectOf, type Scope } from "./caller";
+import { haltedRoll } from "./halted-roll";
+import { requireJob } from "./jobs";
 import { requireOff } from "./powered-off";
 import { predict } from "./previews";
 import { readCluster, requireNodes } from "./reading";
@@ -93,15 +95,32 @@ function refuseMisuse({ options, schedule }: DrainRequest): void {
   const given = (["deadlineSeconds", "poweredOff"] as const).find((name) => options[name]);
   if (given && options.roll)
     throw new SluiceError("invalid", `${FLAGS[given]} is for a drain: leave it out of a roll.`);
+  if (options.jobFrom && !options.roll)
+    throw new SluiceError("invalid", `${FLAGS.jobFrom} is for a roll: a drain has no maintenance.`);
   if (options.deadlineSeconds && schedule)
     throw new SluiceError("invalid", "A drain with a deadline starts at once: leave out its start time and window.");
 }
 
+type Manner = { acceptsAll?: boolean } & Pick<PreviewConfig, "onProgress">;
+
 /** Previews again, and starts the run if nothing in that preview is news to the caller. `acceptsAll` is `--yes`. */
-export async function startRun(
+export async function startRun(scope: Scope, request: DrainRequest, manner: Manner = {}): Promise<Started> {
+  const { sluice, context } = scope;
+  await authorize(scope, request.nodes.slice(0, 1).map(RIGHTS.patchNode));
+  const earlier = request.key && sluice.runs.journal.startedUnder(request.key);
+  if (earlier) return { id: earlier.id };
+  try {
+    return await start(scope, request, manner);
+  } catch (error) {
+    if (request.unattended) sluice.notifyRefusal(request, await nameOf(scope), context, messageOf(error));
+    throw error;
+  }
+}
+
+async function start(
   scope: Scope,
   request: DrainRequest,
-  { acceptsAll = false, onProgress }: { acceptsAll?: boolean } & Pick<PreviewConfig, "onProgress"> = {},
+  { acceptsAll = false, onProgress }: Manner,
 ): Promise<Started> {
   const { sluice, caller } = scope;
   const { options, reason, schedule, key, confirmed } = request;
@@ -112,17 +131,19 @@ export async function startRun(
   if (warning && confirmed)
     throw new SluiceError("invalid", "The start time has passed, so nothing was started: give a later one.");
   const signal = key ? calledOff(sluice, key) : undefined;
-  await authorize(scope, request.nodes.slice(0, 1).map(RIGHTS.patchNode));
   const cluster = await readCluster(scope);
   requireSameCluster(cluster, request.cluster);
   const nodes = requireNodes(cluster.state, request.nodes);
   const { runs } = sluice;
   refuseOverlap(runs, cluster, nodes, request);
   const takesOver = claimsToTake(runs, nodes, request);
+  const halted = haltedRoll(runs, cluster.uid, { options, takesOver });
+  if (halted) throw new SluiceError("conflict", halted.message, { run: halted.run });
 
   const planning = planAsConfirmed(request, (asked) => predict(sluice, cluster, asked, { onProgress, signal }));
   const [preview, by] = await Promise.all([planning, nameOf(scope)]).finally(() => signal?.throwIfAborted());
   await authorizeDrain(scope, preview.nodes, preview.pods, options);
+  if (options.jobFrom) await requireJob(cluster, options.jobFrom, preview.nodes[0] ?? "");
   requireAcceptance(preview, request, acceptsAll);
   requireSameSteps(preview, request.steps);
   await requireOff(cluster, nodes, options, signal);

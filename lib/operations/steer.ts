@@ -1,6 +1,7 @@
 import { count } from "@/lib/api/common";
 import { SluiceError } from "@/lib/api/errors";
 import type { NodeActionRequest } from "@/lib/api/gates";
+import { describeJob } from "@/lib/api/jobs";
 import type { NodeAction, PodAction } from "@/lib/api/runs";
 import type { RunEvent } from "@/lib/drain/events";
 import { failingGates } from "@/lib/drain/gates/gate";
@@ -169,6 +170,8 @@ export async function actOnNode(
         scope.sluice.runs.journal.attendants.all().some((each) => each.run === id && each.alive)
       )
         throw conflict(`The command for ${name} is still running: wait for it, or stop it first.`);
+      if (rerun && node.job?.status === "running")
+        throw conflict(`${describeJob(node.job)} Wait for it, or delete it first.`);
       // A pause that this node caused ends with it.
       const resumes =
         run.state === "paused" &&

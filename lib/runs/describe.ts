@@ -1,4 +1,5 @@
 import { count, listed } from "@/lib/api/common";
+import { describeJob } from "@/lib/api/jobs";
 import { OUT_OF_SERVICE } from "@/lib/api/marks";
 import { stillThere } from "@/lib/api/record";
 import type { NodeAction, NodePhase, WayOut } from "@/lib/api/runs";
@@ -48,6 +49,10 @@ function describeStep(step: Step): string {
       return `restart ${step.deployment.key}, to start a replacement first`;
     case "restore":
       return `undo the restart of ${step.deployment.key}`;
+    case "create-job":
+      return `create Job ${step.job.namespace}/${step.job.name} on ${step.node}`;
+    case "delete-job":
+      return `remove Job ${step.job.namespace}/${step.job.name}`;
     case "confirm-empty":
       return `confirm that ${step.node} is empty`;
   }
@@ -160,6 +165,10 @@ export function describe(event: RunEvent, run: Run): string {
     case "status-recorded":
     case "exec-ended":
       return describeHealth(event);
+    case "job-changed": {
+      const job = run.nodes.get(event.node)?.job;
+      return `${event.node}: ${job ? describeJob(job) : `Its Job is ${event.status}.`}`;
+    }
     case "drain-restarted":
       return `${event.node} is previewed and drained again. ${event.message}`;
     case "node-empty":

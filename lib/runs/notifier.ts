@@ -1,7 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { listed } from "@/lib/api/common";
 import { inert } from "@/lib/api/inert";
+import type { Options } from "@/lib/api/options";
 import { whoRan } from "@/lib/api/record";
+import type { DrainRequest, RunState } from "@/lib/api/runs";
+import type { Plan } from "@/lib/drain/events";
 import type { Run } from "@/lib/drain/run";
 import { digestOf, outageSummary } from "./digest";
 import type { Entry } from "./journal-entries";
@@ -19,6 +22,19 @@ type Occasion = "started" | "needs-attention" | "node-ready-for-maintenance" | "
 
 /** A run that is queued again and again, as after a restart, has one window that closed. */
 const wasWorking = ({ at }: Entry, run: Run): boolean => run.startedAt !== undefined && run.waitsSince === at;
+
+interface Notice extends Pick<Plan, "by" | "reason"> {
+  event: Occasion;
+  /** Absent for a start that was refused. */
+  run?: string;
+  state: RunState | "refused";
+  context: string;
+  nodes: string[];
+  node?: string;
+  resumedBy?: string;
+  message: string;
+  digest?: string;
+}
 
 function occasionOf(entry: Entry, run: Run): Occasion | undefined {
   if (entry.type === "started" && entry.at === run.startedAt) return "started";
@@ -44,7 +60,7 @@ export class Notifier {
 
   constructor(
     private readonly webhook: Webhook,
-    private readonly onUndelivered: (message: string, run: string) => void,
+    private readonly onUndelivered: (message: string, run?: string) => void,
   ) {
     this.client = new WebhookClient(webhook.url);
   }
@@ -58,6 +74,10 @@ export class Notifier {
     if (occasion) this.post(occasion, text, run, context, "node" in entry ? entry.node : undefined);
     if (entry.type === "pod-waiting" && entry.wait?.stuck) this.reportIfStillStuck(run, context);
     if (entry.type === "node-empty" || entry.type === "ended") this.stuck.delete(run.plan.id);
+  }
+
+  refused({ nodes, options, reason }: DrainRequest, by: string, context: string, message: string): void {
+    this.send(options, { event: "needs-attention", state: "refused", context, nodes, by, reason, message });
   }
 
   /** Gives the last messages a moment to leave, and longer where the webhook has asked for a pause. */
@@ -80,31 +100,23 @@ export class Notifier {
 
   private post(event: Occasion, message: string, run: Run, context: string, node?: string): void {
     const { id, by, reason, options } = run.plan;
+    const { state, resumedBy } = run;
     const nodes = [...run.nodes.keys()];
-    const digest = options.roll && event !== "started" && !node ? digestOf(run) : undefined;
+    const digest = options.roll && event !== "started" && !node ? inert(digestOf(run)) : undefined;
     // A roll that has succeeded says the rest itself.
-    const more = digest && (run.state === "succeeded" ? outageSummary(run) : digest);
+    const more = digest && (state === "succeeded" ? outageSummary(run) : digest);
+    this.send(options, { event, run: id, state, context, nodes, node, by, resumedBy, reason, message, digest }, more);
+  }
+
+  private send({ roll }: Options, notice: Notice, more?: string): void {
+    const { event, run: id, state, context, nodes, message } = notice;
     const text = inert(
-      `${options.roll ? "Roll" : "Drain"} ${id} of ${listed(nodes)} on ${context} (${run.state}). ${message}${more ? ` ${more}` : ""}`,
+      `${roll ? "Roll" : "Drain"} ${id ? `${id} ` : ""}of ${listed(nodes)} on ${context} (${state}). ${message}${more ? ` ${more}` : ""}`,
     );
     const body = JSON.stringify(
       this.webhook.format === "slack"
         ? { text: slackText(text), mrkdwn: false, parse: "none" }
-        : {
-            event,
-            run: id,
-            state: run.state,
-            context,
-            nodes,
-            node,
-            by,
-            resumedBy: run.resumedBy,
-            reason,
-            message: inert(message),
-            digest: digest && inert(digest),
-            text,
-            at: new Date().toISOString(),
-          },
+        : { ...notice, message: inert(message), text, at: new Date().toISOString() },
     );
     this.sending = this.sending.then(async () => {
       const cause = await this.client.deliver(body, this.closed.signal);

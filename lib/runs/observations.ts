@@ -1,4 +1,5 @@
 import type { Pod } from "@/lib/cluster/objects";
+import { servesRoll } from "@/lib/cluster/own-jobs";
 import { isDaemon, isFinished, isMirror, isServing, livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
@@ -53,6 +54,8 @@ export function dated(state: ClusterState, run: Run, event: RunEvent, now: numbe
 /** The policy calls a node empty once its own pods have left. This adds those that it was never to take. */
 export function withRemaining(state: ClusterState, event: RunEvent): RunEvent {
   if (event.type !== "node-empty") return event;
-  const pods = podsOn(state, event.node).filter((pod) => !isFinished(pod) && !isDaemon(pod) && !isMirror(pod));
+  const pods = podsOn(state, event.node).filter(
+    (pod) => !isFinished(pod) && !isDaemon(pod) && !isMirror(pod) && !servesRoll(pod),
+  );
   return { ...event, remaining: pods.map(({ key, uid }) => ({ key, uid })) };
 }

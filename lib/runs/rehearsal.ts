@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
-import type { Step, StepResult } from "@/lib/api/steps";
+import type { JobRef, Step, StepResult } from "@/lib/api/steps";
+import type { ClusterObject } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import { yieldIfBusy } from "@/lib/kube/time-slice";
+import { convert } from "@/lib/kube/objects/convert";
+import { jobs } from "@/lib/kube/objects/jobs";
 import { refusalFor } from "@/lib/kube/refusals";
+import { yieldIfBusy } from "@/lib/kube/time-slice";
 import { simulatedHeartbeats } from "@/lib/simulation/heartbeats";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming, type Timing } from "@/lib/simulation/timing";
@@ -21,6 +24,10 @@ function rehearsalTiming(state: ClusterState): Timing {
     stopMs: (pod) => Math.min(estimate.stopMs(pod), LONGEST_STOP_MS),
   };
 }
+
+/** A snapshot holds no CronJobs, so a rehearsal's Job succeeds at once, and does nothing to its node. */
+const succeededJob = (metadata: JobRef): ClusterObject =>
+  convert(jobs, { metadata, status: { succeeded: 1, conditions: [{ type: "Complete", status: "True" }] } });
 
 /** The simulated cluster on the real clock. It stands still until the first step, so previews see a snapshot as it was taken. */
 export function openRehearsal(context: string, state: ClusterState): Cluster {
@@ -49,6 +56,7 @@ export function openRehearsal(context: string, state: ClusterState): Cluster {
     state.heartbeats = heartbeats;
     keepTime(simulation);
     const result = simulation.send(step);
+    if (step.action === "create-job") state.put(succeededJob(step.job));
     keepTime(simulation);
     return result;
   }

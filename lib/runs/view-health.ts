@@ -1,4 +1,5 @@
 import type { GateResult } from "@/lib/api/gates";
+import { nodeJobSchema } from "@/lib/api/jobs";
 import type { RunNode } from "@/lib/api/runs";
 import { hasRestarted, isUnfit, isUnverified, type NodeProgress } from "@/lib/drain/run";
 
@@ -12,7 +13,7 @@ export const healthOf = (
   node: NodeProgress,
 ): Pick<
   RunNode,
-  "before" | "after" | "successor" | "gates" | "rebooted" | "exec" | "execBegun" | "unverified" | "unfit"
+  "before" | "after" | "successor" | "gates" | "rebooted" | "exec" | "execBegun" | "job" | "unverified" | "unfit"
 > => ({
   before: node.before?.versions,
   after: node.after,
@@ -20,6 +21,7 @@ export const healthOf = (
   gates: [...node.gates.values(), ...absenceOf(node)].map((gate) => ({ ...gate })),
   rebooted: (node.successor ?? (node.before?.versions?.bootId && node.after)) ? hasRestarted(node) : undefined,
   execBegun: node.execBegun && { ...node.execBegun, attended: node.unattendedAt === undefined },
+  job: node.job && nodeJobSchema.parse(node.job),
   unfit: isUnfit(node) && node.cordoned,
   exec: node.exec && { exitStatus: node.exec.exitStatus, output: node.exec.output },
   unverified: isUnverified(node) && node.cordoned,

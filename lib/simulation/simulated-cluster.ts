@@ -139,6 +139,12 @@ export class SimulatedCluster {
       case "surge":
       case "restore":
         return this.restart(step);
+      // Its template is not known here, so whoever plays the maintenance adds the Job.
+      case "create-job":
+        return DONE;
+      case "delete-job":
+        this.state.remove("Job", `${step.job.namespace}/${step.job.name}`);
+        return DONE;
       case "confirm-empty": {
         const left = podsOn(this.state, step.node).filter((pod) => isLeftover(pod, step.staying));
         return left.length === 0 ? DONE : refused({ cause: "conflict", message: `${step.node} still holds pods.` });

@@ -57,6 +57,18 @@ capabilities: { drop: [ALL] }
 {{- if and .Values.monitoring.serviceMonitor (not .Values.kubernetesTokens) }}
 {{- fail "Prometheus presents a Kubernetes token: set kubernetesTokens too." }}
 {{- end }}
+{{- if and (or .Values.policy.enabled .Values.jobs.exampleImage) (not .Values.jobs.namespace) }}
+{{- fail "Maintenance Jobs need a namespace: set jobs.namespace." }}
+{{- end }}
+{{- if and .Values.readOnly .Values.jobs.namespace }}
+{{- fail "A read-only Sluice makes no Jobs: unset jobs.namespace, or readOnly." }}
+{{- end }}
+{{- if and .Values.policy.enabled (not .Values.kubernetesTokens) }}
+{{- fail "The policy presents a Kubernetes token: set kubernetesTokens too." }}
+{{- end }}
+{{- if and .Values.policy.enabled .Values.policy.surge .Values.rbac.create (not .Values.rbac.surge) }}
+{{- fail "policy.surge takes the right to restart Deployments: set rbac.surge too." }}
+{{- end }}
 {{- if and .Values.readOnly (or .Values.rbac.surge .Values.rbac.budgetBypass) }}
 {{- fail "A read-only Sluice has no use for rbac.surge or rbac.budgetBypass: unset them, or readOnly." }}
 {{- end }}

@@ -14,6 +14,12 @@ spec:
     {{- end }}
     - ports: [{ port: {{ .Values.ports.api }} }]
       from: {{- toYaml $policy.apiFrom | nindent 8 }}
+    {{- if .Values.policy.enabled }}
+    - ports: [{ port: {{ .Values.ports.api }} }]
+      from:
+        - podSelector:
+            matchLabels: { app.kubernetes.io/name: sluice-policy, app.kubernetes.io/instance: {{ quote .Release.Name }} }
+    {{- end }}
   {{- with $policy.egress }}
   egress: {{- toYaml . | nindent 4 }}
   {{- end }}

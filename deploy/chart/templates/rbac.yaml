@@ -1,5 +1,5 @@
 {{- define "sluice.binding" -}}
-roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ .kind }}, name: {{ include "sluice.clusterName" .root }} }
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ .kind }}, name: {{ include "sluice.clusterName" .root }}{{ .suffix }} }
 subjects:
   - { kind: ServiceAccount, name: {{ include "sluice.name" .root }}, namespace: {{ .root.Release.Namespace | quote }} }
 {{- end }}
@@ -9,7 +9,7 @@ subjects:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
-  name: {{ include "sluice.clusterName" .root }}
+  name: {{ include "sluice.clusterName" .root }}{{ .suffix }}
   namespace: {{ .namespace }}
   labels: {{- include "sluice.labels" .root | nindent 4 }}
 rules:
@@ -18,10 +18,10 @@ rules:
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
 metadata:
-  name: {{ include "sluice.clusterName" .root }}
+  name: {{ include "sluice.clusterName" .root }}{{ .suffix }}
   namespace: {{ .namespace }}
   labels: {{- include "sluice.labels" .root | nindent 4 }}
-{{ include "sluice.binding" (dict "root" .root "kind" "Role") }}
+{{ include "sluice.binding" (dict "root" .root "kind" "Role" "suffix" .suffix) }}
 {{- end }}
 
 {{- define "sluice.operators" -}}
@@ -86,6 +86,10 @@ rules:
   - { apiGroups: [""], resources: [pods], verbs: [get] }
   # A run stops acting for a service account that has been deleted.
   - { apiGroups: [""], resources: [serviceaccounts], verbs: [get] }
+  {{- end }}
+  {{- if .Values.jobs.namespace }}
+  # The page offers the suspended ones.
+  - { apiGroups: [batch], resources: [cronjobs], verbs: [list] }
   {{- end }}
   {{- if .Values.rbac.surge }}
   - { apiGroups: [apps], resources: [deployments], verbs: [patch] }

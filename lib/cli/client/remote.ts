@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { randomUUID } from "node:crypto";
 import { isSluiceError, SluiceError } from "@/lib/api/errors";
 import type { Session } from "@/lib/api/nodes";
 import type { Preview } from "@/lib/api/preview";
@@ -61,7 +61,8 @@ async function startRun(
   request: Parameters<Operations["startRun"]>[0],
   previews: number,
 ): ReturnType<Operations["startRun"]> {
-  const key = randomUUID();
+  // With its own key, a client that is started again follows the run that it began.
+  const key = process.env.SLUICE_START_KEY || randomUUID();
   try {
     return await api.json("drains", { body: { ...request, key }, silenceMs: PREVIEW_MS });
   } catch (error) {

@@ -1,4 +1,5 @@
 import { Option, type Command } from "commander";
+import { SluiceError } from "@/lib/api/errors";
 import { parse } from "@/lib/api/parse";
 import { drainRequestSchema } from "@/lib/api/runs";
 import { addCommand, withCluster } from "../command";
@@ -63,6 +64,8 @@ async function run(words: string[], flags: RunFlags, command: Command): Promise<
   const choice = requiredChoice(planned?.nodes ?? words, flags);
   const { yes = false, accept, reason, takeOver, exec, keepOutput } = flags;
   const input = { options: optionsFrom(flags), schedule: scheduleFrom(flags), accept, reason, takeOver, ...planned };
+  if (exec && input.options.jobFrom)
+    throw new SluiceError("invalid", "A roll has one maintenance: give --exec or --job-from, not both.");
   await withCluster(flags, async (client) => {
     // The start checks a plan's cluster before its nodes.
     const nodes = planned?.nodes ?? (await chosenNodes(client, choice));

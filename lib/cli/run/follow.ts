@@ -89,11 +89,12 @@ async function attend(following: Following, attendant: Attendant, reporter: Repo
       break;
     }
     if (exec) maintenance.attendTo(run, exec);
-    for (const { name, phase, phaseAt } of exec || run.state !== "running" ? [] : run.nodes) {
+    const isByHand = !exec && !run.options.jobFrom;
+    for (const { name, phase, phaseAt } of !isByHand || run.state !== "running" ? [] : run.nodes) {
       const isNew = phase === "maintenance" && announced.size < announced.add(`${name} ${phaseAt}`).size;
       if (isNew) reporter.say(maintenanceLines(id, name, hint));
     }
-    const waiting = !exec && isInteractive() && awaitingPerson(run);
+    const waiting = isByHand && isInteractive() && awaitingPerson(run);
     if (waiting || maintenance.busy) reporter.hideProgress();
     else reporter.showProgress(run);
     if (waiting) await askAboutMaintenance(following, waiting);

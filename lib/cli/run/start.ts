@@ -30,10 +30,12 @@ export async function startAccepted(
   if (warning && accepting !== "all" && isInteractive()) await requireConsent("start now", stop);
   const accept = [...request.accept];
   const manner = { acceptsAll: accepting === "all", onProgress: progressOf("Planning the roll") };
+  // Through a server, --yes is refused once for the findings that it then names.
+  const unattended = (!isInteractive() && !(accepting === "all" && client.remote)) || undefined;
   for (;;) {
     if (stop.aborted) throw refused("Interrupted");
     try {
-      return (await during("Previewing", () => client.startRun({ ...request, accept }, manner))).id;
+      return (await during("Previewing", () => client.startRun({ ...request, accept, unattended }, manner))).id;
     } catch (error) {
       if (!isSluiceError(error) || error.code !== "unaccepted") throw error;
       const preview = error.details.preview as Preview;

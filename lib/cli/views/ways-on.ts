@@ -1,9 +1,9 @@
 import { listed } from "@/lib/api/common";
+import { fullName } from "@/lib/api/preview-tables";
 import type { RunPod, RunView, WayOut } from "@/lib/api/runs";
 import type { Hint } from "../run/hints";
 import { table } from "../terminal/table";
 import { styled, type Line } from "../terminal/text";
-import { fullName } from "./format";
 
 const commandTable = (ways: string[][]): Line[] =>
   table(
@@ -45,6 +45,9 @@ export function waysOnLines(run: RunView, hint: Hint, exec: string | undefined):
         .filter(({ actions, exec, execBegun }) => actions.includes("retry") && (execBegun ?? exec?.exitStatus === 0))
         .filter(({ after }) => !after)
         .map(({ name }) => [`to run the command again for ${name}`, hint("maintenance", "retry", run.id, name)]),
+      ...failed
+        .filter(({ job, after }) => job && job.status !== "failed" && !after)
+        .map(({ name }) => [`to make a new Job for ${name}`, hint("maintenance", "retry", run.id, name)]),
       ...failed.map(({ name }) => [`to skip ${name} first`, hint("maintenance", "skip", run.id, name)]),
       ...run.nodes
         .filter(({ actions }) => actions.includes("waive"))

@@ -21,6 +21,7 @@ const waitingNode = ({ name, uid }: { name: string; uid: string }, at: number, r
   confirmedEmpty: false,
   gates: new Map(),
   statuses: [],
+  jobs: [],
 });
 
 export function newRun(plan: Plan, at: number): Run {

@@ -2,6 +2,7 @@ import { GATES_BEFORE_MAINTENANCE, holdsUp } from "@/lib/api/gates";
 import type { NodePhase } from "@/lib/api/runs";
 import type { GateChange, RecordedEvent } from "../events";
 import { attemptAt, forgetAttempt, isCurrentAttempt, isOver, isTaken, type NodeProgress, type Run } from "../run";
+import { noteJobChange } from "./job";
 import { addPod } from "./pod";
 
 type NodeEvent = Exclude<Extract<RecordedEvent, { node: string }>, { pod: unknown }>;
@@ -25,7 +26,7 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       return;
     case "node-phase":
       // A command that has ordered a reboot is not run again after a second drain, so the first boot ID stays.
-      if (!node.exec && !node.execBegun) node.bootId = event.bootId ?? node.bootId;
+      if (!node.exec && !node.execBegun && !node.job) node.bootId = event.bootId ?? node.bootId;
       return enter(run, node, event.phase, event.at, event.message);
     case "node-action":
       // The phase that follows is an event of its own.
@@ -79,6 +80,8 @@ export function applyToNode(run: Run, event: NodeEvent): void {
       node.exec = { ...event.result, at: event.at, attempt: event.attempt };
       Object.assign(node, { execBegun: undefined, unattendedAt: undefined, lastStatus: undefined });
       return;
+    case "job-changed":
+      return noteJobChange(node, event);
     case "drain-restarted":
       return restartDrain(run, node, event.at);
     case "node-empty":
@@ -124,6 +127,8 @@ function startAfresh(run: Run, node: NodeProgress, rerun = false): void {
   Object.assign(node, { awayAt: undefined, dueSince: undefined, relapsed: false });
   if (rerun) Object.assign(node, { execBegun: undefined, unattendedAt: undefined, lastStatus: undefined });
   if (rerun || (node.failedIn === "maintenance" && node.exec?.exitStatus !== 0)) node.exec = undefined;
+  if (rerun || (node.failedIn === "maintenance" && node.job?.status === "failed")) node.job = undefined;
+  if (!node.job) forgetAttempt(run, "create-job", node.name);
   for (const pod of node.pods ?? []) {
     if (attemptAt(run, "restore", pod.uid)?.answer?.outcome !== "done") continue;
     pod.surge = undefined;

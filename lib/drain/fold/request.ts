@@ -1,6 +1,7 @@
 import type { Step } from "@/lib/api/steps";
 import type { RunEventOf } from "../events";
 import { subjectOf, type Attempt, type Run } from "../run";
+import { noteJobAnswer, noteJobRequest } from "./job";
 import { markEvicted, markGone } from "./pod";
 
 export function applyRequest(run: Run, { step, basis, replaces, at }: RunEventOf<"requested"> & { at: number }): void {
@@ -8,6 +9,7 @@ export function applyRequest(run: Run, { step, basis, replaces, at }: RunEventOf
   run.attempts.set(subject, { step, basis, refusals: run.attempts.get(subject)?.refusals ?? 0 });
   if ("node" in step) {
     const node = run.nodes.get(step.node);
+    if (node) noteJobRequest(node, step, at);
     if (node && replaces?.note) node.earlierNote = replaces.note;
     return;
   }
@@ -25,10 +27,9 @@ export function applyAnswer(run: Run, step: Step, answer: NonNullable<Attempt["a
   if (!attempt) return;
   attempt.answer = answer;
   attempt.refusals = answer.outcome === "refused" ? attempt.refusals + 1 : 0;
-  if (step.action === "confirm-empty") {
-    const node = run.nodes.get(step.node);
-    if (node) node.confirmedEmpty = answer.outcome !== "refused";
-  }
+  const node = "node" in step && run.nodes.get(step.node);
+  if (node && step.action === "confirm-empty") node.confirmedEmpty = answer.outcome !== "refused";
+  if (node) noteJobAnswer(node, step, answer);
   if (step.action !== "evict" && step.action !== "delete") return;
   const pod = run.pods.get(step.pod.uid);
   if (!pod) return;

@@ -2,6 +2,7 @@
 import { listed } from "@/lib/api/common";
 import { describeExit } from "@/lib/api/gates";
 import { noteOf } from "@/lib/cluster/cordon-note";
+import type { Pod } from "@/lib/cluster/objects";
 import { isLeftover, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import type { RunEvent } from "../events";
@@ -13,6 +14,14 @@ export const stayingOn = (node: NodeProgress): string[] =>
   [...(node.remaining ?? []), ...(node.pods ?? []).filter((pod) => isLeftAlone(pod) || pod.notAwaited)].map(
     ({ uid }) => uid,
   );
+
+/** The pods that have come since the node was empty. */
+export function landedOn(state: ClusterState, run: Run, node: NodeProgress): Pod[] {
+  const staying = stayingOn(node);
+  return podsOn(state, node.name).filter(
+    (pod) => isLeftover(pod, staying) && run.pods.get(pod.uid)?.goneAt === undefined,
+  );
+}
 
 export const isCommandDue = (run: Run, node: NodeProgress): boolean =>
   run.state === "running" && !run.ending && node.phase === "maintenance" && node.held && !node.execBegun && !node.exec;
@@ -28,10 +37,7 @@ export function beginCommand(
   const live = state.get("Node", node.name);
   const isCordoned = live?.uid === node.uid && live.unschedulable && noteOf(live)?.run === run.plan.id;
   if (!isCommandDue(run, node) || !isCordoned) return [];
-  const staying = stayingOn(node);
-  const landed = podsOn(state, node.name).filter(
-    (pod) => isLeftover(pod, staying) && run.pods.get(pod.uid)?.goneAt === undefined,
-  );
+  const landed = landedOn(state, run, node);
   return landed.length > 0
     ? [{ type: "drain-restarted", node: node.name, message: `${listed(landed.map(({ key }) => key))} landed on it.` }]
     : [{ type: "maintenance-attended", node: node.name, by, attempt }];

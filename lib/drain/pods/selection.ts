@@ -1,15 +1,16 @@
 import type { Options } from "@/lib/api/options";
+import { runsToCompletion } from "@/lib/cluster/completion";
 import { byKey, type Pod } from "@/lib/cluster/objects";
-import { isDaemon, isActive, isFinished, isMirror, podsOn } from "@/lib/cluster/pods";
+import { servesRoll } from "@/lib/cluster/own-jobs";
+import { isActive, isDaemon, isFinished, isMirror, podsOn } from "@/lib/cluster/pods";
 import { matches, parseSelector } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
-import { runsToCompletion } from "@/lib/cluster/completion";
 import { builtInKind } from "@/lib/cluster/workloads";
 
 export type Need = "force" | "deleteEmptyDirData";
 
 export type Selection =
-  | { pod: Pod; stays: "not-selected" | "long-deleted" | "daemon" | "mirror" }
+  | { pod: Pod; stays: "not-selected" | "long-deleted" | "daemon" | "mirror" | "serves-roll" }
   /** `needs` holds every option that kubectl would ask for, whether it was given or not. */
   | { pod: Pod; stays?: undefined; needs: Need[]; waitedFor?: true };
 
@@ -24,6 +25,7 @@ export function selectPods(state: ClusterState, node: string, options: Options, 
       if (now >= waitEndsAt(pod, options)) return { pod, stays: "long-deleted" };
       if (isDaemon(pod) && !isFinished(pod) && !isOrphanedDaemon(state, pod)) return { pod, stays: "daemon" };
       if (isMirror(pod)) return { pod, stays: "mirror" };
+      if (options.jobFrom && servesRoll(pod)) return { pod, stays: "serves-roll" };
       if (isWork(pod)) return { pod, needs: [], waitedFor: true };
       return { pod, needs: isFinished(pod) ? [] : needsOf(pod) };
     });

@@ -9,7 +9,7 @@ import { sharing } from "./share";
 const containerStatus = struct({
   name: text,
   restartCount: integer,
-  state: struct({ waiting: struct({ reason: text }), terminated: struct({ reason: text }) }),
+  state: struct({ waiting: struct({ reason: text }), terminated: struct({ reason: text, exitCode: integer }) }),
   lastState: struct({ terminated: struct({ reason: text }) }),
   allocatedResources: quantities,
   resources: struct({ requests: quantities }),
@@ -61,6 +61,9 @@ function occupiedInResize(spec: PodSpec, statuses: ContainerStatus[], infeasible
   return resizing ? podTotal({ ...spec, containers }, "requests") : undefined;
 }
 
+const exitCodeOf = (statuses: ContainerStatus[]): number | undefined =>
+  statuses.map(({ state }) => state?.terminated?.exitCode || undefined).find(Boolean);
+
 export const pods = resource({
   kind: "Pod",
   apiVersion: "v1",
@@ -103,6 +106,8 @@ export const pods = resource({
         containers
           .map(({ state }) => state?.terminated?.reason || undefined)
           .find((reason) => reason && reason !== "Completed"),
+      exitCode:
+        status?.phase === "Failed" ? exitCodeOf([...(status.containerStatuses ?? []), ...containers]) : undefined,
       lastExit: containers.map(({ lastState }) => lastState?.terminated?.reason || undefined).find(Boolean),
       occupies: occupiedInResize(spec, containers, resize?.reason === "Infeasible"),
       finalizers: shareFinalizers(metadata.finalizers ?? []),

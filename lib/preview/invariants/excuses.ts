@@ -30,6 +30,7 @@ export function excuseFor(breach: Breach, simulation: Simulation): string | unde
       // An operator's word holds only where its budgets are respected.
       return (
         holdsRoom(pod) ??
+        (breach.after < breach.now ? undefined : isSluice(simulation, pod)) ??
         servesOwnNode(state, pod) ??
         (options.disableEviction
           ? undefined
@@ -37,10 +38,19 @@ export function excuseFor(breach: Breach, simulation: Simulation): string | unde
       );
     }
     case "no-endpoint":
+      if (breach.backends.every(({ pod }) => isSluice(simulation, pod))) return SLUICE_ITSELF;
       return namesOneMember(breach) ? "It is one member's own address, and the other members keep serving." : undefined;
     default:
       return undefined;
   }
+}
+
+const SLUICE_ITSELF = "It is Sluice itself, which goes on with the roll once it is back.";
+
+/** Else a standing policy would have to accept every outage. That its pod finds no node is a breach of its own. */
+function isSluice({ state, options, config }: Simulation, pod: Pod): string | undefined {
+  const own = options.jobFrom && config.ownPod ? state.get("Pod", config.ownPod) : undefined;
+  return own?.owner && own.owner.uid === pod.owner?.uid ? SLUICE_ITSELF : undefined;
 }
 
 const holdsRoom = (pod: Pod): string | undefined =>

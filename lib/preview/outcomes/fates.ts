@@ -72,7 +72,7 @@ export class Fates {
       gaps: isLeft ? [] : gapsThatMatter(question, pod),
       startMs: selection.stays ? 0 : this.timing.startMs(pod),
       taken: !selection.stays && history.deleted !== undefined,
-      stopped: goesAway && isActive(pod) && fate.outcome === "stays",
+      stopped: goesAway && isActive(pod) && fate.outcome === "stays" && fate.why !== "serves-roll",
       late,
       lingers: this.lingering(pod),
       surged: surge !== undefined && !surge.abandoned,

@@ -14,6 +14,7 @@ const NOTES = {
   "long-deleted": "terminating for too long to wait for",
   daemon: "daemon pod",
   mirror: "mirror pod",
+  "serves-roll": "part of a roll",
   cordon: "its node cannot be cordoned",
   refused: "refused by the API server",
   budget: "held by its budget",
