@@ -75,7 +75,8 @@ export interface ServedSluice {
 /** Resolves once the server answers, which may be before its cluster does. The port is free unless `args` name one. */
 export async function serveSluice(args: string[] = [], launch: Launch = {}): Promise<ServedSluice> {
   const token = launch.env?.SLUICE_TOKEN ?? crypto.randomUUID();
-  const child = runSluice(["serve", "--port=0", ...args], { ...launch, env: { SLUICE_TOKEN: token, ...launch.env } });
+  const port = args.some((arg) => /^--port(=|$)/.test(arg)) ? [] : ["--port=0"];
+  const child = runSluice(["serve", ...port, ...args], { ...launch, env: { SLUICE_TOKEN: token, ...launch.env } });
   const [, loginUrl = ""] = await printed(child, /Sluice is at (\S+)\n/);
   const url = new URL(loginUrl).origin;
   await fetch(`${url}/api/healthz`);
