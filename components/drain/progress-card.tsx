@@ -4,16 +4,17 @@ import { formatEstimate, formatNumber, formatPercent } from "@/components/ui/for
 import { VERDICTS } from "@/components/ui/look";
 import { Stat, Stats } from "@/components/ui/stats";
 import { StatusIcon } from "@/components/ui/status";
-import { Elapsed } from "@/components/ui/time";
+import { Elapsed, useNow } from "@/components/ui/time";
 import { count } from "@/lib/api/common";
-import { waysOutWords } from "@/lib/api/record";
+import { timeLeft, waysOutWords } from "@/lib/api/record";
 import { hasEnded, type RunView } from "@/lib/api/runs";
 import { PHASES, runLook } from "./run-looks";
-import { runMessage, timeLeft } from "./run-phrases";
+import { runMessage } from "./run-phrases";
 
 export function ProgressCard({ run }: { run: RunView }): ReactNode {
   const { progress, nodes, startedAt, endedAt } = run;
   const look = runLook(run);
+  const now = useNow(endedAt);
   const isOver = hasEnded(run.state);
   const hasEstimate = run.accepted.every(({ severity }) => severity !== "blocker");
   const empty = nodes.filter(({ emptyAt }) => emptyAt !== undefined).length;
@@ -35,7 +36,7 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
           </div>
           {!isOver && (
             <p className="text-muted tabular-nums">
-              {timeLeft(run)} · <span className="text-ink font-semibold">{formatPercent(progress.fraction)}</span>
+              {timeLeft(run, now)} · <span className="text-ink font-semibold">{formatPercent(progress.fraction)}</span>
             </p>
           )}
         </div>

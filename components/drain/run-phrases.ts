@@ -1,4 +1,4 @@
-import { formatDuration, formatEstimate, formatNumber, formatPercent, formatTime } from "@/components/ui/format";
+import { formatDuration, formatNumber, formatPercent, formatTime } from "@/components/ui/format";
 import { listed } from "@/lib/api/common";
 import { hasEnded, type RunNode, type RunSummary, type Schedule } from "@/lib/api/runs";
 import { opensAt, timeInWords } from "@/lib/api/schedule";
@@ -15,12 +15,6 @@ export const runTitle = ({ options, nodes }: RunSummary, words = nodesWords): st
 /** Short enough for a tab's title. */
 export const runGlance = (run: RunSummary): string =>
   run.state === "queued" ? runLook(run).label : `${runLook(run).label} ${formatPercent(run.progress.fraction)}`;
-
-export function timeLeft({ state, attended, progress, estimatedSeconds, options }: RunSummary): string {
-  if (state !== "running" || !attended || progress.stuck > 0) return "No estimate while it waits";
-  const left = formatEstimate(estimatedSeconds * (1 - progress.fraction));
-  return `Estimate: ${left} left${options.roll ? ", plus maintenance" : ""}`;
-}
 
 export function scheduleWords({ startAt, window }: Schedule): string {
   return [

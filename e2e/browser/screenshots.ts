@@ -40,6 +40,7 @@ try {
     "/preview?nodes=general-a1,general-a2,general-b1,general-b2,general-c1,general-c2&roll=true&surge=true",
   );
   await expect(ui.preview.start).toBeEnabled();
+  await expect(ui.main).not.toContainText("Trying fixes");
   await save("roll");
 
   await ui.visit("/preview?nodes=general-b1");

@@ -21,11 +21,15 @@ export function addLocalCommand(program: Command, usage: string, summary: string
   return command;
 }
 
-export function addCommand(...parts: Parameters<typeof addLocalCommand>): Command {
-  const server = valued("--server <url>", "work through a shared server, with $SLUICE_TOKEN", filled);
-  const command = addLocalCommand(...parts).hook("preAction", refuseLocalSettings);
-  return addOnce(command, server.env("SLUICE_SERVER").helpGroup("Cluster:"));
-}
+const serverOption = (): Option =>
+  valued("--server <url>", "work through a shared server, with $SLUICE_TOKEN; not for serve", filled)
+    .env("SLUICE_SERVER")
+    .helpGroup("Cluster:");
+
+export const sharedOptions = (): Option[] => [...clusterOptions(), serverOption()];
+
+export const addCommand = (...parts: Parameters<typeof addLocalCommand>): Command =>
+  addOnce(addLocalCommand(...parts).hook("preAction", refuseLocalSettings), serverOption());
 
 /** Unless its values add up to a list, a second one is refused: commander would drop the first in silence. */
 function addOnce(command: Command, option: Option): Command {

@@ -1,4 +1,4 @@
-import { Command, Help } from "commander";
+import { Command } from "commander";
 import manifest from "@/package.json";
 import { addBackup } from "./commands/backup";
 import { addCheck } from "./commands/check";
@@ -11,6 +11,7 @@ import { addPreview } from "./commands/preview";
 import { addServe } from "./commands/serve";
 import { addSnapshot } from "./commands/snapshot";
 import { addSteering } from "./commands/steer";
+import { addOptionsHelp, BRIEF_HELP } from "./help";
 import { tell } from "./terminal/output";
 
 const COMMANDS = [
@@ -25,6 +26,7 @@ const COMMANDS = [
   addInterventions,
   addBackup,
   addCompletion,
+  addOptionsHelp,
 ];
 
 const HELP = `
@@ -34,12 +36,8 @@ Examples:
   sluice drain node-1               drain it, keeping workloads serving
   sluice roll --pool web --exec 'ssh "$NODE" sudo ./patch'
 
-Every command takes --kubeconfig, --context, --snapshot and --data-dir.
-All but serve take --server, to work through a shared server.
-"sluice COMMAND --help" lists a command's options.`;
-
-/** A switch takes its value only after an equals sign, which commander's own notation would hide. */
-const asTyped = (text: string): string => text.replace(" [boolean]", "").replace(/ \[(\w+)\]/, "[=$1]");
+"sluice COMMAND --help" lists a command's usual options, and "sluice options"
+those that all share.`;
 
 export function createProgram(): Command {
   const program = new Command("sluice")
@@ -47,16 +45,7 @@ export function createProgram(): Command {
     .version(manifest.version)
     .addHelpText("after", HELP)
     .exitOverride()
-    .configureHelp({
-      optionTerm: (option) => asTyped(option.flags),
-      optionDescription: (option) =>
-        new Help()
-          .optionDescription(option)
-          .replace(/(, )?preset: "\w+"(, )?/, "")
-          .replace(" ()", ""),
-      subcommandTerm: (command) => command.name(),
-      minWidthToWrap: 30,
-    })
+    .configureHelp(BRIEF_HELP)
     .configureOutput({ outputError: (text) => tell([text.trim().replace(/ \[(boolean|strategy)\]/, "")]) });
   for (const add of COMMANDS) add(program);
   return program;

@@ -1,4 +1,4 @@
-/** Which of a pod's volumes hold data that does not move with it. docs/findings.md goes through every kind. */
+/** Which of a pod's volumes hold data that does not move with it. */
 import { ANNOTATIONS } from "./annotations";
 import { isStore } from "./application";
 import type { Claim, Pod } from "./objects";

@@ -15,7 +15,15 @@ import { leftOutSummary, rollSummary, unpatched } from "./nodes/summary";
 import { keepsItsName, stillDown, whyDown } from "./pods/dead-node";
 import { observeWorkloads } from "./pods/observe";
 import { arrivals } from "./pods/planning";
-import { isNotReplaced, mayRecover, setbackOf, shortfallOf, shortfalls, standingCount, targetOf } from "./pods/recovery";
+import {
+  isNotReplaced,
+  mayRecover,
+  setbackOf,
+  shortfallOf,
+  shortfalls,
+  standingCount,
+  targetOf,
+} from "./pods/recovery";
 import { outlasted, type PolicyInput } from "./policy-input";
 import { isDetaching, isOver, type NodeProgress, type Run, type WorkloadProgress } from "./run";
 
@@ -83,7 +91,15 @@ export function conclude(input: PolicyInput): RunEvent[] {
   if (shortOf.length + faults.length === 0) return [...recovered, ending("succeeded", success(input, notBack))];
   const asAccepted =
     faults.length === 0 && wentAsAccepted(run, { fewer, down: stuckDown, left: nodes.flatMap(leftOn) });
-  return [...recovered, ending("degraded", [...(asAccepted ? ["It went as accepted."] : []), ...shortOf, ...faults, ...leftOutSummary(run)])];
+  return [
+    ...recovered,
+    ending("degraded", [
+      ...(asAccepted ? ["It went as accepted."] : []),
+      ...shortOf,
+      ...faults,
+      ...leftOutSummary(run),
+    ]),
+  ];
 }
 
 /** What the operators of the moved workloads report against their health. */

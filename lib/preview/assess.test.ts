@@ -22,25 +22,28 @@ function withoutRules<T>(work: () => T): T {
   return result;
 }
 
-test.each([1, 15, 29])("with every rule removed no verdict changes, and with them nothing is unexplained: from seed %i", (first) => {
-  const verdicts = new Set<string>();
-  for (let seed = first; seed < first + 14; seed++) {
-    const { manifests, drain } = randomCluster(seed, { also: [LIVE_RULES] });
-    const state = cluster(manifests);
-    const drawn = randomOptions(new Dice(seed), "preview", 3);
-    const options = { ...drawn, force: seed % 7 > 0, deleteEmptyDirData: seed % 5 > 0, roll: seed % 3 === 1 };
-    const request = { nodes: drain, options, assume: { lose: seed % 6 === 0 } };
-    const [explained, bare] = [whatIf(state, request), withoutRules(() => whatIf(state, request))];
-    verdicts.add(explained.verdict);
-    expect(bare.verdict, `seed ${seed}`).toBe(explained.verdict);
-    expect(bare.findings.filter(({ code }) => code !== "unexplained")).toEqual([]);
-    expect(
-      explained.findings.filter(({ code }) => code === "unexplained"),
-      `seed ${seed}`,
-    ).toEqual([]);
-  }
-  expect(verdicts.size).toBeGreaterThan(1);
-});
+test.each([1, 15, 29])(
+  "with every rule removed no verdict changes, and with them nothing is unexplained: from seed %i",
+  (first) => {
+    const verdicts = new Set<string>();
+    for (let seed = first; seed < first + 14; seed++) {
+      const { manifests, drain } = randomCluster(seed, { also: [LIVE_RULES] });
+      const state = cluster(manifests);
+      const drawn = randomOptions(new Dice(seed), "preview", 3);
+      const options = { ...drawn, force: seed % 7 > 0, deleteEmptyDirData: seed % 5 > 0, roll: seed % 3 === 1 };
+      const request = { nodes: drain, options, assume: { lose: seed % 6 === 0 } };
+      const [explained, bare] = [whatIf(state, request), withoutRules(() => whatIf(state, request))];
+      verdicts.add(explained.verdict);
+      expect(bare.verdict, `seed ${seed}`).toBe(explained.verdict);
+      expect(bare.findings.filter(({ code }) => code !== "unexplained")).toEqual([]);
+      expect(
+        explained.findings.filter(({ code }) => code === "unexplained"),
+        `seed ${seed}`,
+      ).toEqual([]);
+    }
+    expect(verdicts.size).toBeGreaterThan(1);
+  },
+);
 
 test("what no rule explains is told by its facts", () => {
   const result = withoutRules(() => preview(cluster(ab, deployment("api", ["a"]))));

@@ -17,7 +17,10 @@ export function digestOf(run: Run): string {
     const names = [...run.nodes.values()].filter(holds).map(({ name }) => name);
     return names.length > 0 ? [`${start} ${listed(names)}.`] : [];
   };
-  const [rolled = "Rolled no node."] = sentence("Rolled", ({ phase, handedOverAt }) => phase === "done" && handedOverAt);
+  const [rolled = "Rolled no node."] = sentence(
+    "Rolled",
+    ({ phase, handedOverAt }) => phase === "done" && handedOverAt,
+  );
   return [
     rolled,
     ...sentence("Failed:", ({ phase }) => phase === "failed"),

@@ -1,9 +1,12 @@
+import { commandFor } from "@/lib/api/command";
+import { count } from "@/lib/api/common";
 import { describeExit, gateOutcome } from "@/lib/api/gates";
+import { distinct } from "@/lib/api/group";
 import { markdownTable, markdownText } from "@/lib/api/markdown";
 import { downtime, NEVER_READY, waysOutWords } from "@/lib/api/record";
 import type { RunNode, RunPod, RunView, RunWorkload } from "@/lib/api/runs";
 import { workloadName } from "@/lib/cluster/workloads";
-import type { Entry } from "./journal";
+import type { Entry } from "./journal-entries";
 
 const stamp = (time: number | undefined): string => (time === undefined ? "" : new Date(time).toISOString());
 
@@ -37,20 +40,24 @@ const versionRows = ({ name, before, after, successor }: RunNode): string[][] =>
       : [],
   );
 
+const change = ({ before, after }: RunNode, version: "kernelVersion" | "kubeletVersion"): string =>
+  distinct([before?.[version], after?.[version]].filter(Boolean)).join(" to ");
+
 const gateRows = ({ name, gates }: RunNode): string[][] =>
   gates.map((gate) => [name, gate.name, gateOutcome(gate), stamp(gate.at)]);
 
 const section = (title: string, head: string[], rows: string[][]): string[] =>
   rows.length > 0 ? [`## ${title}`, markdownTable(head, rows)] : [];
 
-/** A run as Markdown, for a change ticket. */
+/** A run as Markdown: a first page for a change board, then the detail. */
 export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
+  const down = run.workloads.filter(({ outages }) => outages.length > 0);
   const facts = [
     ["Cluster", run.rehearsal ? `${run.context} (rehearsal)` : run.context],
     ["By", run.by],
     ...(run.resumedBy ? [["Resumed by", run.resumedBy]] : []),
     ["Reason", run.reason ?? ""],
-    ["Options", JSON.stringify(run.options)],
+    ["Command", commandFor({ nodes: run.nodes.map(({ name }) => name), options: run.options })],
     ["Started", stamp(run.startedAt)],
     [
       "Nodes empty",
@@ -58,6 +65,7 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
     ],
     ["Workloads recovered", stamp(run.recoveredAt)],
     ["Ended", stamp(run.endedAt)],
+    ["Outages", down.length > 0 ? count(down.length, "workload") : "none seen among the workloads that it moved"],
     ...run.gaps.map(({ from, to }) => ["Not observed", `from ${stamp(from)}${to ? ` to ${stamp(to)}` : ""}`]),
   ];
   const blocks = [
@@ -66,21 +74,34 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
     markdownTable(["Run", run.id], facts),
     ...section(
       "Nodes",
-      ["Node", "Phase", "Cordoned", "Rebooted", "Pods that stayed", "Note"],
+      ["Node", "Phase", "Cordoned", "Rebooted", "Kernel", "Kubelet", "Pods that stayed", "Note"],
       run.nodes.map((node) => [
         node.name,
         node.phase,
         node.cordoned ? "yes" : "no",
         node.rebooted === undefined ? "" : node.rebooted ? "yes" : "no",
+        change(node, "kernelVersion"),
+        change(node, "kubeletVersion"),
         node.remaining?.join(", ") ?? "",
         node.message ?? "",
       ]),
+    ),
+    ...section(
+      "Outages",
+      ["Workload", "Outage", "Ready after"],
+      down.map((each) => [workloadName(each.workload), outage(run, each), String(each.ready)]),
+    ),
+    ...section(
+      "Accepted findings",
+      ["Severity", "Finding"],
+      run.accepted.map(({ severity, message }) => [severity, message]),
     ),
     ...section(
       "Decisions",
       ["Time", "Decision"],
       run.decisions.map(({ at, text }) => [stamp(at), text]),
     ),
+    "# Detail",
     ...section(
       "Versions",
       ["Node", "When", "Kernel", "Kubelet", "OS image", "Boot ID"],
@@ -91,11 +112,6 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
       "Commands",
       ["Node", "Result", "Last lines"],
       run.nodes.flatMap(({ name, exec }) => (exec ? [[name, describeExit(exec), exec.output ?? "not kept"]] : [])),
-    ),
-    ...section(
-      "Accepted findings",
-      ["Severity", "Finding"],
-      run.accepted.map(({ severity, message }) => [severity, message]),
     ),
     ...section(
       "Workloads",

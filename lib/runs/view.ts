@@ -6,7 +6,15 @@ import { predictedLowest } from "@/lib/drain/forecast";
 import { failingGates } from "@/lib/drain/gates/gate";
 import { actionsFor } from "@/lib/drain/nodes/actions";
 import { waitOf } from "@/lib/drain/phases/table";
-import { currentBatch, isClaimed, isOver, isUnattended, remainingOn, type NodeProgress, type Run } from "@/lib/drain/run";
+import {
+  currentBatch,
+  isClaimed,
+  isOver,
+  isUnattended,
+  remainingOn,
+  type NodeProgress,
+  type Run,
+} from "@/lib/drain/run";
 import { digestOf } from "./digest";
 import type { RunRecord } from "./journal";
 import type { RunLog } from "./run-log";

@@ -87,7 +87,7 @@ test("a schedule has a start, a window or both", () => {
   expect(() => scheduleOf("--window", "0 22 * * *")).toThrow("--window-length");
 });
 
-test.each(["--timeout 5m --timeout 0", "--force --force=false", "--pool a --pool b", "--context a --context b"])(
+test.each(["--timeout 5m --timeout 0", "--force --force=false", "--zone a --zone b", "--context a --context b"])(
   "%s is refused, since one of them would be dropped",
   (line) => expect(() => optionsOf(line)).toThrow(/is given twice/),
 );

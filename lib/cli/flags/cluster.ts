@@ -25,8 +25,8 @@ export interface ClusterFlags {
 /** Every command takes these. */
 export const clusterOptions = (): Option[] =>
   inGroup("Cluster:", [
-    new Option("--kubeconfig <file>", "else $KUBECONFIG, ~/.kube/config or the pod's own account"),
-    new Option("--context <name>", "else the kubeconfig's current context"),
+    new Option("--kubeconfig <file>", "by default $KUBECONFIG, ~/.kube/config or the pod's own account"),
+    new Option("--context <name>", "by default the kubeconfig's current context"),
     valued("--snapshot <path>", "rehearse on a saved cluster: a file, a folder, or - for stdin; repeatable", each),
     valued("--data-dir <folder>", "where the history is kept", filled).env("SLUICE_DATA_DIR"),
     valued("--chunk-size <count>", "objects per page of a list; 0 for no paging (default: 500)", integer(0)),
@@ -40,7 +40,7 @@ export const predictionOptions = (): Option[] =>
     ),
     valued(
       "--scratch <name-or-path>",
-      "emptyDirs of this name, or mounted only under this path, hold nothing of value",
+      "volumes of this name, or mounted only under this path, hold nothing of value",
       (text, previous?: string[]) => list(filled(text), previous),
     ).env("SLUICE_SCRATCH"),
     autoscaledOption(),
@@ -59,16 +59,24 @@ export const notifyOptions = (): Option[] => [
     new Option("--notify-url <url>", "a webhook to tell when a run starts, needs a person or ends").env(
       "SLUICE_NOTIFY_URL",
     ),
-    new Option("--notify-format <format>", "json unless given").choices(["json", "slack"]).env("SLUICE_NOTIFY_FORMAT"),
+    new Option("--notify-format <format>", "the webhook's format; json unless given")
+      .choices(["json", "slack"])
+      .env("SLUICE_NOTIFY_FORMAT"),
   ]),
   ...inGroup("The cluster's alarms:", [
     new Option("--prometheus-url <url>", "no node begins while a gate returns a series, or cannot be asked").env(
       "SLUICE_PROMETHEUS_URL",
     ),
-    valued("--prometheus-token-file <file>", "its bearer token, or set SLUICE_PROMETHEUS_TOKEN", filled).env(
-      "SLUICE_PROMETHEUS_TOKEN_FILE",
-    ),
-    valued("--gate <promql>", "repeatable (default: critical alerts that are firing)", each).env("SLUICE_GATE"),
+    valued(
+      "--prometheus-token-file <file>",
+      "a bearer token for Prometheus, or set SLUICE_PROMETHEUS_TOKEN",
+      filled,
+    ).env("SLUICE_PROMETHEUS_TOKEN_FILE"),
+    valued(
+      "--gate <promql>",
+      "a query that holds nodes back; repeatable (default: critical alerts that are firing)",
+      each,
+    ).env("SLUICE_GATE"),
   ]),
 ];
 

@@ -1,5 +1,6 @@
 import { homedir } from "node:os";
-import type { Command, Option } from "commander";
+import { FINDING_CODES } from "@/lib/api/finding-codes";
+import { Help, type Command, type Option } from "commander";
 
 export interface Completion {
   /** What has been typed of the last word. */
@@ -42,8 +43,9 @@ export function completionOf(program: Command, line: string): Completion {
   }
 
   function words(): Completion["words"] {
-    const help = program.createHelp();
+    const help = new Help();
     const valued = optionIn(command?.options ?? [], before.at(-1));
+    if (valued?.long === "--accept") return Object.keys(FINDING_CODES);
     if (valued?.required) return valued.argChoices ?? FROM_CLUSTER[valued.name()] ?? [];
     if (!command) return [];
     if (prefix.startsWith("-")) return help.visibleOptions(command).flatMap(({ long }) => long ?? []);

@@ -52,14 +52,18 @@ export function requiredChoice(words: string[], flags: NodeFlags): NodeChoice {
 export const nodeName = (word: string): string => word.replace(/^(nodes?|no)\//, "");
 
 /** Empty only with `--ignore-not-found`. */
-export async function chosenNodes(client: Client, { names, filter = {}, ignoreNotFound }: NodeChoice): Promise<string[]> {
+export async function chosenNodes(
+  client: Client,
+  { names, filter = {}, ignoreNotFound }: NodeChoice,
+): Promise<string[]> {
   const nodes = names ?? (await client.selectNodes(filter));
   if (nodes.length > 0) {
     await warnOfEmptyPools(client, filter);
     return nodes;
   }
   const none = `No node matches ${Object.values(filter).filter(Boolean).join(" and ") || "--all"}`;
-  if (!ignoreNotFound) throw new SluiceError("invalid", `${none}; "kubectl get nodes --show-labels" lists what there is.`);
+  if (!ignoreNotFound)
+    throw new SluiceError("invalid", `${none}; "kubectl get nodes --show-labels" lists what there is.`);
   tell([`${none}, so there is nothing to do.`]);
   return [];
 }

@@ -26,7 +26,7 @@ export const scheduleOptions = (): Option[] =>
     valued("--start-at <time>", "wait until this time, such as 2030-01-31T22:00+01:00", instant),
     valued("--window <cron>", 'begin nodes only in a window that opens at, say, "0 22 * * 1-5"', filled),
     valued("--window-length <duration>", "how long the window stays open", seconds),
-    valued("--time-zone <zone>", "of the window, such as Europe/Paris (default: this machine's)", filled),
+    valued("--time-zone <zone>", "the window's zone, such as Europe/Paris (default: this machine's)", filled),
   ]);
 
 function announce(schedule: Schedule): void {

@@ -46,7 +46,7 @@ export class Reporter {
       this.printed = event.id;
       if (this.following.json) printDocument(JSON.stringify(event));
       else if (event.type !== "pod-waiting" || this.isFirst(event.text))
-        this.say(eventLines(event, this.block !== undefined));
+        this.say(eventLines(event, { roll: run.options.roll, live: this.block !== undefined }));
     }
     for (const pod of run.endedAt ? [] : run.pods) {
       const lines = stuckLines(run.id, pod, this.following.hint);

@@ -1,7 +1,9 @@
+import { fullName } from "@/lib/api/preview-tables";
+import { timeLeft } from "@/lib/api/record";
 import type { RunPod, RunView } from "@/lib/api/runs";
 import { table } from "../terminal/table";
 import { dim, styled, type Line, type Span } from "../terminal/text";
-import { coloured, duration, fullName } from "./format";
+import { coloured, duration } from "./format";
 
 const BAR_WIDTH = 20;
 const MOST_NODES = 4;
@@ -31,6 +33,7 @@ export function progressLines(run: RunView, now: number): Line[] {
       run.nodes.length > 1 ? `, ${done}/${run.nodes.length} nodes` : "",
       dim(`  ${duration(now - (run.startedAt ?? run.createdAt))}`),
     ],
+    dim(timeLeft(run, now)),
     ...(run.state === "running" ? [] : [run.message]),
     ...table(
       [],

@@ -14,7 +14,8 @@ const STALE_AFTER_MS = 20 * 60_000;
 
 function whySilent(state: ClusterState, { writtenAt }: AutoscalerStatus): string | undefined {
   const joined = state.all("Node").flatMap((node) => (addedBy(node) === undefined ? node.createdAt : []));
-  const isStale = Math.max(state.snapshot?.takenAt ?? state.currentAt ?? 0, ...joined) > (writtenAt ?? Infinity) + STALE_AFTER_MS;
+  const isStale =
+    Math.max(state.snapshot?.takenAt ?? state.currentAt ?? 0, ...joined) > (writtenAt ?? Infinity) + STALE_AFTER_MS;
   return isStale ? "does not grow, since cluster-autoscaler has stopped writing its status" : undefined;
 }
 

@@ -19,7 +19,8 @@ function isUntouched(input: PolicyInput, node: NodeProgress): boolean {
 export function chooseNodes(input: PolicyInput): RunEvent[] {
   const { run, now } = input;
   if (!run.plan.options.roll || (!run.plan.filter && stopsAt(run) === Infinity)) return [];
-  if (isBatchAway(run) || !currentBatch(run).every((node) => node.phase !== "waiting" || isUntouched(input, node))) return [];
+  if (isBatchAway(run) || !currentBatch(run).every((node) => node.phase !== "waiting" || isUntouched(input, node)))
+    return [];
   if (input.reached(stopsAt(run))) return postpone(input);
   if (opensAt(run.plan.schedule, now) > now) return [];
   return run.waitsSince !== undefined && run.plan.filter ? addMatching(input) : leaveOutUnmatched(input);

@@ -1,4 +1,5 @@
 import { count, listed } from "@/lib/api/common";
+import type { Code } from "@/lib/api/finding-codes";
 
 type Headline = (subjects: readonly string[], followsVerdict?: boolean) => string;
 
@@ -101,6 +102,4 @@ export const CODES = {
   "references-not-checked": undefined,
   "not-checked": undefined,
   "not-in-snapshot": undefined,
-} satisfies Record<string, Headline | undefined>;
-
-export type Code = keyof typeof CODES;
+} satisfies Record<Code, Headline | undefined>;

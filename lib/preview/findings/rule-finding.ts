@@ -1,3 +1,4 @@
+import type { Code } from "@/lib/api/finding-codes";
 import type { Verdict, WorkloadRef } from "@/lib/api/common";
 import { compareScores, distinct, least, type Group } from "@/lib/api/group";
 import { say, textOf, type Message } from "@/lib/api/message";
@@ -6,7 +7,7 @@ import { memo } from "@/lib/cluster/memo";
 import { draw } from "@/lib/scheduler/draw";
 import { severityOf, sizeOf, subjectsOf } from "../invariants/breach";
 import { byWorkload, type Subject } from "../outcomes/moves";
-import { CODES, type Code } from "./codes";
+import { CODES } from "./codes";
 import type { Wording } from "./rule";
 
 /** A rule's wording, with the severity and size of what it explains. */

@@ -1,3 +1,4 @@
+import type { Code } from "@/lib/api/finding-codes";
 import type { WorkloadRef } from "@/lib/api/common";
 import { groupBy } from "@/lib/api/group";
 import type { Message } from "@/lib/api/message";
@@ -5,7 +6,6 @@ import type { Finding } from "@/lib/api/preview";
 import type { Breach, BreachOf } from "../invariants/breach";
 import type { Subject, WhyBlocked } from "../outcomes/moves";
 import type { Simulation } from "../simulate/simulation";
-import type { Code } from "./codes";
 
 type Words = string | Message;
 

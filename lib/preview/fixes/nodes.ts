@@ -1,8 +1,8 @@
+import type { Code } from "@/lib/api/finding-codes";
 import { count, listed } from "@/lib/api/common";
 import type { AddedNodes, FixStep } from "@/lib/api/what-if";
 import { formatAmount } from "@/lib/cluster/quantity";
 import type { ClusterState } from "@/lib/cluster/state";
-import type { Code } from "../findings/codes";
 import type { Fixer } from "./fixer";
 
 /** The findings that a lack of room can be the cause of. */

@@ -1,6 +1,6 @@
+import type { Code } from "@/lib/api/finding-codes";
 import type { Options } from "@/lib/api/options";
 import type { FixStep } from "@/lib/api/what-if";
-import type { Code } from "../findings/codes";
 import { ONLY_IF_OFF } from "../findings/node-trouble";
 import type { Fixer } from "./fixer";
 

@@ -1,7 +1,7 @@
+import type { Code } from "@/lib/api/finding-codes";
 import { formatAmount } from "@/lib/cluster/quantity";
 import { workloadController } from "@/lib/cluster/workloads";
 import { whyNoSharing } from "@/lib/drain/surge/surge";
-import type { Code } from "../findings/codes";
 import type { Fixer } from "./fixer";
 import { changing } from "./object-change";
 

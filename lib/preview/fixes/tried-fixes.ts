@@ -1,7 +1,7 @@
+import type { Code } from "@/lib/api/finding-codes";
 import { compareScores } from "@/lib/api/group";
 import { amended, type AddedNodes, type Fix, type FixStep } from "@/lib/api/what-if";
 import type { Assessment } from "../assess";
-import type { Code } from "../findings/codes";
 import { alarms, idOf, titleOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
 import { modelTiers } from "../what-if/models";
 import { nodesFor } from "../what-if/needs";

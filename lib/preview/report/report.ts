@@ -1,3 +1,4 @@
+import type { Code } from "@/lib/api/finding-codes";
 import { withSize } from "@/lib/api/acceptance";
 import { count, type WorkloadRef } from "@/lib/api/common";
 import { distinct } from "@/lib/api/group";
@@ -8,7 +9,7 @@ import { byKey } from "@/lib/cluster/objects";
 import { selecting } from "@/lib/cluster/pods";
 import { labelValue } from "@/lib/cluster/selector";
 import { podsOfWorkload, workloadController } from "@/lib/cluster/workloads";
-import { CODES, type Code } from "../findings/codes";
+import { CODES } from "../findings/codes";
 import { ruleOf } from "../findings/phrases";
 import { alarms, idOf, titleOf, workloadsOf, type RuleFinding } from "../findings/rule-finding";
 import type { Impact } from "../outcomes/impacts";

@@ -1,3 +1,4 @@
+import type { Code } from "@/lib/api/finding-codes";
 import { compareScores } from "@/lib/api/group";
 import { amended, MOST_ADDED_NODES, type AddedNodes } from "@/lib/api/what-if";
 import { BY_A_PERSON } from "@/lib/cluster/new-nodes";
@@ -8,7 +9,6 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
 import { addNode, fitsOn } from "@/lib/scheduler/new-nodes";
 import type { Assessment } from "../assess";
-import type { Code } from "../findings/codes";
 import { withFate } from "../outcomes/moves";
 import { modelTiers } from "./models";
 
