@@ -2,6 +2,7 @@ import { commandFor } from "@/lib/api/command";
 import { count } from "@/lib/api/common";
 import { describeExit, gateOutcome } from "@/lib/api/gates";
 import { distinct } from "@/lib/api/group";
+import { describeJob } from "@/lib/api/jobs";
 import { markdownTable, markdownText } from "@/lib/api/markdown";
 import { downtime, NEVER_READY, waysOutWords } from "@/lib/api/record";
 import type { RunNode, RunPod, RunView, RunWorkload } from "@/lib/api/runs";
@@ -112,6 +113,11 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
       "Commands",
       ["Node", "Result", "Last lines"],
       run.nodes.flatMap(({ name, exec }) => (exec ? [[name, describeExit(exec), exec.output ?? "not kept"]] : [])),
+    ),
+    ...section(
+      "Jobs",
+      ["Node", "Job"],
+      run.nodes.flatMap(({ name, job }) => (job ? [[name, describeJob(job)]] : [])),
     ),
     ...section(
       "Workloads",

@@ -43,6 +43,8 @@ function isNewsOfRoll(event: RunEvent, live: boolean): boolean {
       return event.wait?.stuck === true;
     case "workload-ready":
       return event.ready === 0;
+    case "job-changed":
+      return !live;
     case "nodes-added":
       return event.nodes.length > 0;
     case "queued":
