@@ -71,6 +71,8 @@ test("nothing is called safe or can start before the API server's check, or on s
 });
 
 test("each context shows its own cluster with its own rights", async ({ ui, sandbox, serve, expectedErrors }) => {
+  // The first answer to the uncordon of a drained node says what it waits for.
+  expectedErrors.push(/status of 409/);
   expectedErrors.push(/status of 403/);
   await sandbox.load(nodes("a", "b"));
   const read = (path: string) => load(readFileSync(path, "utf8")) as Record<string, { name: string; user: object }[]>;

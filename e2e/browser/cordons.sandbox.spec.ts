@@ -9,7 +9,10 @@ test("a cordon keeps its own name and reason, and a run's page lifts only the ru
   ui,
   sandbox,
   serve,
+  expectedErrors,
 }) => {
+  // The first answer to the uncordon of a drained node says what it waits for.
+  expectedErrors.push(/status of 409/);
   await sandbox.load(nodes("a", "b", "c", "d"));
   const sluice = await serve(on(sandbox));
   await post(sluice, "/api/nodes/a/cordon", { reason: "Bad disk" });
@@ -32,7 +35,9 @@ test("a cordon keeps its own name and reason, and a run's page lifts only the ru
   expect(await Promise.all([..."abc"].map((name) => isCordoned(sandbox, name)))).toEqual([true, false, true]);
 });
 
-test("a run's hold on a node is told before anything is done to it", async ({ ui, sandbox, serve }) => {
+test("a run's hold on a node is told before anything is done to it", async ({ ui, sandbox, serve, expectedErrors }) => {
+  // The first answer to the uncordon of a drained node says what it waits for.
+  expectedErrors.push(/status of 409/);
   await sandbox.load(HELD_WEB, nodes("c", "d"));
   const sluice = await serve(on(sandbox));
   const startAt = new Date(Date.now() + 24 * 3600_000).toISOString();
