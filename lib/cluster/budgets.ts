@@ -40,7 +40,8 @@ export function budgetStatus(state: ClusterState, budget: Budget): BudgetStatus 
 /** The replicas that the pods' controllers ask for, each controller counted once and in full. */
 function scaleOf(state: ClusterState, budget: Budget, pods: readonly Pod[]): number | { syncFailure: string } {
   const owners = new Map<string, Pod & { owner: OwnerRef }>();
-  for (const pod of pods) if (isOwned(pod)) owners.set(pod.owner.uid, pod);
+  let last: string | undefined;
+  for (const pod of pods) if (isOwned(pod) && pod.owner.uid !== last) owners.set((last = pod.owner.uid), pod);
 
   const scales = new Map<string, number>();
   const failures: string[] = [];

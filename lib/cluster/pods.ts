@@ -2,7 +2,7 @@ import { ANNOTATIONS } from "./annotations";
 import { anchorOf, maySelect, where } from "./indexes";
 import type { Budget, ObjectOf, Pod, Service } from "./objects";
 import { ownerOf } from "./owners/list";
-import { matches, type Selector } from "./selector";
+import { matches, type Labels, type Selector } from "./selector";
 import type { ClusterState } from "./state";
 
 /** A changed copy. Naming each field gives all pods one hidden class, where V8 would make a new one for each spread. */
@@ -81,8 +81,14 @@ export function podsMatching(state: ClusterState, namespace: string, selector: S
     ? [...new Set(anchor.values)].map((value) => where.label(namespace, anchor.key, value))
     : [where.namespace(namespace)];
   const found: Pod[] = [];
-  for (const name of names)
-    for (const pod of state.find("Pod", name)) if (matches(selector, pod.labels)) found.push(pod);
+  // Replicas follow each other, and share their labels.
+  let [labels, isMatch]: [Labels | undefined, boolean] = [undefined, false];
+  for (const name of names) {
+    for (const pod of state.find("Pod", name)) {
+      if (pod.labels !== labels) isMatch = matches(selector, (labels = pod.labels));
+      if (isMatch) found.push(pod);
+    }
+  }
   return found;
 }
 

@@ -1,11 +1,15 @@
 export const NONE: readonly never[] = [];
 /** Up to this many, searching a list for each changed row is faster than looking up every row of the list. */
 const FEW_CHANGES = 16;
+/** A shorter list is built anew as fast as it is patched. */
+const LONG_LIST = 32;
 
 interface Entry<T> {
   /** In a fork, only its own rows, and absent while nothing under the name differs from the base. */
   members?: Set<T>;
   list?: readonly T[];
+  /** A long list that a few writes have outdated, and the rows that have left it or joined it since, in order. */
+  outdated?: { list: readonly T[]; writes: { row: T; joins: boolean }[] };
 }
 
 /**
@@ -48,7 +52,7 @@ export class Table<T extends { key: string }> {
     if (entry) return this.listOf(name, entry);
     if (!this.base) return NONE;
     const list = this.base.lookUp(name);
-    this.index.set(name, { members: undefined, list });
+    this.index.set(name, { members: undefined, list, outdated: undefined });
     return list;
   }
 
@@ -58,12 +62,12 @@ export class Table<T extends { key: string }> {
     for (const fork of this.heldForks) fork.pin(key, old, row);
     if (old) {
       for (const name of this.namesOf(old)) {
-        const members = this.touch(name);
+        const members = this.touch(name, old, false);
         members.delete(old);
         if (members.size === 0 && !this.base) this.index.delete(name);
       }
     }
-    if (row) for (const name of this.namesOf(row)) this.touch(name).add(row);
+    if (row) for (const name of this.namesOf(row)) this.touch(name, row, true).add(row);
     if (row || this.base) this.rows.set(key, row);
     else this.rows.delete(key);
     this.everything = undefined;
@@ -88,9 +92,12 @@ export class Table<T extends { key: string }> {
     this.everything = undefined;
   }
 
-  private touch(name: string): Set<T> {
+  /** Without the row that is written, the list is built anew. */
+  private touch(name: string, row?: T, joins = false): Set<T> {
     let entry = this.index.get(name);
-    if (!entry) this.index.set(name, (entry = { members: undefined, list: undefined }));
+    if (!entry) this.index.set(name, (entry = { members: undefined, list: undefined, outdated: undefined }));
+    if (entry.list && entry.list.length >= LONG_LIST) entry.outdated = { list: entry.list, writes: [] };
+    if (entry.outdated && (!row || entry.outdated.writes.push({ row, joins }) > FEW_CHANGES)) entry.outdated = undefined;
     entry.list = undefined;
     return (entry.members ??= new Set());
   }
@@ -101,7 +108,14 @@ export class Table<T extends { key: string }> {
   }
 
   private listOf(name: string, entry: Entry<T>): readonly T[] {
-    return (entry.list ??= this.merge(this.base?.lookUp(name), entry.members ?? NONE));
+    if (!entry.outdated) return (entry.list ??= this.merge(this.base?.lookUp(name), entry.members ?? NONE));
+    const list = entry.outdated.list.slice();
+    for (const { row, joins } of entry.outdated.writes) {
+      if (joins) list.push(row);
+      else list.splice(list.indexOf(row), 1);
+    }
+    entry.outdated = undefined;
+    return (entry.list = list);
   }
 
   private patched(inherited: readonly T[]): T[] {

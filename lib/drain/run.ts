@@ -194,19 +194,20 @@ export interface Run {
   endedAt?: number;
 }
 
-/** Steps with one subject follow each other; they are never in flight together. */
-export function subjectOf(step: Step): string {
-  const action = step.action === "delete" ? "evict" : step.action;
-  return `${action} ${"node" in step ? step.node : step.pod.uid}`;
-}
-
 type Action = Exclude<Step["action"], "delete">;
 
+/** Each decision looks up every waiting pod's eviction, so that builds no string. All others hold a space, which no UID does. */
+const keyOfAttempt = (action: Action, subject: string): string => (action === "evict" ? subject : `${action} ${subject}`);
+
+/** Steps with one subject follow each other; they are never in flight together. */
+export const subjectOf = (step: Step): string =>
+  keyOfAttempt(step.action === "delete" ? "evict" : step.action, "node" in step ? step.node : step.pod.uid);
+
 export const attemptAt = (run: Run, action: Action, subject: string): Attempt | undefined =>
-  run.attempts.get(`${action} ${subject}`);
+  run.attempts.get(keyOfAttempt(action, subject));
 
 export const forgetAttempt = (run: Run, action: Action, subject: string): boolean =>
-  run.attempts.delete(`${action} ${subject}`);
+  run.attempts.delete(keyOfAttempt(action, subject));
 
 /** From the moment that its eviction is sent, a pod does not count as Ready. */
 export const isTaken = (pod: PodProgress): boolean => pod.maybeEvicted || pod.evictedAt !== undefined;

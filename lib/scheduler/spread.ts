@@ -23,7 +23,18 @@ export const takesPart = (pod: Pod, constraint: SpreadConstraint, node: Node): b
   (!constraint.honorsNodeAffinity || wantsNode(pod, node)) &&
   (!constraint.honorsTaints || !untoleratedTaint(pod, node));
 
-/** Spread alone, of all the scheduler's rules, overlooks terminating pods. */
+/** One pod of each node, and how many it has. Spread alone, of all the scheduler's rules, overlooks terminating pods. */
+function byHost(peers: readonly Pod[]): Iterable<[Pod, number]> {
+  const hosts = new Map<string | undefined, [Pod, number]>();
+  for (const peer of peers) {
+    if (!isActive(peer)) continue;
+    const host = hosts.get(peer.node);
+    if (host) host[1] += 1;
+    else hosts.set(peer.node, [peer, 1]);
+  }
+  return hosts.values();
+}
+
 export function countByDomain(
   state: ClusterState,
   peers: readonly Pod[],
@@ -31,10 +42,10 @@ export function countByDomain(
   counts: (node: Node) => boolean,
 ): Map<string, number> {
   const totals = new Map<string, number>();
-  for (const peer of peers) {
-    const host = isActive(peer) ? hostOf(state, peer) : undefined;
+  for (const [peer, peersThere] of byHost(peers)) {
+    const host = hostOf(state, peer);
     const domain = host && counts(host) ? labelValue(host.labels, topologyKey) : undefined;
-    if (domain !== undefined) totals.set(domain, (totals.get(domain) ?? 0) + 1);
+    if (domain !== undefined) totals.set(domain, (totals.get(domain) ?? 0) + peersThere);
   }
   return totals;
 }

@@ -3,10 +3,10 @@ import { runsOnFargate } from "@/lib/cluster/node-groups/fargate";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { isActive, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
+import { AlikeScheduler } from "@/lib/scheduler/alike-scheduler";
 import { byChance } from "@/lib/scheduler/draw";
 import { addNode, growthFor, type Growth } from "@/lib/scheduler/new-nodes";
 import { awaitsVictims, type Preemption } from "@/lib/scheduler/preemption";
-import { schedule } from "@/lib/scheduler/schedule";
 import { ParkedPods } from "./parked-pods";
 import { hasLeftNode, type Actor, type World } from "./world";
 
@@ -82,9 +82,10 @@ export class SchedulingQueue implements Actor {
       this.offerRoom();
       this.line = this.lineUp();
     }
+    const scheduler = new AlikeScheduler(this.world.state, this.world.seed);
     for (let effort = 0; effort < EFFORT_AT_A_TIME && this.line.length > 0;) {
       const pod = this.world.state.get("Pod", this.line.shift() ?? "");
-      if (pod && pod.node === undefined && isActive(pod)) effort += this.attempt(pod);
+      if (pod && pod.node === undefined && isActive(pod)) effort += this.attempt(pod, scheduler);
     }
     if (this.line.length + this.due.size + this.roomierNodes.size > 0) this.wake();
   }
@@ -96,11 +97,12 @@ export class SchedulingQueue implements Actor {
     const all = [...this.roomierNodes].sort();
     const open = all.filter((name) => !state.get("Node", name)?.unschedulable);
     this.roomierNodes.clear();
+    const scheduler = new AlikeScheduler(state, seed);
     const helped = this.parked.all().filter((pod) => {
       const among = tolerates(pod.spec.tolerations, CORDON_TAINT) ? all : open;
       if (pod.nominatedNode !== undefined) return true;
       if (among.length === 0) return false;
-      const decision = schedule(state, pod, seed, among);
+      const decision = scheduler.decide(pod, among);
       return decision.outcome === "placed" || decision.preemption !== undefined;
     });
     this.enqueue(helped);
@@ -117,15 +119,15 @@ export class SchedulingQueue implements Actor {
   }
 
   /** Returns the effort that it took. */
-  private attempt(pod: Pod): number {
-    const { state, clock, seed } = this.world;
+  private attempt(pod: Pod, scheduler: AlikeScheduler): number {
+    const { state, clock } = this.world;
     this.parked.remove(pod);
     const ownNode = runsOnFargate(pod) ? growthFor(state, pod) : undefined;
     if (ownNode) {
       clock.at(clock.now + ownNode.group.startMs, () => this.giveNode(pod, ownNode));
       return EFFORT_OF_A_POD;
     }
-    const decision = schedule(state, pod, seed);
+    const decision = scheduler.decide(pod);
     if (decision.outcome === "placed") {
       this.bind(pod, decision);
       return EFFORT_OF_A_POD;

@@ -1,16 +1,16 @@
 import type { Step } from "@/lib/api/steps";
 import { judgeEviction } from "@/lib/cluster/budgets";
-import type { Budget, Pod } from "@/lib/cluster/objects";
+import type { Budget } from "@/lib/cluster/objects";
 import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
 import { graceMs, hasDeadline, isHurried } from "../deadline";
 import type { RunEvent } from "../events";
-import { awaitsTaint } from "../nodes/powered-off";
 import { maySend, refusalOf, type PolicyInput } from "../policy-input";
-import { attemptAt, isAwaited, isTaken, isWaitedFor, type PodProgress } from "../run";
+import { attemptAt, isTaken, isWaitedFor, type PodProgress } from "../run";
 import { isSurgeBeingPlaced, needsRestoring, startSurge } from "../surge/surging";
 import { besideWait } from "./beside";
-import { isOnItsWay, turnOf } from "./order";
-import { paceWait, type TimedWait } from "./pace";
+import { candidatesOf, type Candidate, type Replicas } from "./candidates";
+import { isOnItsWay, turnOf, type Turn } from "./order";
+import { Chosen, paceWait, type TimedWait } from "./pace";
 import { workWait } from "./work";
 
 export interface Evictions {
@@ -19,58 +19,48 @@ export interface Evictions {
   keptBack: Map<string, TimedWait>;
 }
 
-interface Candidate {
-  pod: PodProgress;
-  live: Pod;
-}
-
 const patient = (message: string): TimedWait => ({ message, stuck: false, waysOut: [] });
 
 /** Which pods of the draining nodes to ask for now, and why the run keeps the others back. */
 export function chooseEvictions(input: PolicyInput): Evictions {
   const keptBack = new Map<string, TimedWait>();
-  const all = present(input);
-  for (const { pod } of all) if (isWaitedFor(pod)) keptBack.set(pod.uid, workWait(input, pod));
+  const all = candidatesOf(input);
+  for (const [{ pod }] of all) if (isWaitedFor(pod)) keptBack.set(pod.uid, workWait(input, pod));
   const candidates = inTurn(
     input,
-    all.filter(({ pod }) => !isWaitedFor(pod)),
+    all.filter(([{ pod }]) => !isWaitedFor(pod)),
     keptBack,
   );
-  const ordinary = candidates.filter(({ pod }) => !isBypassed(pod) && pod.evictedAt === undefined);
-  const bypasses = candidates.flatMap((candidate) => (isBypassed(candidate.pod) ? bypass(input, candidate.pod) : []));
+  const ordinary = candidates.filter(([{ pod }]) => !isBypassed(pod) && pod.evictedAt === undefined);
+  const bypasses = candidates.filter(([{ pod }]) => isBypassed(pod)).flatMap(([{ pod }]) => bypass(input, pod));
   if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, keptBack };
-  for (const { pod, live } of ordinary) {
+  for (const [{ pod, live }] of ordinary) {
     const surge = !isHurried(input, live) && startSurge(input, pod, live);
     if (surge) return { requests: [surge], keptBack };
   }
-  const unsurged = ordinary.filter(({ pod }) => !pod.surge || (pod.surge.abandoned && !needsRestoring(input, pod)));
+  const unsurged = ordinary.filter(([{ pod }]) => !pod.surge || (pod.surge.abandoned && !needsRestoring(input, pod)));
   return { requests: evict(input, unsurged, keptBack), keptBack };
 }
 
-function present({ state, run }: PolicyInput): Candidate[] {
-  const found: Candidate[] = [];
-  for (const pod of run.open) {
-    const node = run.nodes.get(pod.node);
-    const live = isAwaited(pod) && node?.phase === "draining" && !awaitsTaint(run, node) && livePod(state, pod);
-    if (live) found.push({ pod, live });
-  }
-  return found;
-}
-
 /** Keeps back the pods that others need in order to be recreated, and Sluice's own. */
-function inTurn(input: PolicyInput, candidates: Candidate[], keptBack: Map<string, TimedWait>): Candidate[] {
-  const turns = new Map(
-    candidates.map(({ pod, live }) => [pod, pod.evictedAt === undefined ? turnOf(input, live) : undefined]),
-  );
-  if ([...turns.values()].every((turn) => !turn?.rank)) return candidates;
+function inTurn(input: PolicyInput, candidates: Replicas[], keptBack: Map<string, TimedWait>): Replicas[] {
+  const { run } = input;
+  const late = new Map<PodProgress, Turn>();
+  for (const replicas of candidates) {
+    const [{ pod, live }] = replicas;
+    const turn = pod.evictedAt === undefined ? turnOf(input, live) : undefined;
+    if (turn?.rank) for (const replica of replicas) late.set(replica.pod, turn);
+  }
+  if (late.size === 0) return candidates;
   let current = Infinity;
-  for (const pod of input.run.open) if (isOnItsWay(input, pod)) current = Math.min(current, turns.get(pod)?.rank ?? 0);
-  return candidates.filter(({ pod, live }) => {
-    const turn = pod.key !== input.run.plan.ownPod && isHurried(input, live) ? undefined : turns.get(pod);
-    if (!turn || turn.rank <= current || pod.wayOut || pod.surge || attemptAt(input.run, "evict", pod.uid)) return true;
+  for (const pod of run.open) if (isOnItsWay(input, pod)) current = Math.min(current, late.get(pod)?.rank ?? 0);
+  const goesNow = ({ pod, live }: Candidate): boolean => {
+    const turn = pod.key !== run.plan.ownPod && isHurried(input, live) ? undefined : late.get(pod);
+    if (!turn || turn.rank <= current || pod.wayOut || pod.surge || attemptAt(run, "evict", pod.uid)) return true;
     keptBack.set(pod.uid, patient(`It goes last, because ${turn.because}.`));
     return false;
-  });
+  };
+  return candidates.map((replicas) => replicas.filter(goesNow)).filter((rest): rest is Replicas => rest.length > 0);
 }
 
 const isBypassed = ({ wayOut }: PodProgress): boolean => wayOut === "delete" || wayOut === "force-delete";
@@ -106,41 +96,47 @@ function unseenSpending({ state, run }: PolicyInput): Map<Budget, number> {
   return spent;
 }
 
-function evict(input: PolicyInput, candidates: Candidate[], keptBack: Map<string, TimedWait>): RunEvent[] {
+function evict(input: PolicyInput, candidates: Replicas[], keptBack: Map<string, TimedWait>): RunEvent[] {
   const { state, run } = input;
   if (candidates.length === 0) return [];
   const spent = unseenSpending(input);
-  const chosen = new Map<string, Pod[]>();
+  const chosen = new Map<string, Chosen>();
   const [likely, signals]: [RunEvent[], RunEvent[]] = [[], []];
   const slowness = ({ live }: Candidate): number => (hasDeadline(run) ? graceMs(run, live) : 0);
   // Pods that serve nothing go first: they cost nothing, and may be what holds the others.
   const inOrder = candidates.toSorted(
-    (a, b) => Number(a.live.ready) - Number(b.live.ready) || slowness(b) - slowness(a),
+    ([a], [b]) => Number(a.live.ready) - Number(b.live.ready) || slowness(b) - slowness(a),
   );
-  for (const { pod, live } of inOrder) {
-    const attempt = attemptAt(run, "evict", pod.uid);
-    if (isTaken(pod) && !attempt?.answer) continue;
-    const siblings = chosen.get(pod.workload.uid) ?? [];
-    const wait = isHurried(input, live)
-      ? undefined
-      : (besideWait(input, pod, live) ?? paceWait(input, pod, live, siblings));
-    if (wait) {
-      keptBack.set(pod.uid, wait);
-      continue;
-    }
-    const ruling = run.plan.options.disableEviction ? ({ allowed: true } as const) : judgeEviction(state, live);
+  for (const replicas of inOrder) {
+    const [first] = replicas;
+    if (isTaken(first.pod) && !attemptAt(run, "evict", first.pod.uid)?.answer) continue;
+    const siblings = chosen.get(first.pod.workload.uid) ?? new Chosen();
+    const ruling = run.plan.options.disableEviction ? ({ allowed: true } as const) : judgeEviction(state, first.live);
     const budget = "spends" in ruling ? ruling.spends : undefined;
-    if (budget && (spent.get(budget) ?? 0) >= (budget.status?.allowed ?? 1)) {
-      keptBack.set(pod.uid, patient(`It waits its turn under budget ${budget.name}.`));
-      continue;
-    }
     const basis = `${budget?.resourceVersion ?? ""} ${ruling.allowed}`;
-    const budgetHasChanged = refusalOf(attempt)?.cause === "budget" && ruling.allowed && basis !== attempt?.basis;
-    if (!budgetHasChanged && !maySend(input, attempt)) continue;
-    if (budget) spent.set(budget, (spent.get(budget) ?? 0) + 1);
-    chosen.set(pod.workload.uid, [...siblings, live]);
-    // One that the budget will refuse is sent too: some operators take it as their signal to move the pod.
-    (ruling.allowed ? likely : signals).push({ type: "requested", step: removal(input, pod), basis });
+    const waitOf = ({ pod, live }: Candidate): TimedWait | undefined => {
+      const paced = isHurried(input, live)
+        ? undefined
+        : (besideWait(input, pod, live) ?? paceWait(input, pod, live, siblings));
+      const isSpent = budget && (spent.get(budget) ?? 0) >= (budget.status?.allowed ?? 1);
+      return paced ?? (isSpent ? patient(`It waits its turn under budget ${budget.name}.`) : undefined);
+    };
+    // The answer holds for the next replica too, until one is let go.
+    let wait = waitOf(first);
+    for (const { pod, live } of replicas) {
+      if (wait) {
+        keptBack.set(pod.uid, wait);
+        continue;
+      }
+      const attempt = attemptAt(run, "evict", pod.uid);
+      const budgetHasChanged = ruling.allowed && refusalOf(attempt)?.cause === "budget" && basis !== attempt?.basis;
+      if (!budgetHasChanged && !maySend(input, attempt)) continue;
+      if (budget) spent.set(budget, (spent.get(budget) ?? 0) + 1);
+      chosen.set(pod.workload.uid, siblings.add(input, pod, live));
+      // One that the budget will refuse is sent too: some operators take it as their signal to move the pod.
+      (ruling.allowed ? likely : signals).push({ type: "requested", step: removal(input, pod), basis });
+      if (pod !== replicas.at(-1)?.pod) wait = waitOf(first);
+    }
   }
   return [...likely, ...signals];
 }

@@ -38,7 +38,9 @@ export function observe(input: PolicyInput): RunEvent[] {
   const paired = new Set<string>();
   const workloads = new Set(input.run.bystanders.keys());
   for (const pod of input.run.open) {
-    events.push(...observeDeparture(input, pod), ...observeReplacement(input, pod, paired));
+    const [departure, replacement] = [observeDeparture(input, pod), observeReplacement(input, pod, paired)];
+    if (departure) events.push(departure);
+    if (replacement) events.push(replacement);
     workloads.add(pod.workload.uid);
   }
   // Counts come first: a pod's last event takes its workload out of sight.
@@ -55,25 +57,25 @@ export function observeWorkloads(input: PolicyInput, uids: Iterable<string>): Ru
   return events;
 }
 
-function observeDeparture(input: PolicyInput, pod: PodProgress): RunEvent[] {
+function observeDeparture(input: PolicyInput, pod: PodProgress): RunEvent | undefined {
   const { state, run } = input;
   if (pod.goneAt !== undefined) {
     const waiting = pod.volumes.length > 0 && pod.detachedAt === undefined;
     const detached = waiting && stillDetaching(state, pod.volumes, pod.node).length === 0;
-    return detached ? [{ type: "volumes-detached", pod: pod.uid }] : [];
+    return detached ? { type: "volumes-detached", pod: pod.uid } : undefined;
   }
   const live = livePod(state, pod);
-  if (!live) return [{ type: "pod-gone", pod: pod.uid }];
-  if (pod.work && isFinished(live) && !isTaken(pod)) return [{ type: "pod-gone", pod: pod.uid, finished: true }];
-  if (isTerminating(live) && pod.evictedAt === undefined) return [{ type: "pod-terminating", pod: pod.uid }];
-  if (pod.notAwaited || isLeftAlone(pod)) return [];
+  if (!live) return { type: "pod-gone", pod: pod.uid };
+  if (pod.work && isFinished(live) && !isTaken(pod)) return { type: "pod-gone", pod: pod.uid, finished: true };
+  if (isTerminating(live) && pod.evictedAt === undefined) return { type: "pod-terminating", pod: pod.uid };
+  if (pod.notAwaited || isLeftAlone(pod)) return undefined;
   const nodeIsGone = state.get("Node", pod.node)?.uid !== run.nodes.get(pod.node)?.uid;
   return nodeIsGone || input.reached(waitEndsAt(live, run.plan.options))
-    ? [{ type: "pod-not-awaited", pod: pod.uid }]
-    : [];
+    ? { type: "pod-not-awaited", pod: pod.uid }
+    : undefined;
 }
 
-function observeReplacement(input: PolicyInput, pod: PodProgress, paired: Set<string>): RunEvent[] {
+function observeReplacement(input: PolicyInput, pod: PodProgress, paired: Set<string>): RunEvent | undefined {
   const { replacement } = pod;
   if (!replacement) {
     const expected =
@@ -81,18 +83,18 @@ function observeReplacement(input: PolicyInput, pod: PodProgress, paired: Set<st
     const found = expected ? findReplacement(input, pod, paired) : undefined;
     if (!found) {
       const ended = expected && pod.goneAt !== undefined && resultOf(input.state, pod.workload);
-      return ended ? [{ type: "pod-not-replaced", pod: pod.uid }] : [];
+      return ended ? { type: "pod-not-replaced", pod: pod.uid } : undefined;
     }
     paired.add(found.uid);
-    return [{ type: "replacement-created", pod: pod.uid, uid: found.uid, key: found.key, name: found.name }];
+    return { type: "replacement-created", pod: pod.uid, uid: found.uid, key: found.key, name: found.name };
   }
-  if (replacement.readyAt !== undefined) return [];
+  if (replacement.readyAt !== undefined) return undefined;
   const live = livePod(input.state, replacement);
-  if (live?.node && !replacement.node) return [{ type: "replacement-scheduled", pod: pod.uid, node: live.node }];
-  if (live && (isServing(live) || live.phase === "Succeeded")) return [{ type: "replacement-ready", pod: pod.uid }];
+  if (live?.node && !replacement.node) return { type: "replacement-scheduled", pod: pod.uid, node: live.node };
+  if (live && (isServing(live) || live.phase === "Succeeded")) return { type: "replacement-ready", pod: pod.uid };
   // A kubelet that rejects a returning pod would otherwise have the run follow one copy after another.
   const lost = !replacement.returned && (!live || isTerminating(live) || isFinished(live));
-  return lost ? [{ type: "replacement-lost", pod: pod.uid }] : [];
+  return lost ? { type: "replacement-lost", pod: pod.uid } : undefined;
 }
 
 /** Its namesake, as in a StatefulSet; else any new pod of the workload, since replicas are alike. */

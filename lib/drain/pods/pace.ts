@@ -17,6 +17,23 @@ export interface TimedWait extends Wait {
   since?: number;
 }
 
+/** The pods of one workload that this same decision has let go already. */
+export class Chosen {
+  readonly pods: Pod[] = [];
+  serving = 0;
+  /** Those that serve, and have done so for long enough to count. */
+  settled = 0;
+
+  add(input: PolicyInput, pod: PodProgress, live: Pod): this {
+    this.pods.push(live);
+    if (!isServing(live)) return this;
+    const progress = input.run.workloads.get(pod.workload.uid);
+    this.serving += 1;
+    if (!progress || !settlingOf(input, progress).has(live)) this.settled += 1;
+    return this;
+  }
+}
+
 /** A replacement cannot start while this pod keeps their single-node volume here, so holding it back helps nobody. */
 const followsSharer = ({ state, run }: PolicyInput, live: Pod, chosen: readonly Pod[]): boolean =>
   sharersOf(state, live).some(({ holder }) => {
@@ -44,13 +61,8 @@ const hasStartedOne = perDecision(({ state }, { pods }: WorkloadProgress): boole
   ),
 );
 
-/** The careful pace. `chosen` are the workload's pods that this same decision has let go already. */
-export function paceWait(
-  input: PolicyInput,
-  pod: PodProgress,
-  live: Pod,
-  chosen: readonly Pod[],
-): TimedWait | undefined {
+/** The careful pace. */
+export function paceWait(input: PolicyInput, pod: PodProgress, live: Pod, chosen: Chosen): TimedWait | undefined {
   const { state, run } = input;
   const byOperator = operatorWait(input, pod, live);
   if (byOperator) return byOperator;
@@ -61,32 +73,35 @@ export function paceWait(
   const careful = run.plan.options.pace === "careful";
   if (!careful && !expectsSurge(run, pod)) return undefined;
 
-  const othersServe = standingCount(input, progress) - chosen.filter(isServing).length > 1;
-  if (followsSharer(input, live, chosen) && (othersServe || acceptsOutage(run, pod))) return undefined;
+  const othersServe = standingCount(input, progress) - chosen.serving > 1;
+  if (followsSharer(input, live, chosen.pods) && (othersServe || acceptsOutage(run, pod))) return undefined;
 
   const name = workloadName(pod.workload);
   const shortfall = shortfallOf(input, progress);
   const others = (pods: PodProgress[] = []): PodProgress[] => pods.filter((other) => other !== pod);
   const [out, underway] = [others(shortfall?.out), others(shortfall?.underway)];
   const settling = settlingOf(input, progress);
-  const moving = underway.length + chosen.length + settling.size > 0;
-  const since = Math.max(
-    run.nodes.get(pod.node)?.phaseAt ?? 0,
-    ...settling.values(),
-    ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
-  );
-  const reason = out.map((other) => setbackOf(input, other)?.message ?? delayOf(input, other)).find(Boolean);
-  const wait = (message: string, stuck: boolean): TimedWait => ({
-    message: reason && !shortfall?.surprise ? `${message} Another has left, but ${reason}.` : message,
-    stuck,
-    waysOut: stuck ? ["skip", "evict", "delete"] : [],
-    since,
-  });
+  const moving = underway.length + chosen.pods.length + settling.size > 0;
+  const wait = (message: string, stuck: boolean): TimedWait => {
+    const reasonOf = (other: PodProgress): string | undefined =>
+      setbackOf(input, other)?.message ?? delayOf(input, other);
+    const delayed = shortfall?.surprise ? undefined : out.find(reasonOf);
+    return {
+      message: delayed ? `${message} Another has left, but ${reasonOf(delayed)}.` : message,
+      stuck,
+      waysOut: stuck ? ["skip", "evict", "delete"] : [],
+      since: Math.max(
+        run.nodes.get(pod.node)?.phaseAt ?? 0,
+        ...settling.values(),
+        ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
+      ),
+    };
+  };
 
   if (shortfall?.surprise) return wait(`No more of ${name} is taken: ${shortfall.surprise}.`, true);
   if (ownerOf(pod.workload).keepsNames) {
     const leaving =
-      chosen[0] ??
+      chosen.pods[0] ??
       others(progress.pods).find((other) => isTaken(other) && other.goneAt === undefined && !other.notAwaited);
     // An unready member need not wait for others to return: an OrderedReady StatefulSet may be blocked by that very pod.
     const absent = leaving ?? (isServing(live) ? out[0] : undefined);
@@ -95,8 +110,8 @@ export function paceWait(
   if (!isServing(live)) return undefined;
 
   const target = targetOf(state, progress);
-  const leaving = [...(isTaken(pod) ? [] : [live]), ...chosen].filter((one) => isServing(one) && !settling.has(one));
-  const remaining = standingCount(input, progress) - settling.size - leaving.length;
+  const leaving = chosen.settled + Number(!isTaken(pod) && !settling.has(live));
+  const remaining = standingCount(input, progress) - settling.size - leaving;
   const minimum = minimumOf(state, pod.workload, live);
   if (
     minimum &&
@@ -116,7 +131,7 @@ export function paceWait(
   }
   // No preview can know that an image has left its registry. This way one replica is all that finding out costs.
   if (
-    underway.length + chosen.filter(isServing).length > 0 &&
+    underway.length + chosen.serving > 0 &&
     !runsToCompletion(live) &&
     !hasStartedOne(input, progress)
   )

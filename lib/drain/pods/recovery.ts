@@ -20,11 +20,12 @@ const servingAmong = memo((pods: readonly Pod[]) => pods.filter(isServing).lengt
 /** Ready replicas, less those that are leaving though the cache may not show it yet. */
 export function readyCount({ state, run }: PolicyInput, workload: WorkloadRef, isLeaving = wasEvicted): number {
   const replicas = podsOfWorkload(state, workload);
-  const leaving = run.workloads.get(workload.uid)?.pods.filter((pod) => {
+  let ready = servingAmong(replicas);
+  for (const pod of run.workloads.get(workload.uid)?.pods ?? []) {
     const live = isLeaving(pod) && livePod(state, pod);
-    return live && isServing(live) && replicas.includes(live);
-  });
-  return servingAmong(replicas) - (leaving?.length ?? 0);
+    if (live && isServing(live) && replicas.includes(live)) ready -= 1;
+  }
+  return ready;
 }
 
 /** How many replicas its owner wants now. A workload that was scaled down or deleted is not waited for. */
@@ -59,7 +60,9 @@ export function delayOf(input: PolicyInput, pod: PodProgress): string | undefine
 }
 
 /** Why a replacement is not going to be Ready as things stand, if it is not. */
-export function setbackOf(
+export const setbackOf = perDecision(findSetback);
+
+function findSetback(
   input: PolicyInput,
   pod: PodProgress,
 ): { kind: "pending" | "failing"; message: string } | undefined {

@@ -9,6 +9,7 @@ import { workloadOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { outlasted, perDecision, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isLeftAlone, type PodProgress } from "../run";
+import { candidatesOf } from "./candidates";
 import type { TimedWait } from "./pace";
 import { whyNotDeleted } from "./reasons";
 import { delayOf, setbackOf, shortfallOf } from "./recovery";
@@ -24,12 +25,28 @@ const LONG_RETRY_SECONDS = 10;
 /** Records each change in what a pod waits for, beyond the ordinary stopping and starting. */
 export function noteWaits(input: PolicyInput, keptBack: ReadonlyMap<string, TimedWait>): RunEvent[] {
   const events: RunEvent[] = [];
+  const refused = refusedAlike(input, keptBack);
   for (const pod of input.run.open) {
-    const wait = waitOf(input, pod, keptBack.get(pod.uid));
+    const wait = refused.get(pod) ?? waitOf(input, pod, keptBack.get(pod.uid));
     if (wait?.message !== pod.wait?.message || wait?.stuck !== pod.wait?.stuck)
       events.push({ type: "pod-waiting", pod: pod.uid, wait });
   }
   return events;
+}
+
+/** Replicas that a budget has refused in the same words wait for the same thing. */
+function refusedAlike(input: PolicyInput, keptBack: ReadonlyMap<string, TimedWait>): Map<PodProgress, Wait | undefined> {
+  const waits = new Map<PodProgress, Wait | undefined>();
+  for (const replicas of candidatesOf(input)) {
+    let last: { message: string; wait?: Wait } | undefined;
+    for (const { pod } of replicas.length > 1 ? replicas : []) {
+      const refusal = keptBack.has(pod.uid) ? undefined : refusalOf(attemptAt(input.run, "evict", pod.uid));
+      if (refusal?.cause !== "budget" || (refusal.retryAfterSeconds ?? 0) > LONG_RETRY_SECONDS) continue;
+      if (last?.message !== refusal.message) last = { message: refusal.message, wait: waitOf(input, pod, undefined) };
+      waits.set(pod, last.wait);
+    }
+  }
+  return waits;
 }
 
 function waitOf(input: PolicyInput, pod: PodProgress, own: TimedWait | undefined): Wait | undefined {

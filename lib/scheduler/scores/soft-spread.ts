@@ -18,8 +18,10 @@ const DEFAULTS: readonly SpreadConstraint[] = [
 /** The default constraints count the pods that share this one's Services and its replicating owner. */
 function defaultPeers(state: ClusterState, pod: Pod): readonly Pod[] | undefined {
   const selector = selecting(state, "Service", pod).flatMap((service) => service.selector ?? []);
-  if (pod.owner && ownerOf(pod.owner).spreadsReplicas)
-    return state.find("Pod", where.owner(pod.owner.uid)).filter(({ labels }) => matches(selector, labels));
+  if (pod.owner && ownerOf(pod.owner).spreadsReplicas) {
+    const replicas = state.find("Pod", where.owner(pod.owner.uid));
+    return selector.length === 0 ? replicas : replicas.filter(({ labels }) => matches(selector, labels));
+  }
   return selector.length === 0 ? undefined : podsMatching(state, pod.namespace, selector);
 }
 

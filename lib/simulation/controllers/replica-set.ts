@@ -1,6 +1,6 @@
 import { where } from "@/lib/cluster/indexes";
-import { byKey, type Pod, type ReplicaSet, type ReplicationController } from "@/lib/cluster/objects";
-import { isActive } from "@/lib/cluster/pods";
+import { byKey, keyOf, type Pod, type ReplicaSet, type ReplicationController } from "@/lib/cluster/objects";
+import { isActive, podWith } from "@/lib/cluster/pods";
 import { podOf } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import type { Sync } from "./sync";
@@ -32,10 +32,15 @@ export function fillUp({ world, vacancies }: Sync, set: Replicator, predecessors
   const pods = replicasOf(state, set);
   const isOwn = (pod: Pod): boolean => pod.owner?.uid === set.uid;
   const waiting = predecessors.toSorted((a, b) => Number(isOwn(b)) - Number(isOwn(a)));
+  let like: { model?: Pod; pod: Pod } | undefined;
+  let first: Pod | undefined;
   for (let count = pods.length; count < set.replicas; count++) {
     const replaces = waiting.shift();
-    const model = replaces && isOwn(replaces) ? replaces : (pods.sort(byKey)[0] ?? replaces);
-    vacancies.fill(podOf(state, set, world.generateName("Pod", set), model), replaces);
+    const model = replaces && isOwn(replaces) ? replaces : ((first ??= pods.sort(byKey)[0]) ?? replaces);
+    const name = world.generateName("Pod", set);
+    // Replicas of one model share their spec and labels, by which the scheduler sees that they are alike.
+    if (!like || like.model !== model) like = { model, pod: podOf(state, set, name, model) };
+    vacancies.fill(podWith(like.pod, { name, key: keyOf(set.namespace, name) }), replaces);
   }
   return waiting;
 }
