@@ -31,12 +31,16 @@ class Mirror {
     return new Mirror(this.table.fork(), new Map(this.rows));
   }
 
-  write({ key, names }: { key: string; names: string[] | null }): void {
+  write(one: { key: string; names: string[] | null }): void {
+    this.set(one);
+    this.check();
+  }
+
+  set({ key, names }: { key: string; names: string[] | null }): void {
     const row = names ? { key, names } : undefined;
     this.table.set(key, row);
     if (row) this.rows.set(key, row);
     else this.rows.delete(key);
-    this.check();
   }
 
   check(): void {
@@ -82,6 +86,24 @@ test("a held fork, and a fork of it, stay as they are while the base changes", (
       }
     }),
     SEEDED,
+  );
+});
+
+test("long lists follow writes in a base, its held fork and a fork of that, however seldom they are read", () => {
+  const step = fc.tuple(fc.boolean(), fc.array(write, { maxLength: 12 }));
+  fc.assert(
+    fc.property(fc.array(step, { maxLength: 6 }), (steps) => {
+      const base = new Mirror();
+      for (let index = 0; index < 40; index++) base.set({ key: `row-${index}`, names: NAMES });
+      const held = base.fork();
+      held.table.hold();
+      const working = held.fork();
+      for (const [toBase, some] of steps) {
+        for (const one of some) (toBase ? base : working).set(one);
+        for (const mirror of [base, held, working]) mirror.check();
+      }
+    }),
+    { ...SEEDED, numRuns: 60 },
   );
 });
 

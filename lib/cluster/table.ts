@@ -111,8 +111,10 @@ export class Table<T extends { key: string }> {
     if (!entry.outdated) return (entry.list ??= this.merge(this.base?.lookUp(name), entry.members ?? NONE));
     const list = entry.outdated.list.slice();
     for (const { row, joins } of entry.outdated.writes) {
-      if (joins) list.push(row);
-      else list.splice(list.indexOf(row), 1);
+      // A row may give one name twice.
+      const at = joins ? list.indexOf(row, -1) : list.indexOf(row);
+      if (joins && at < 0) list.push(row);
+      else if (!joins && at >= 0) list.splice(at, 1);
     }
     entry.outdated = undefined;
     return (entry.list = list);

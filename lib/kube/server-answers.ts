@@ -122,14 +122,18 @@ export function serverAnswers(
   { pods, kubeletsDelete, onReply, signal }: Request,
 ): Promise<Omit<ServerAnswers, "warnings">> {
   return inTurns(signal, async (ask) => {
-    const rights = new Map<string, Promise<boolean>>();
+    const rights = new Map<string, Promise<boolean | undefined>>();
     // Asking first keeps refused requests out of the audit log, and templates out of memory that could not be used.
-    const may = (verb: string, namespace: string, resource = "pods"): Promise<boolean> => {
+    const isGranted = (verb: string, resource: string, namespace?: string): Promise<boolean | undefined> => {
+      const key = `${verb} ${resource} ${namespace ?? ""}`;
       const review = (): Promise<boolean> => isAllowed(connection, { verb, group: "", resource, namespace });
-      const right = rights.get(`${verb} ${resource} ${namespace}`) ?? ask(review).then((answer) => answer !== false);
-      rights.set(`${verb} ${resource} ${namespace}`, right);
+      const right = rights.get(key) ?? ask(review).then((answer) => (typeof answer === "boolean" ? answer : undefined));
+      rights.set(key, right);
       return right;
     };
+    // A right in all namespaces saves a question for each.
+    const may = async (verb: string, namespace: string, resource = "pods"): Promise<boolean> =>
+      (await isGranted(verb, resource)) === true || (await isGranted(verb, resource, namespace)) !== false;
     const asking = { connection, state, ask, onReply, may };
     const [creations, references, deletions, version] = await Promise.all([
       askAboutCreations(asking, pods),

@@ -21,6 +21,7 @@ interface Asking {
   /** Whether needs and fixes are worked out. */
   fixes?: boolean;
   onProgress?: PreviewConfig["onProgress"];
+  onTrial?: PreviewConfig["onTrial"];
   signal?: AbortSignal;
 }
 
@@ -29,7 +30,7 @@ export async function predict(
   sluice: Sluice,
   cluster: Cluster,
   { nodes, options, assume }: PreviewRequest,
-  { serverCheck = true, reusesCheck, fixes, onProgress, signal }: Asking,
+  { serverCheck = true, reusesCheck, fixes, onProgress, onTrial, signal }: Asking,
 ): Promise<Preview> {
   const began = performance.now();
   const { connection, state } = await requireCurrent(cluster);
@@ -53,6 +54,7 @@ export async function predict(
       serverCheck: connection ? (serverCheck ? "done" : "not-asked") : "no-server",
       readManifests: readAssumed,
       onProgress,
+      onTrial,
     };
     return inSlices((fixes ? previewWithAdvice : previewWork)(copy, request, config), signal);
   });

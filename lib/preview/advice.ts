@@ -17,15 +17,17 @@ export function* previewWithAdvice(
   request: PreviewRequest,
   config: PreviewConfig,
 ): Generator<void, Preview> {
-  const again = (amended: PreviewRequest): Generator<void, Assessment> =>
-    assess(state, scenarioOf(amended, { ...config, onProgress: undefined }));
-  const trials = new Trials(request, again, 1 + state.all("Node").length / NODES_PER_WEIGHT);
-  const first = yield* trials.first(assess(state, scenarioOf(request, config)));
-  const needs = trials.complete ? yield* trials.needs([], first) : undefined;
+  const first = yield* assess(state, scenarioOf(request, config));
+  let tried = 0;
+  function again(amended: PreviewRequest): Generator<void, Assessment> {
+    config.onTrial?.(++tried);
+    return assess(state, scenarioOf(amended, { ...config, onProgress: undefined, isTrial: true }));
+  }
+  const trials = new Trials(request, first, again, 1 + state.all("Node").length / NODES_PER_WEIGHT);
+  const needs = yield* trials.needs([], first);
   const preview = { ...(yield* previewOf(first, request)), needs };
   // No option bears on a loss, and where replicas land is not for a command to say.
   if (first.verdict === "safe" || first.how === "lost") return preview;
-  if (!needs) return { ...preview, wayToSafe: yield* wayToSafe(first, [], trials) };
 
   const fixes = new Map<RuleFinding | undefined, TriedFix[]>();
   for (const finding of alarms(first.findings))

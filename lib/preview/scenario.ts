@@ -16,6 +16,10 @@ export interface PreviewConfig {
   readManifests?: ManifestReader;
   /** Only the verdict is wanted, which allows shortcuts that are never more lenient. */
   verdictOnly?: boolean;
+  /** It tries a fix, so only its findings are read. */
+  isTrial?: boolean;
+  /** Hears that another preview begins, to count nodes or to try a fix. */
+  onTrial?(number: number): void;
   /** Manifests have been supposed. */
   hasManifests?: boolean;
   serverCheck?: Preview["serverCheck"];

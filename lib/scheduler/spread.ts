@@ -5,7 +5,6 @@ import { isActive, podsMatching } from "@/lib/cluster/pods";
 import { labelValue, type Selector } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { wantsNode } from "./filters/node-affinity";
-import { hostOf } from "./survey";
 import { untoleratedTaint } from "./node-taints";
 
 export const selectorOfSpread = (pod: Pod, { selector, matchLabelKeys }: SpreadConstraint): Selector | undefined =>
@@ -23,29 +22,24 @@ export const takesPart = (pod: Pod, constraint: SpreadConstraint, node: Node): b
   (!constraint.honorsNodeAffinity || wantsNode(pod, node)) &&
   (!constraint.honorsTaints || !untoleratedTaint(pod, node));
 
-/** One pod of each node, and how many it has. Spread alone, of all the scheduler's rules, overlooks terminating pods. */
-function byHost(peers: readonly Pod[]): Iterable<[Pod, number]> {
-  const hosts = new Map<string | undefined, [Pod, number]>();
-  for (const peer of peers) {
-    if (!isActive(peer)) continue;
-    const host = hosts.get(peer.node);
-    if (host) host[1] += 1;
-    else hosts.set(peer.node, [peer, 1]);
-  }
-  return hosts.values();
+/** Spread alone, of all the scheduler's rules, overlooks terminating pods. */
+export function countByNode(peers: readonly Pod[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const peer of peers) if (peer.node !== undefined && isActive(peer)) counts.set(peer.node, (counts.get(peer.node) ?? 0) + 1);
+  return counts;
 }
 
 export function countByDomain(
   state: ClusterState,
-  peers: readonly Pod[],
+  byNode: ReadonlyMap<string, number>,
   topologyKey: string,
   counts: (node: Node) => boolean,
 ): Map<string, number> {
   const totals = new Map<string, number>();
-  for (const [peer, peersThere] of byHost(peers)) {
-    const host = hostOf(state, peer);
+  for (const [name, peers] of byNode) {
+    const host = state.get("Node", name);
     const domain = host && counts(host) ? labelValue(host.labels, topologyKey) : undefined;
-    if (domain !== undefined) totals.set(domain, (totals.get(domain) ?? 0) + peersThere);
+    if (domain !== undefined) totals.set(domain, (totals.get(domain) ?? 0) + peers);
   }
   return totals;
 }

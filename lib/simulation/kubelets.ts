@@ -22,7 +22,7 @@ const isOutOfService = (node: Node): boolean =>
 
 /** Starts the pods that get a node and stops those that are deleted. */
 export class Kubelets implements Actor {
-  /** Whether the pods of a template that have left were Ready. One that was settles it. */
+  /** Whether the pods of a template that have left or started here were Ready. One that was settles it. */
   private readonly wasReady = new Map<string, boolean>();
   /** The templates whose newest pod cannot start. */
   private readonly broken = new Set<string>();
@@ -73,6 +73,7 @@ export class Kubelets implements Actor {
       const why = node && whyNotStarted(state.base ?? state, live, workloadOf(state, live), node, this.beganAt);
       if (why && live.createdAt >= this.beganAt) return this.world.record({ type: "never-ready", pod: live, why });
       const ready = this.isSound(live);
+      if (ready) this.wasReady.set(templateOf(live), true);
       const running = podWith(live, {
         phase: "Running",
         startedAt: since,
@@ -119,7 +120,7 @@ export class Kubelets implements Actor {
 
   private podsLike(pod: Pod): Pod[] {
     const owned = pod.owner ? this.world.state.find("Pod", where.owner(pod.owner.uid)) : [];
-    return owned.filter((other) => templateOf(other) === templateOf(pod));
+    return owned.filter((other) => revisionOf(other) === revisionOf(pod));
   }
 
   private isNewest(pod: Pod): boolean {

@@ -29,7 +29,7 @@ export async function remoteClient(address: ServerAddress): Promise<Client> {
     remote: true,
     nodeNames: () => selectNodes({}),
     selectNodes,
-    previewDrain: (body, { onProgress: _, signal, ...query } = {}) =>
+    previewDrain: (body, { onProgress: _, onTrial: __, signal, ...query } = {}) =>
       api.json("previews", { body, query, signal, silenceMs: PREVIEW_MS }),
     checkCluster: ({ onProgress: _, signal, ...body }) => api.json("checks", { body, signal, silenceMs: PREVIEW_MS }),
     readSnapshot: () => api.bytes("snapshot"),

@@ -11,7 +11,7 @@ import { filled, outputOption, valued } from "../flags/values";
 import { assumeFrom, whatIfOptions, type WhatIfFlags } from "../flags/what-if";
 import { hintFor, type Hint } from "../run/hints";
 import { print, printDocument, printJson } from "../terminal/output";
-import { during, progressOf } from "../terminal/status-line";
+import { during, progressOf, setStep } from "../terminal/status-line";
 import { previewLines } from "../views/preview";
 
 export type PreviewFlags = CommandFlags &
@@ -57,6 +57,7 @@ export async function runPreview(words: string[], flags: PreviewFlags): Promise<
       client.previewDrain(request, {
         serverCheck: flags.dryRun !== "client",
         onProgress: progressOf("Planning the roll"),
+        onTrial: (number) => setStep(`Looking for fixes, trial ${number}`),
       }),
     );
     return show(preview, clusterOf(client), flags.output, hint);

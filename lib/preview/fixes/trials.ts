@@ -6,11 +6,9 @@ import { needsOf } from "../what-if/needs";
 
 /** In steps of the simulation, so that the same question always gets the same answer. About two seconds' worth. */
 const EFFORT = 120_000;
-/** A preview that takes more by itself is not made a second time. */
-const LARGEST = 10 * EFFORT;
 const MOST_TRIALS = 80;
-/** However large the preview is, so many trials go to counting nodes. */
-const LEAST_FOR_NEEDS = 12;
+/** However large the preview is, so many trials go to counting nodes, and so many more to fixes. */
+const LEAST = { needs: 12, fixes: 4 };
 
 /** Previews a request again with amendments, each once, for as long as that takes a bearable time. */
 export class Trials {
@@ -18,36 +16,34 @@ export class Trials {
   complete = true;
   private readonly answers = new Map<string, Assessment | undefined>();
   private effort = 0;
+  private readonly made = { needs: 0, fixes: 0 };
 
   constructor(
     private readonly request: PreviewRequest,
+    /** The answer to it as it is. */
+    first: Assessment,
     private readonly answerTo: (request: PreviewRequest) => Generator<void, Assessment>,
     /** What a step costs, relative to one in a small cluster. */
     private readonly weight: number,
-  ) {}
-
-  /** The answer to the request as it is, from `work`. It leaves the trials incomplete if it is too large to repeat. */
-  *first(work: Generator<void, Assessment>): Generator<void, Assessment> {
-    const answer = yield* this.measured(work);
-    this.answers.set(JSON.stringify(amended(this.request)), answer);
-    [this.complete, this.effort] = [this.effort <= LARGEST, 0];
-    return answer;
+  ) {
+    this.answers.set(JSON.stringify(amended(request)), first);
   }
 
-  *run(amendments: readonly Amendment[], leastTrials = 0): Generator<void, Assessment | undefined> {
+  *run(amendments: readonly Amendment[], purpose: keyof typeof LEAST = "fixes"): Generator<void, Assessment | undefined> {
     const request = amended(this.request, ...amendments);
     const key = JSON.stringify(request);
     if (this.answers.has(key)) return this.answers.get(key);
-    if (this.answers.size > leastTrials && (this.effort > EFFORT || this.answers.size > MOST_TRIALS)) {
+    if (this.made[purpose] >= LEAST[purpose] && (this.effort > EFFORT || this.answers.size > MOST_TRIALS)) {
       this.complete = false;
       return undefined;
     }
+    this.made[purpose] += 1;
     this.answers.set(key, yield* this.tried(request));
     return this.answers.get(key);
   }
 
   *needs(amendments: readonly Amendment[], answer: Assessment): Generator<void, AddedNodes[]> {
-    return yield* needsOf(answer, (addNodes) => this.run([...amendments, { assume: { addNodes } }], LEAST_FOR_NEEDS));
+    return yield* needsOf(answer, (addNodes) => this.run([...amendments, { assume: { addNodes } }], "needs"));
   }
 
   /** An amendment that cannot be supposed is no fix. */

@@ -28,7 +28,7 @@ export function* planRoll(question: Question): Generator<void, Course> {
     const endsGroup = batch.nodes.length === next.nodes.length;
     size = Math.min(options.parallel, endsGroup ? Infinity : 2 * batch.nodes.length);
     config.onProgress?.(question.nodes.length - order.length, question.nodes.length, steps.slice(0, STEPS_TOLD_EARLY));
-    if (!config.verdictOnly && controlPlaneAmong(next).length < next.nodes.length)
+    if (!config.verdictOnly && !config.isTrial && controlPlaneAmong(next).length < next.nodes.length)
       bearableParallel ??= (yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE))).nodes
         .length;
     return batch;

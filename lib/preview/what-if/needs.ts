@@ -1,9 +1,10 @@
 import type { Code } from "@/lib/api/finding-codes";
 import { compareScores } from "@/lib/api/group";
 import { amended, MOST_ADDED_NODES, type AddedNodes } from "@/lib/api/what-if";
+import { where } from "@/lib/cluster/indexes";
 import { BY_A_PERSON } from "@/lib/cluster/new-nodes";
 import type { Node, Pod } from "@/lib/cluster/objects";
-import { podWith } from "@/lib/cluster/pods";
+import { isActive, podWith } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
 import { wantsNode } from "@/lib/scheduler/filters/node-affinity";
@@ -49,7 +50,7 @@ export function* needsOf(first: Assessment, tryNodes: TryNodes): Generator<void,
   return needs;
 }
 
-/** The nodes that the stranded pods fill, together with the replicas that wait behind them. */
+/** The nodes that the stranded pods fill, together with their replicas that wait behind them or for a node already. */
 function* estimate(answer: Assessment): Generator<void, AddedNodes[]> {
   const stranded = strandedIn(answer);
   if (stranded.length === 0) return [];
@@ -59,7 +60,8 @@ function* estimate(answer: Assessment): Generator<void, AddedNodes[]> {
   if ((yield* nodesFor(state, stranded, models)).length === 0) return [];
   const owners = new Set(stranded.map(({ owner }) => owner?.uid));
   const behind = withFate(answer.moves, "blocked").flatMap(({ pod }) => (owners.has(pod.owner?.uid) ? [pod] : []));
-  return yield* nodesFor(state, [...stranded, ...behind], models);
+  const ahead = answer.state.find("Pod", where.unscheduled).filter((pod) => isActive(pod) && owners.has(pod.owner?.uid));
+  return yield* nodesFor(state, [...stranded, ...behind, ...ahead], models);
 }
 
 /** Adds, one at a time, the node that takes most of these pods' replacements, until none takes any. */
@@ -92,9 +94,13 @@ const sizeOf = ({ spec: { requests } }: Pod): number[] => [requests.cpu ?? 0, re
 /** Adds one node, puts on it what fits, and returns the rest. */
 function fill(state: ClusterState, model: Node, pods: readonly Pod[]): Pod[] {
   const { name: node } = addNode(state, model, BY_A_PERSON, 0);
+  const turnedAway = new Set<string>();
   return pods.filter((pod) => {
-    if (pod.node !== undefined || !fitsOn(state, pod, node)) return true;
-    state.put(podWith(pod, { node }));
-    return false;
+    const alike = `${pod.owner?.uid} ${pod.spec.claims.join()}`;
+    if (pod.node !== undefined || turnedAway.has(alike)) return true;
+    const fits = fitsOn(state, pod, node);
+    if (fits) state.put(podWith(pod, { node }));
+    else turnedAway.add(alike);
+    return !fits;
   });
 }

@@ -5,7 +5,7 @@ import { labelValue, matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { surveyOf } from "../survey";
 import type { Check, Filter } from "../plugin";
-import { countByDomain, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
+import { countByDomain, countByNode, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
 
 /** With the pod in it, a domain may exceed the emptiest one by at most `maxSkew`. */
 export const topologySpread: Filter = (pod, state) => {
@@ -29,7 +29,7 @@ function skewCheck(
 ): Check {
   const { topologyKey, maxSkew, minDomains } = constraint;
   const selector = selectorOfSpread(pod, constraint);
-  const totals = countByDomain(state, peersOf(state, pod, selector), topologyKey, counts);
+  const totals = countByDomain(state, countByNode(peersOf(state, pod, selector)), topologyKey, counts);
   const layout = surveyOf(state).layout();
   const domains = (constraint.honorsNodeAffinity ? layout.wantedBy(pod) : layout).domains(topologyKey);
   const empty = emptyDomains(state, domains, totals, counts, Math.max(2, minDomains));

@@ -1,12 +1,12 @@
-import { where } from "@/lib/cluster/indexes";
 import type { Node, Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import type { SpreadConstraint } from "@/lib/cluster/pod-spec";
 import { podsMatching, selecting } from "@/lib/cluster/pods";
-import { labelValue, matches } from "@/lib/cluster/selector";
+import { labelValue } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
 import { sum, type Score } from "../plugin";
-import { countByDomain, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
+import { replicasByNode } from "../replica-counts";
+import { countByDomain, countByNode, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
 import { HOSTNAME } from "../survey";
 
 const SOFT = { minDomains: 1, required: false, honorsNodeAffinity: true, honorsTaints: false, matchLabelKeys: [] };
@@ -16,13 +16,10 @@ const DEFAULTS: readonly SpreadConstraint[] = [
 ];
 
 /** The default constraints count the pods that share this one's Services and its replicating owner. */
-function defaultPeers(state: ClusterState, pod: Pod): readonly Pod[] | undefined {
+function defaultPeers(state: ClusterState, pod: Pod): ReadonlyMap<string, number> | undefined {
   const selector = selecting(state, "Service", pod).flatMap((service) => service.selector ?? []);
-  if (pod.owner && ownerOf(pod.owner).spreadsReplicas) {
-    const replicas = state.find("Pod", where.owner(pod.owner.uid));
-    return selector.length === 0 ? replicas : replicas.filter(({ labels }) => matches(selector, labels));
-  }
-  return selector.length === 0 ? undefined : podsMatching(state, pod.namespace, selector);
+  if (pod.owner && ownerOf(pod.owner).spreadsReplicas) return replicasByNode(state, pod.owner.uid, selector);
+  return selector.length === 0 ? undefined : countByNode(podsMatching(state, pod.namespace, selector));
 }
 
 /** Prefers domains with few of the pod's peers. A pod with no constraints of its own gets the defaults. */
@@ -37,7 +34,7 @@ export const softSpread: Score = (pod, sites, state) => {
   const scored = nodes.filter(hasKeys);
   const costs = constraints.map((constraint) => {
     const { topologyKey, maxSkew } = constraint;
-    const peers = defaulted ?? peersOf(state, pod, selectorOfSpread(pod, constraint));
+    const peers = defaulted ?? countByNode(peersOf(state, pod, selectorOfSpread(pod, constraint)));
     const totals = countByDomain(
       state,
       peers,
