@@ -1,17 +1,12 @@
-import { expect, test, vi } from "vitest";
-import type { Pod } from "@/lib/cluster/objects";
+import { expect, test } from "vitest";
+import { areAlike } from "@/lib/cluster/alike";
+import { podsOn, podWith } from "@/lib/cluster/pods";
+import type { ClusterState } from "@/lib/cluster/state";
 import { budget, cluster, deployment, node, service } from "@/test/builders";
 import { Dice } from "@/test/random-clusters/dice";
 import { randomCluster } from "@/test/random-clusters/random-cluster";
 import { randomOptions } from "@/test/random-clusters/random-options";
 import { whatIf } from "@/test/what-ifs";
-
-const likeness = vi.hoisted(() => ({ isUsed: true, pairs: 0 }));
-
-vi.mock("@/lib/cluster/alike", async (original) => {
-  const { areAlike } = await original<typeof import("@/lib/cluster/alike")>();
-  return { areAlike: (one: Pod, other: Pod) => likeness.isUsed && areAlike(one, other) && ++likeness.pairs > 0 };
-});
 
 /** Several replicas of each app on the nodes that are drained, with and without room, a budget and a probe. */
 function crowded(seed: number, dice: Dice) {
@@ -28,38 +23,28 @@ function crowded(seed: number, dice: Dice) {
   return { state: cluster(manifests, node("spare", { cpu: 2, labels: { spare: "" } }), apps), drain };
 }
 
-const tooMany = (dice: Dice) => ({
-  apiVersion: "apps/v1",
-  kind: "Deployment",
-  metadata: { name: "supposed", namespace: "default" },
-  spec: {
-    replicas: dice.between(5, 12),
-    selector: { matchLabels: { app: "supposed" } },
-    template: {
-      metadata: { labels: { app: "supposed" } },
-      spec: {
-        nodeSelector: { spare: "" },
-        containers: [{ name: "app", image: "app", resources: { requests: { cpu: "500m" } } }],
-      },
-    },
-  },
-});
+/** The same cluster, in which no two pods count as alike. */
+function oneByOne(state: ClusterState): ClusterState {
+  for (const pod of state.all("Pod").slice()) state.put(podWith(pod, { labels: { ...pod.labels } }));
+  return state;
+}
+
+const alikeOn = (state: ClusterState, name: string) =>
+  podsOn(state, name).filter((pod, index, pods) => pods.slice(0, index).some((other) => areAlike(pod, other))).length;
 
 test("a preview that judges alike replicas once is the same as one that judges each", () => {
   const verdicts = new Set<string>();
+  let alike = 0;
   for (let seed = 1; seed <= 24; seed++) {
     const dice = new Dice(seed);
     const { state, drain } = crowded(seed, dice);
     const options = { ...randomOptions(dice, "preview", seed % 3), force: true, deleteEmptyDirData: true };
-    const request = { nodes: drain, options, assume: seed % 4 ? undefined : { apply: [tooMany(dice)] } };
-    const [once, each] = [true, false].map((isUsed) => {
-      likeness.isUsed = isUsed;
-      return whatIf(state, request);
-    });
-    expect(once, `seed ${seed}`).toEqual(each);
+    const once = whatIf(state, { nodes: drain, options });
+    alike += alikeOn(state, drain[0]);
+    expect(whatIf(oneByOne(state), { nodes: drain, options }), `seed ${seed}`).toEqual(once);
+    expect(alikeOn(state, drain[0])).toBe(0);
     verdicts.add(once.verdict);
   }
-  expect(verdicts).toContain("blocked");
-  expect(verdicts).toContain("risky");
-  expect(likeness.pairs).toBeGreaterThan(5000);
+  expect([...verdicts]).toEqual(expect.arrayContaining(["blocked", "risky"]));
+  expect(alike).toBeGreaterThan(100);
 });

@@ -42,6 +42,18 @@ function endOfValue(text: string, from: number): number {
   return -1;
 }
 
+/** Where an object ends if it is laid out as tools write it: on one line, or closed at the indentation that it opens at. */
+function likelyEnd(text: string, from: number): number {
+  if (text.charAt(from) !== "{") return -1;
+  if (text.charAt(from + 1) !== "\n") {
+    const end = text.indexOf("\n", from);
+    return text.charAt(end - 1) === "," ? end - 1 : end;
+  }
+  const closing = `\n${text.slice(text.lastIndexOf("\n", from) + 1, from)}}`;
+  const at = text.indexOf(closing, from);
+  return at < 0 ? -1 : at + closing.length;
+}
+
 /**
  * A position in JSON that arrives in pieces. Each value is cut out whole and given to `JSON.parse`, which is several
  * times as fast as a parser written in JavaScript.
@@ -51,6 +63,8 @@ export class JsonText {
   private at = 0;
   /** Where the last value began. */
   private start = 0;
+  /** Until the layout has misled once. */
+  private isRegular = true;
   /** Of the text that has been let go. */
   private readonly passed = { lines: 0, bytes: 0 };
 
@@ -83,6 +97,8 @@ export class JsonText {
 
   async value(): Promise<unknown> {
     await this.peek();
+    const object = this.byLayout();
+    if (object) return object;
     do {
       this.start = this.at;
       const end = endOfValue(this.text, this.at);
@@ -126,6 +142,20 @@ export class JsonText {
     }
     this.text = pieces.join("");
     return this.text.length > rest.length;
+  }
+
+  /** Finding an object's end by its brackets takes as long as parsing it. Text that parses has the right end. */
+  private byLayout(): unknown {
+    const end = this.isRegular ? likelyEnd(this.text, this.at) : -1;
+    if (end < 0 || end - this.at > LARGEST_VALUE_MIB * 2 ** 20) return undefined;
+    try {
+      const object: unknown = JSON.parse(this.text.slice(this.at, end));
+      [this.start, this.at] = [this.at, end];
+      return object;
+    } catch {
+      this.isRegular = false;
+      return undefined;
+    }
   }
 
   /** Where `JSON.parse` names no position, the value's start stands for it. Its own words would quote the file. */
