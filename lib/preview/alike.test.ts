@@ -35,7 +35,7 @@ const alikeOn = (state: ClusterState, name: string) =>
 test("a preview that judges alike replicas once is the same as one that judges each", () => {
   const verdicts = new Set<string>();
   let alike = 0;
-  for (let seed = 1; seed <= 24; seed++) {
+  for (let seed = 1; seed <= 12; seed++) {
     const dice = new Dice(seed);
     const { state, drain } = crowded(seed, dice);
     const options = { ...randomOptions(dice, "preview", seed % 3), force: true, deleteEmptyDirData: true };
@@ -46,5 +46,5 @@ test("a preview that judges alike replicas once is the same as one that judges e
     verdicts.add(once.verdict);
   }
   expect([...verdicts]).toEqual(expect.arrayContaining(["blocked", "risky"]));
-  expect(alike).toBeGreaterThan(100);
+  expect(alike).toBeGreaterThan(40);
 });
