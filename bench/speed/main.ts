@@ -12,7 +12,16 @@ import { roll } from "./roll";
 import { snapshots } from "./snapshots";
 import { whatIf } from "./what-if";
 
-const BENCHMARKS: Readonly<Record<string, Benchmark>> = { drains, idle, live, snapshots, replicas, "what-if": whatIf, roll, churn };
+const BENCHMARKS: Readonly<Record<string, Benchmark>> = {
+  drains,
+  idle,
+  live,
+  snapshots,
+  replicas,
+  "what-if": whatIf,
+  roll,
+  churn,
+};
 
 const atLeast = (least: number) => (text: string) => {
   if (!/^\d+$/.test(text) || Number(text) < least) throw new InvalidArgumentError(`Give a whole number from ${least}.`);

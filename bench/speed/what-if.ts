@@ -32,7 +32,13 @@ export async function* whatIf({ runs }: Sizes): AsyncGenerator<Row> {
 
   async function secondsFor(replicas: number): Promise<number> {
     await writeFile(manifest, JSON.stringify(manifestOf(replicas)));
-    const words = ["preview", "a", `--snapshot=${snapshot}`, "--output=json", ...(replicas ? [`--apply=${manifest}`] : [])];
+    const words = [
+      "preview",
+      "a",
+      `--snapshot=${snapshot}`,
+      "--output=json",
+      ...(replicas ? [`--apply=${manifest}`] : []),
+    ];
     const { seconds, result } = await medianOf(runs, () => timed(() => runSluice(words)));
     const { needs = [] } = previewSchema.parse(JSON.parse(String(result.stdout)));
     if (replicas > 0 && needs.length === 0) throw new Error("The what-if did not count the nodes that it needs.");

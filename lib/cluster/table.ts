@@ -97,7 +97,8 @@ export class Table<T extends { key: string }> {
     let entry = this.index.get(name);
     if (!entry) this.index.set(name, (entry = { members: undefined, list: undefined, outdated: undefined }));
     if (entry.list && entry.list.length >= LONG_LIST) entry.outdated = { list: entry.list, writes: [] };
-    if (entry.outdated && (!row || entry.outdated.writes.push({ row, joins }) > FEW_CHANGES)) entry.outdated = undefined;
+    if (entry.outdated && (!row || entry.outdated.writes.push({ row, joins }) > FEW_CHANGES))
+      entry.outdated = undefined;
     entry.list = undefined;
     return (entry.members ??= new Set());
   }

@@ -197,7 +197,8 @@ export interface Run {
 type Action = Exclude<Step["action"], "delete">;
 
 /** Each decision looks up every waiting pod's eviction, so that builds no string. All others hold a space, which no UID does. */
-const keyOfAttempt = (action: Action, subject: string): string => (action === "evict" ? subject : `${action} ${subject}`);
+const keyOfAttempt = (action: Action, subject: string): string =>
+  action === "evict" ? subject : `${action} ${subject}`;
 
 /** Steps with one subject follow each other; they are never in flight together. */
 export const subjectOf = (step: Step): string =>

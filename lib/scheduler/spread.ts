@@ -25,7 +25,8 @@ export const takesPart = (pod: Pod, constraint: SpreadConstraint, node: Node): b
 /** Spread alone, of all the scheduler's rules, overlooks terminating pods. */
 export function countByNode(peers: readonly Pod[]): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const peer of peers) if (peer.node !== undefined && isActive(peer)) counts.set(peer.node, (counts.get(peer.node) ?? 0) + 1);
+  for (const peer of peers)
+    if (peer.node !== undefined && isActive(peer)) counts.set(peer.node, (counts.get(peer.node) ?? 0) + 1);
   return counts;
 }
 

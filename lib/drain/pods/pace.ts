@@ -130,11 +130,7 @@ export function paceWait(input: PolicyInput, pod: PodProgress, live: Pod, chosen
     );
   }
   // No preview can know that an image has left its registry. This way one replica is all that finding out costs.
-  if (
-    underway.length + chosen.serving > 0 &&
-    !runsToCompletion(live) &&
-    !hasStartedOne(input, progress)
-  )
+  if (underway.length + chosen.serving > 0 && !runsToCompletion(live) && !hasStartedOne(input, progress))
     return wait(`The rest of ${name} stays until a first replacement has started.`, false);
   // Without a budget to say how much is too much, half keeps serving.
   if (moving && remaining < target / 2 && selecting(state, "PodDisruptionBudget", live).length === 0) {

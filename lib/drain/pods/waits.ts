@@ -35,7 +35,10 @@ export function noteWaits(input: PolicyInput, keptBack: ReadonlyMap<string, Time
 }
 
 /** Replicas that a budget has refused in the same words wait for the same thing. */
-function refusedAlike(input: PolicyInput, keptBack: ReadonlyMap<string, TimedWait>): Map<PodProgress, Wait | undefined> {
+function refusedAlike(
+  input: PolicyInput,
+  keptBack: ReadonlyMap<string, TimedWait>,
+): Map<PodProgress, Wait | undefined> {
   const waits = new Map<PodProgress, Wait | undefined>();
   for (const replicas of candidatesOf(input)) {
     let last: { message: string; wait?: Wait } | undefined;

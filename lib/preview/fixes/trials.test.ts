@@ -20,7 +20,9 @@ test.each([
   [1e6, 4, false],
 ])("with steps of weight %d, %d of six fixes are tried", (weight, tried, complete) => {
   const { trials } = trialsOn(cluster(nodes("a", "b"), deployment("web", ["a"])), weight);
-  const answers = [1, 2, 3, 4, 5, 6].map((gracePeriodSeconds) => finish(trials.run([{ options: { gracePeriodSeconds } }])));
+  const answers = [1, 2, 3, 4, 5, 6].map((gracePeriodSeconds) =>
+    finish(trials.run([{ options: { gracePeriodSeconds } }])),
+  );
   expect([answers.filter(Boolean).length, trials.complete]).toEqual([tried, complete]);
 });
 

@@ -29,7 +29,10 @@ export class Trials {
     this.answers.set(JSON.stringify(amended(request)), first);
   }
 
-  *run(amendments: readonly Amendment[], purpose: keyof typeof LEAST = "fixes"): Generator<void, Assessment | undefined> {
+  *run(
+    amendments: readonly Amendment[],
+    purpose: keyof typeof LEAST = "fixes",
+  ): Generator<void, Assessment | undefined> {
     const request = amended(this.request, ...amendments);
     const key = JSON.stringify(request);
     if (this.answers.has(key)) return this.answers.get(key);

@@ -60,7 +60,9 @@ function* estimate(answer: Assessment): Generator<void, AddedNodes[]> {
   if ((yield* nodesFor(state, stranded, models)).length === 0) return [];
   const owners = new Set(stranded.map(({ owner }) => owner?.uid));
   const behind = withFate(answer.moves, "blocked").flatMap(({ pod }) => (owners.has(pod.owner?.uid) ? [pod] : []));
-  const ahead = answer.state.find("Pod", where.unscheduled).filter((pod) => isActive(pod) && owners.has(pod.owner?.uid));
+  const ahead = answer.state
+    .find("Pod", where.unscheduled)
+    .filter((pod) => isActive(pod) && owners.has(pod.owner?.uid));
   return yield* nodesFor(state, [...stranded, ...behind, ...ahead], models);
 }
 
