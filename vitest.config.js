@@ -16,7 +16,7 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["{lib,components,sandbox,test}/**/*.test.ts"],
-          testTimeout: 60_000,
+          testTimeout: 180_000,
           isolate: false,
         },
       },

@@ -121,7 +121,8 @@ test("after any change, the verdicts that are kept are those of a full computati
   for (let seed = 1; seed <= 12; seed++) {
     const dice = new Dice(seed);
     const { state, watched } = busyCluster(seed, dice);
-    const options = randomOptions(dice, "check", seed % 2);
+    // Dice of their own, so that a new option does not deal other changes.
+    const options = randomOptions(new Dice(seed), "check", seed % 2);
     const { entries, update } = following(state, watched, options);
     const removed: ClusterObject[] = [];
     for (let round = 1; round <= 6; round++) {
