@@ -75,7 +75,8 @@ test("a list that is too long is refused before its items are looked at", async 
 });
 
 test("a cordon needs no body, and may give a reason", async () => {
-  await post("/api/nodes/bare/cordon", { reason: "disk" });
+  const reply = await post("/api/nodes/bare/cordon", { reason: "disk" });
+  expect(await reply.json()).toEqual({ ok: true, changed: true });
   expect(await nodeNamed("bare")).toMatchObject({ unschedulable: true, cordon: { reason: "disk" } });
   await post("/api/nodes/bare/uncordon");
   expect((await nodeNamed("bare")).unschedulable).toBe(false);

@@ -60,7 +60,7 @@ export const amount = (most: number): Kind<z.ZodDefault<z.ZodNumber>> => ({
 });
 
 const seconds = z
-  .number("must be a duration of up to a year, such as 90s or 1h30m (in JSON, a number of seconds)")
+  .number("must be a duration of up to a year, such as 90s or 1h30m")
   .min(0)
   .max(A_YEAR);
 

@@ -58,7 +58,7 @@ export function runMarkdown(run: RunView, entries: readonly Entry[]): string {
     ["By", run.by],
     ...(run.resumedBy ? [["Resumed by", run.resumedBy]] : []),
     ["Reason", run.reason ?? ""],
-    ["Command", commandFor({ nodes: run.nodes.map(({ name }) => name), options: run.options })],
+    ["Nodes and options", commandFor({ nodes: run.nodes.map(({ name }) => name), options: run.options })],
     ["Started", stamp(run.startedAt)],
     [
       "Nodes empty",

@@ -6,6 +6,7 @@ function isDecision(event: RecordedEvent): boolean {
   if (event.type === "reviewed") return event.batches.length > 1;
   if (event.type === "nodes-added") return event.nodes.length > 0;
   if (event.type === "node-left-out") return true;
+  if (event.type === "maintenance-attended") return false;
   return event.type === "paused" || event.type === "node-uncordoned" || ("by" in event && event.by !== undefined);
 }
 

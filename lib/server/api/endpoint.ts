@@ -38,3 +38,7 @@ export const trackSchema = z
   .min(1)
   .max(64)
   .describe("A random name, under which the progress of planning a roll can be asked for.");
+
+/** Every action answers at least this. */
+export const okSchema = z.object({ ok: z.literal(true) });
+export const OK = { ok: true } as const;

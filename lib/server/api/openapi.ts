@@ -2,7 +2,7 @@ import { z } from "zod";
 import { errorReplySchema } from "@/lib/api/errors";
 import manifest from "@/package.json";
 import { PROBES } from "../guards/paths";
-import { pathParameters, querySchemaOf, type Endpoint } from "./endpoint";
+import { okSchema, pathParameters, querySchemaOf, type Endpoint } from "./endpoint";
 import type { Route } from "./route";
 
 /** Takes each folder under app, with what its route file exports. */
@@ -48,7 +48,7 @@ const parametersOf = (path: string, endpoint: Endpoint): object[] => [
   })),
 ];
 
-function replyOf({ events, media, reply = z.object({ ok: z.literal(true) }) }: Endpoint): object {
+function replyOf({ events, media, reply = okSchema }: Endpoint): object {
   if (media) return { description: "A document.", content: Object.fromEntries(media.map((type) => [type, {}])) };
   if (!events) return { description: "Success.", content: json(reply, "output") };
   return {

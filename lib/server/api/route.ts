@@ -2,7 +2,7 @@ import { z } from "zod";
 import { SluiceError } from "@/lib/api/errors";
 import { parse } from "@/lib/api/parse";
 import type { Scope } from "@/lib/operations/caller";
-import { querySchemaOf, type Endpoint, type pathParameters } from "./endpoint";
+import { OK, querySchemaOf, type Endpoint, type pathParameters } from "./endpoint";
 import { errorReply, noSuchRoute } from "./error-reply";
 import { eventStream } from "./event-stream";
 import { lastEventIdSchema, queryOf, readJson } from "./input";
@@ -72,7 +72,7 @@ export function route<Spec extends Endpoint>(
 
       if (endpoint.media) return result as Response;
       if (endpoint.previews) return longReply(result, endpoint.status);
-      if (!endpoint.events) return Response.json(endpoint.reply ? result : { ok: true }, { status: endpoint.status });
+      if (!endpoint.events) return Response.json(endpoint.reply ? result : OK, { status: endpoint.status });
       // A stream is cut, never ended, since a clean end would tell its reader that the run is over.
       server.closing.addEventListener("abort", () => response.destroy(), { signal });
       if (caller.kind === "person" && caller.login) {
