@@ -99,8 +99,10 @@ test("a cordon keeps its nodes and its reason, can be stopped, and says what was
   expect(await reasons()).toEqual(["Kernel patch", "Bad disk", "Kernel patch", undefined, undefined]);
 
   await ui.dialog.root.getByRole("button", { name: "Cordon the rest" }).click();
-  await expect(ui.dialog.root.getByRole("status")).toHaveText("3 of 4 nodes done");
-  expect(await reasons()).toEqual(["Kernel patch", "Bad disk", "Kernel patch", "Kernel patch", undefined]);
+  await expect(ui.dialog.root).toBeHidden();
+  expect(await reasons()).toEqual(["Kernel patch", "Kernel patch", "Kernel patch", "Kernel patch", undefined]);
+  // The dialog showed the colleague's cordon before the second try, and its reason stays on the node.
+  expect(await noteOn(sandbox, "b")).toMatchObject({ earlier: { reason: "Bad disk" } });
 });
 
 test("a roll starts with the steps that were shown, and not at all once it is stopped", async ({
