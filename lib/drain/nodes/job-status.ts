@@ -41,6 +41,8 @@ function afterFailure(input: PolicyInput, node: NodeProgress, job: JobProgress, 
   const isStopped = pod !== undefined && wasStopped(pod);
   // What exits with a status of its own has failed, whatever its node does next.
   if (!isStopped && pod?.exitCode !== undefined) return { status: "failed", cause };
+  // A graceful shutdown also ends a pod that could not start, as for want of its image.
+  if (job.status === "pending" && job.cause) return { status: "failed", cause: job.cause };
   if (hasRebooted(input, node) && (isStopped || job.ran)) return { status: "rebooted" };
   // Without a word from its pod, only the other watches get a moment to catch up.
   const { nodeTimeoutSeconds } = input.run.plan.options;

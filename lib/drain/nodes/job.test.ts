@@ -55,6 +55,15 @@ test.each([
   expect([0, 60, 600].map(statusAfter)).toEqual([withReboot, withReboot, without].map(expected));
 });
 
+test("a Job that could not start has failed, though a shutdown is what ends it", () => {
+  const { roll, node, show, changeNode } = rolling();
+  show({ phase: "Pending", trouble: "ErrImagePull" });
+  roll.go(1, () => node().job?.cause);
+  show({ phase: "Failed", exitCode: 137, stopReason: "Terminated" });
+  changeNode({ bootId: "second" });
+  expect(roll.go(30).run.message).toContain("failed (ErrImagePull)");
+});
+
 test("a stopped Job waits for as long as its node may be down", () => {
   const { roll, node, show, changeNode } = rolling();
   show({ phase: "Failed", exitCode: 143 });
