@@ -25,14 +25,12 @@ test("a roll offers the Jobs, shows how to read a failed one's log, and retries 
   await choice.selectOption("default/patch");
   await expect(ui.page).toHaveURL(/jobFrom=/);
   await ui.preview.settled();
-  await ui.page.screenshot({ path: "/tmp/team/jobs1.png" });
   await ui.preview.startRun();
 
   await exit(100);
   await expect(ui.run.state).toHaveText("Paused");
   const evidence = ui.page.getByRole("listitem", { name: "Gates of a" });
   await expect(evidence).toContainText(/failed \(exit status 100\).*logs --namespace default job\/patch-a-/);
-  await ui.page.screenshot({ path: "/tmp/team/jobs2.png", fullPage: true });
   await audit(ui.page);
 
   await ui.run.act("Retry");

@@ -54,6 +54,7 @@ test("a failed Job pauses the roll and keeps any other from starting, and a retr
   expect(stderr).toContain(`failed (exit status 3). Its log: "kubectl logs --namespace default job/${name}`);
   const { id } = await run();
   expect((await sluice("roll c --yes")).stderr).toContain(`Roll ${id} is paused on a`);
+  expect((await sluice("roll b --yes")).stderr).toContain("That run is paused on a. Job default/");
   expect([await jobs(), (await podsOn("a")).length]).toEqual([[name], 1]);
 
   await sluice(`maintenance retry ${id} a`);

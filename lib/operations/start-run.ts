@@ -44,12 +44,14 @@ function refuseOverlap(runs: Runs, cluster: Cluster, nodes: readonly Node[], req
       return node && isClaimed(node) && !givesWay;
     });
     if (!shared) continue;
+    const failed = run.state === "paused" && [...run.nodes.values()].find(({ phase }) => phase === "failed");
+    const why = failed ? ` That run is paused on ${failed.name}. ${failed.message}` : "";
     const wayOut = idle
       ? `"sluice resume ${record.id}" goes on with it, "sluice cancel ${record.id}" ends it`
       : `wait for it, or end it with "sluice cancel ${record.id}"`;
     throw new SluiceError(
       "claimed",
-      `Node ${shared.name} is claimed by run ${record.id} of ${run.plan.by}: ${wayOut}.`,
+      `Node ${shared.name} is claimed by run ${record.id} of ${run.plan.by}: ${wayOut}.${why}`,
       { run: record.id },
     );
   }
