@@ -132,7 +132,10 @@ function ActionButton({ run, node, action }: { run: RunView; node: RunNode; acti
   const { label, question, effect } = ACTIONS[action];
   const steer = useSteer(run.id);
   const waived = action === "waive" ? node.gates.filter(holdsUp) : [];
-  const variant = (action === "done" && !run.options.jobFrom) || (action === "retry" && node.phase === "failed") ? "primary" : "ghost";
+  const variant =
+    (action === "done" && !run.options.jobFrom) || (action === "retry" && node.phase === "failed")
+      ? "primary"
+      : "ghost";
   return (
     <Confirm
       button={{ size: "small", variant, children: `${label}…`, denied: useDenial("drain", { nodes: [node.name] }) }}
