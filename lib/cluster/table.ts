@@ -17,8 +17,8 @@ interface Entry<T> {
  * A fork holds only what differs from its base, so forking costs nothing.
  */
 export class Table<T extends { key: string }> {
-  /** In a fork, `undefined` hides the base's object. */
-  private readonly rows = new Map<string, T | undefined>();
+  /** In a fork, `null` hides the base's object. */
+  private readonly rows = new Map<string, T | null>();
   private readonly index = new Map<string, Entry<T>>();
   private readonly heldForks = new Set<Table<T>>();
   private everything?: readonly T[];
@@ -29,8 +29,8 @@ export class Table<T extends { key: string }> {
   ) {}
 
   get(key: string): T | undefined {
-    if (this.rows.size === 0) return this.base?.get(key);
-    return this.rows.get(key) ?? (this.base && !this.rows.has(key) ? this.base.get(key) : undefined);
+    const row = this.rows.size === 0 ? undefined : this.rows.get(key);
+    return row === undefined ? this.base?.get(key) : (row ?? undefined);
   }
 
   /** Like `find`, it returns the same array until its content changes. */
@@ -43,7 +43,7 @@ export class Table<T extends { key: string }> {
   }
 
   differences(): { before?: T; after?: T }[] {
-    return [...this.rows].map(([key, after]) => ({ before: this.base?.get(key), after }));
+    return [...this.rows].map(([key, after]) => ({ before: this.base?.get(key), after: after ?? undefined }));
   }
 
   /** A fork remembers the answer, since a simulation asks for the same few lists over and over. */
@@ -68,7 +68,7 @@ export class Table<T extends { key: string }> {
       }
     }
     if (row) for (const name of this.namesOf(row)) this.touch(name, row, true).add(row);
-    if (row || this.base) this.rows.set(key, row);
+    if (row || this.base) this.rows.set(key, row ?? null);
     else this.rows.delete(key);
     this.everything = undefined;
   }
@@ -88,7 +88,7 @@ export class Table<T extends { key: string }> {
     if (next) for (const name of this.namesOf(next)) this.touch(name);
     if (this.rows.has(key)) return;
     if (old) for (const name of this.namesOf(old)) this.touch(name).add(old);
-    this.rows.set(key, old);
+    this.rows.set(key, old ?? null);
     this.everything = undefined;
   }
 
@@ -130,7 +130,7 @@ export class Table<T extends { key: string }> {
     return list;
   }
 
-  private merge(inherited: readonly T[] = NONE, own: Iterable<T | undefined>): T[] {
+  private merge(inherited: readonly T[] = NONE, own: Iterable<T | null>): T[] {
     const list = inherited.filter((row) => !this.rows.has(row.key));
     for (const row of own) if (row) list.push(row);
     return list;

@@ -3,6 +3,7 @@ import { byKey, type Claim, type Node, type Pod } from "@/lib/cluster/objects";
 import { revisionOf } from "@/lib/cluster/owners/stateful-set";
 import { isActive, isFinished, isServing, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
 import { whyNotStarted } from "@/lib/cluster/starting";
+import { isOutOfService } from "@/lib/cluster/taints";
 import { sharersOf } from "@/lib/cluster/volumes";
 import { workloadOf } from "@/lib/cluster/workloads";
 import { admissionOf, type Admission } from "./admission";
@@ -15,10 +16,6 @@ const templateOf = (pod: Pod): string => `${pod.owner?.uid ?? pod.uid} ${revisio
 const CANNOT_START = ["ErrImagePull", "ImagePullBackOff", "InvalidImageName", "CreateContainerConfigError"];
 
 const isSilent = (node: Node | undefined): boolean => node?.ready === "Unknown";
-
-/** For such a node, as for one that is gone, the garbage collector removes terminating pods in the kubelet's stead. */
-const isOutOfService = (node: Node): boolean =>
-  node.taints.some(({ key }) => key === "node.kubernetes.io/out-of-service");
 
 /** Starts the pods that get a node and stops those that are deleted. */
 export class Kubelets implements Actor {
