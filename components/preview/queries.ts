@@ -104,18 +104,30 @@ export function usePreview(request: Request): PreviewState {
     }),
     apply: (_: string | undefined, { basis }: { basis: string }) => basis,
   });
+  // The check waits for the first digest, so that no change can fall between the two.
+  const basis = changes.value ?? changes.error?.name;
+  // A roll's plan takes far longer than its check, so its first answer has that too, and serves until the digest changes.
+  const { roll } = request.options;
+  const planned = useRef<{ basis?: string; preview: Preview }>(undefined);
   const simulated = useQuery({
     queryKey: ["preview", "simulated", api.context, request],
-    queryFn: ({ signal }) => ask({ serverCheck: false }, signal),
+    queryFn: async ({ signal }) => {
+      const preview = await ask(roll ? {} : { serverCheck: false }, signal);
+      planned.current = roll ? { basis, preview } : undefined;
+      return preview;
+    },
+    enabled: !roll || basis !== undefined,
     placeholderData: keepPreviousData,
     refetchInterval: ({ state }) => isPassing(state.error) && RETRY_MS,
     ...ON_REQUEST,
   });
-  const isCurrent = simulated.isSuccess && !simulated.isFetching;
+  const isCurrent = simulated.isSuccess && !simulated.isFetching && !simulated.isPlaceholderData;
   const keyOf = (step: string): unknown[] => ["preview", step, api.context, request, simulated.dataUpdatedAt];
-  // It waits for the first digest, so that no change can fall between the two.
-  const basis = changes.value ?? changes.error?.name;
-  const checked = useFollowing(keyOf("checked"), isCurrent ? basis : undefined, (signal) => ask({}, signal));
+  const checked = useFollowing(keyOf("checked"), isCurrent ? basis : undefined, async (signal) => {
+    const first = planned.current;
+    planned.current = undefined;
+    return first && first.basis === basis ? first.preview : ask({}, signal);
+  });
   const latest = simulated.isError ? undefined : (checked.data ?? simulated.data);
   const answer = useMemo(() => latest && withNeededConsents(latest), [latest]);
   const wantsFixes = isCurrent && checked.isSuccess && checked.data.verdict !== "safe";

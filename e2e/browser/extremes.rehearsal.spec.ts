@@ -79,11 +79,12 @@ test("5,000 nodes and a drain of 3,000 pods draw only the rows in view", async (
   expect(await ui.run.blockers.count()).toBeLessThan(MOST_ROWS);
 });
 
-test("a roll that takes long to plan shows how far the planning is", async ({ ui, serveSnapshot }) => {
+test("a roll is planned once, and shows how far the planning is", async ({ ui, serveSnapshot }) => {
   const sluice = await serveSnapshot(node("a"), node("b"), node("c"));
   const trackOf = (route: Route) => new URL(route.request().url()).searchParams.get("track");
   let held: Route | undefined;
-  await ui.page.route("**/api/previews?*", (route) => (held ? route.continue() : void (held = route)));
+  let plans = 0;
+  await ui.page.route("**/api/previews?*", (route) => (plans++ > 0 ? route.continue() : void (held = route)));
   await ui.page.route("**/api/previews/progress?*", (route) =>
     held && trackOf(held) === trackOf(route)
       ? route.fulfill({ json: { progress: { done: 2, total: 3, first: [["b"], ["a"]] } } })
@@ -95,4 +96,6 @@ test("a roll that takes long to plan shows how far the planning is", async ({ ui
   await held!.continue();
   await expect(ui.preview.verdict).toHaveText("Safe");
   await expect(ui.main).not.toContainText("Planning the roll");
+  await expect(ui.main).toContainText("Live · made");
+  expect(plans).toBe(1);
 });
