@@ -41,7 +41,7 @@ async function scrolling(sluice: ServedSluice, page: Page, work: string): Promis
 }
 
 async function rehearse(sluice: ServedSluice, nodes: string[]): Promise<string> {
-  const accept = (await preview(sluice, nodes, OPTIONS)).findings.map(({ id }) => id);
+  const accept = (await preview(sluice, nodes, OPTIONS, { fixes: false })).findings.map(({ id }) => id);
   return (await post<{ id: string }>(sluice, "/api/drains", { nodes, options: OPTIONS, accept })).id;
 }
 

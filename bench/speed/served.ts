@@ -43,9 +43,9 @@ export async function preview(
   sluice: ServedSluice,
   nodes: string[],
   options?: OptionsInput,
-  signal?: AbortSignal,
+  { signal, fixes = true }: { signal?: AbortSignal; fixes?: boolean } = {},
 ): Promise<Preview> {
-  const answer = await post<Preview>(sluice, "/api/previews", { nodes, options }, signal);
+  const answer = await post<Preview>(sluice, `/api/previews?fixes=${fixes}`, { nodes, options }, signal);
   if (answer.pods.length < nodes.length * PODS_PER_NODE) throw new Error("The preview left pods out.");
   return answer;
 }

@@ -86,8 +86,8 @@ export async function* snapshots(sizes: Sizes): AsyncGenerator<Row> {
       sluice: `load ${times(growth.load)}, preview ${times(growth.preview)}`,
     };
     const pool = Array.from({ length: smallSize }, (_, index) => nodeName(index * GROWTH));
-    yield await longWork(sluice, parse, `Plan a roll of ${smallSize} nodes there`, (signal) =>
-      preview(sluice, pool, { roll: true }, signal),
+    yield await longWork(sluice, parse, `Plan a roll of ${smallSize} nodes there, without its fixes`, (signal) =>
+      preview(sluice, pool, { roll: true }, { signal, fixes: false }),
     );
     // After the plan, because the server keeps working on verdicts after the page has closed.
     const judged = new Set<string>();
