@@ -59,10 +59,7 @@ export const amount = (most: number): Kind<z.ZodDefault<z.ZodNumber>> => ({
   samples: [1, 2, 3],
 });
 
-const seconds = z
-  .number("must be a duration of up to a year, such as 90s or 1h30m")
-  .min(0)
-  .max(A_YEAR);
+const seconds = z.number("must be a duration of up to a year, such as 90s or 1h30m").min(0).max(A_YEAR);
 
 const DURATION = { argument: "duration", read: secondsIn, write: durationText, samples: [0, 1, 30, 600] };
 

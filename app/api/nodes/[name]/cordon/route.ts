@@ -5,5 +5,8 @@ import { route } from "@/lib/server/api/route";
 
 export const POST = route(
   { summary: "Cordon a node", body: cordonRequestSchema, reply: okSchema.extend(nodeChangedSchema.shape) },
-  async ({ scope, params, body }) => ({ ...OK, ...(await cordonNode(scope, params.name, body.reason, body.confirmed)) }),
+  async ({ scope, params, body }) => ({
+    ...OK,
+    ...(await cordonNode(scope, params.name, body.reason, body.confirmed)),
+  }),
 );

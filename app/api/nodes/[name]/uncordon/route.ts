@@ -4,6 +4,10 @@ import { OK, okSchema } from "@/lib/server/api/endpoint";
 import { route } from "@/lib/server/api/route";
 
 export const POST = route(
-  { summary: "Uncordon a node once it has passed its gates", body: uncordonRequestSchema, reply: okSchema.extend(nodeChangedSchema.shape) },
+  {
+    summary: "Uncordon a node once it has passed its gates",
+    body: uncordonRequestSchema,
+    reply: okSchema.extend(nodeChangedSchema.shape),
+  },
   async ({ scope, params, body, signal }) => ({ ...OK, ...(await uncordonNode(scope, params.name, body, signal)) }),
 );
