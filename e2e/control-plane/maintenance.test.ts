@@ -17,7 +17,17 @@ async function terminal() {
   const [calls, verdict] = [join(folder, "calls"), join(folder, "verdict")];
   const exec = `echo $NODE >> ${calls}; until test -s ${verdict} || ! test -d ${folder}; do sleep 0.1; done; exit $(cat ${verdict})`;
   const sluice = (line: string, env = {}) =>
-    runSluice([...line.split(" "), "--kubeconfig", world.proxy.kubeconfig, "--data-dir", folder, ...(/^(roll|resume)/.test(line) ? ["--yes", "--exec", exec] : [])], { env });
+    runSluice(
+      [
+        ...line.split(" "),
+        "--kubeconfig",
+        world.proxy.kubeconfig,
+        "--data-dir",
+        folder,
+        ...(/^(roll|resume)/.test(line) ? ["--yes", "--exec", exec] : []),
+      ],
+      { env },
+    );
   const called = () => (existsSync(calls) ? readFileSync(calls, "utf8").trim().split("\n") : []);
   const endWith = (status: number) => writeFileSync(verdict, String(status));
   onTestFinished(() => endWith(1));
@@ -76,7 +86,9 @@ test("a command that is slow pauses the roll, and once it has succeeded no resum
   await printed(resumed, /Resumed/);
   await world.sandbox.reboot("a");
   expect([(await resumed).exitCode, called()]).toEqual([0, ["a"]]);
-  expect(JSON.parse((await sluice(`show ${id} -o json`)).stdout).nodes).toMatchObject([{ rebooted: true, exec: { exitStatus: 0 } }]);
+  expect(JSON.parse((await sluice(`show ${id} -o json`)).stdout).nodes).toMatchObject([
+    { rebooted: true, exec: { exitStatus: 0 } },
+  ]);
 });
 
 test("a node that was uncordoned and filled in its maintenance is drained again before the command", async () => {
@@ -90,7 +102,15 @@ test("a node that was uncordoned and filled in its maintenance is drained again 
   endWith(0);
   const { exitCode, stdout } = await sluice(`resume ${id} -o json`);
   const types = stdout.split("\n").map((line) => JSON.parse(line).type);
-  const story = ["drain-restarted", "reviewed", "node-cordoned", "pod-gone", "pod-gone", "node-empty", "maintenance-attended"];
+  const story = [
+    "drain-restarted",
+    "reviewed",
+    "node-cordoned",
+    "pod-gone",
+    "pod-gone",
+    "node-empty",
+    "maintenance-attended",
+  ];
   expect([exitCode, types.filter((type) => story.includes(type)), called()]).toEqual([0, story, ["a", "a"]]);
 });
 
@@ -102,7 +122,9 @@ test("where Leases may not be listed the run says so, and takes a kubelet's next
   await operator.until(id, ({ nodes: [a] }) => a.phase === "maintenance");
   await actOnNode(operator.scope, id, "a", "done");
   await operator.until(id, ({ message }) => message.includes("may not list leases"));
-  await expect.poll(() => world.proxy.matching(/^GET \/api\/v1\/nodes\?fieldSelector/).length, PATIENTLY).toBeGreaterThan(1);
+  await expect
+    .poll(() => world.proxy.matching(/^GET \/api\/v1\/nodes\?fieldSelector/).length, PATIENTLY)
+    .toBeGreaterThan(1);
   const report = { status: { conditions: [{ type: "Ready", lastHeartbeatTime: "2001-01-01T00:00:00Z" }] } };
   await world.sandbox.kubectl("patch", "node", "a", "--subresource=status", "-p", JSON.stringify(report));
   expect(await operator.end(id)).toMatchObject({ state: "succeeded", nodes: [{ rebooted: false }] });

@@ -74,7 +74,10 @@ export const recordFlaps = (input: PolicyInput): RunEvent[] =>
   currentBatch(input.run).flatMap((node): RunEvent[] => {
     const live = isAway(node) && liveNode(input, node);
     if (!live || live.bootId !== node.bootId) return [];
-    const known = [...(node.before?.daemons.map(({ start }) => start) ?? []), ...node.statuses.flatMap(({ starts }) => starts)];
+    const known = [
+      ...(node.before?.daemons.map(({ start }) => start) ?? []),
+      ...node.statuses.flatMap(({ starts }) => starts),
+    ];
     const daemons = daemonsOn(input.state, node.name);
     const hasFlapped = daemons.some(
       (pod) => pod.ready && !known.includes(startOf(pod)) && known.some((start) => hasSameContainers(start, pod)),

@@ -104,16 +104,14 @@ describe("a replacement cannot start", () => {
     const [disk, claim] = volume("shared");
     const drivers = (name: string, all: string[]) =>
       object(["storage.k8s.io/v1", "CSINode"], name, { spec: { drivers: all.map((name) => ({ name })) } });
-    const shared = build
-      .manifests(disk)
-      .map((one) => ({
-        ...one,
-        spec: {
-          ...one.spec,
-          accessModes: ["ReadWriteMany"],
-          csi: { driver: "disk.csi.example.com", volumeHandle: "1" },
-        },
-      }));
+    const shared = build.manifests(disk).map((one) => ({
+      ...one,
+      spec: {
+        ...one.spec,
+        accessModes: ["ReadWriteMany"],
+        csi: { driver: "disk.csi.example.com", volumeHandle: "1" },
+      },
+    }));
     const state = cluster(
       ab,
       shared,
