@@ -37,4 +37,10 @@ test("a roll offers the Jobs, shows how to read a failed one's log, and retries 
   await exit(0);
   await expect(ui.run.state).toHaveText("Succeeded");
   expect(await isCordoned(sandbox, "a")).toBe(false);
+
+  await ui.visit("/");
+  await expect(ui.page.getByRole("region", { name: "Last roll" })).toContainText(
+    "Rolled a. No workload that it moved went down.",
+  );
+  await audit(ui.page);
 });
