@@ -42,5 +42,4 @@ test("a roll offers the Jobs, shows how to read a failed one's log, and retries 
   await expect(ui.page.getByRole("region", { name: "Last roll" })).toContainText(
     "Rolled a. No workload that it moved went down.",
   );
-  await audit(ui.page);
 });

@@ -33,6 +33,8 @@ export class NodesPage {
   async filter(facet: string, value: string): Promise<void> {
     await this.page.getByRole("search").getByRole("button", { name: facet }).click();
     await this.page.getByRole("menuitemradio", { name: value }).click();
+    // The menu hands the focus back a moment later, and would take it from whatever is typed into next.
+    await this.page.getByRole("search").locator("[aria-haspopup]:focus").waitFor();
   }
 
   async sortBy(column: string): Promise<void> {
