@@ -143,6 +143,7 @@ test("a login without rights shows nothing of the cluster", async ({ browser }) 
     "/api/previews/fixes": { nodes: ["b"] },
     "/api/drains": { nodes: ["b"] },
     "/api/drains/call-off": { key: "any-key-1" },
+    "/api/drains/b/nodes/b/begin": { holder: "any", attempt: crypto.randomUUID() },
     "/api/drains/b/nodes/b/exec": { exitStatus: 0 },
     "/api/drains/b/attendant": { holder: "any" },
   };

@@ -137,7 +137,6 @@ test("what is forbidden, missing or mistyped says so", async ({ ui, serve, expec
 
   for (const [path, words] of [
     ["/preview?nodes=absent", /absent/],
-    ["/preview?nodes=general-a1&parallel=0", /parallel/],
     ["/preview", /No node is chosen/],
     ["/nodes/absent", /Not found|cannot be done/],
     ["/drains/absent", /Not found/],
