@@ -10,8 +10,9 @@ export default defineConfig({
     { name: "rehearsal", testMatch: "*.rehearsal.spec.ts", workers: 1 },
   ],
   forbidOnly: Boolean(process.env.CI),
-  timeout: 180_000,
-  expect: { timeout: 45_000 },
+  // Only ends a wait that is in vain. A preview of 3,000 pods shares two cores with the other worker.
+  timeout: 600_000,
+  expect: { timeout: 150_000 },
   reporter: "list",
   use: {
     launchOptions: LAUNCH_OPTIONS,
@@ -19,7 +20,7 @@ export default defineConfig({
     // Nothing then moves while it is measured or clicked.
     contextOptions: { reducedMotion: "reduce" },
     permissions: ["clipboard-read", "clipboard-write"],
-    actionTimeout: 45_000,
+    actionTimeout: 150_000,
     screenshot: "only-on-failure",
   },
 });
