@@ -88,7 +88,12 @@ describe.concurrent("through a server", () => {
     const [there, here] = await Promise.all([shared.cli(args), runSluice([...args, "--snapshot", snapshot])]);
     // A command to run next names where it has to go.
     const moved = (text: string) => text.replace(/--snapshot \S+ --data-dir \S+/g, `--server ${shared.server.url}`);
-    expect([there.exitCode, there.stdout, there.stderr]).toEqual([here.exitCode, moved(here.stdout), here.stderr]);
+    const untimed = (text: string) => text.replace(/Checked at \S+/, "Checked at TIME");
+    expect([there.exitCode, untimed(there.stdout), there.stderr]).toEqual([
+      here.exitCode,
+      untimed(moved(here.stdout)),
+      here.stderr,
+    ]);
   });
 
   inTurn("a drain with --yes runs there, and leaves nothing here", async () => {

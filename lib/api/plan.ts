@@ -38,8 +38,11 @@ function jsonOf(file: Uint8Array, what: string): unknown {
   }
 }
 
+/** The first plans had no `consents`. */
+const savedSchema = previewSchema.extend({ consents: previewSchema.shape.consents.default([]) });
+
 /** The whole plan, to be read again. `what` names it in errors. */
-export const savedPreview = (file: Uint8Array, what: string): Preview => parse(previewSchema, jsonOf(file, what), what);
+export const savedPreview = (file: Uint8Array, what: string): Preview => parse(savedSchema, jsonOf(file, what), what);
 
 export function parsePlan(file: Uint8Array, what: string): PlannedRun {
   const { cluster, nodes, options, findings, roll, whatIf } = parse(planSchema, jsonOf(file, what), what);
