@@ -55,7 +55,7 @@ function textOfPart(part: Part, nameOption: (part: OptionPart) => string): strin
 }
 
 /** The text of each part. Options are named as the command line has them, unless `nameOption` knows better. */
-export function textsOf(message: Message, nameOption = asFlag): string[] {
+function textsOf(message: Message, nameOption = asFlag): string[] {
   let beginsSentence = true;
   return message.map((part) => {
     const text = textOfPart(part, nameOption);

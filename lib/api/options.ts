@@ -2,7 +2,7 @@ import { z } from "zod";
 import * as kinds from "./option-kinds";
 import type { Kind, OptionValue } from "./option-kinds";
 
-export const MAX_NODES_PER_REQUEST = 5000;
+const MAX_NODES_PER_REQUEST = 5000;
 
 const ROLLS = ["preview", "roll"] as const;
 const DRAINS = ["preview", "drain"] as const;

@@ -9,7 +9,7 @@ export interface TextTable {
   note?: string;
 }
 
-export function outageOf({ readyNow, readyLowest, outageSeconds }: WorkloadImpact): string {
+function outageOf({ readyNow, readyLowest, outageSeconds }: WorkloadImpact): string {
   if (readyNow === 0) return "down already";
   if (readyLowest > 0) return "none";
   return outageSeconds === null ? "does not end" : `about ${roughly(outageSeconds)}`;

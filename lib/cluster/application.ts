@@ -36,7 +36,7 @@ export const ownContainers = ({ spec }: Pod): Container[] =>
 export const majorityOf = (members: number): number => Math.floor(members / 2) + 1;
 
 /** How many replicas the workload asks for, as far as that is known. */
-export function sizeOfWorkload(state: ClusterState, workload: WorkloadRef): number {
+function sizeOfWorkload(state: ClusterState, workload: WorkloadRef): number {
   const controller = workloadController(state, workload);
   const wanted = controller ? ownerOf(workload).wanted?.(controller) : wantedByContract(state, workload);
   return wanted ?? podsOfWorkload(state, workload).filter(isActive).length;

@@ -1,7 +1,7 @@
 import { listed } from "@/lib/api/common";
 import { workloadName } from "@/lib/cluster/workloads";
-import { leftOutSummary } from "@/lib/drain/nodes/summary";
-import { isOver, type NodeProgress, type Run } from "@/lib/drain/run";
+import { leftOutSummary, sentencesAbout } from "@/lib/drain/nodes/summary";
+import { isOver, type Run } from "@/lib/drain/run";
 
 /** A roll follows the workloads that it moves, and only while it watches. */
 export function outageSummary({ workloads, gaps }: Run): string {
@@ -13,10 +13,7 @@ export function outageSummary({ workloads, gaps }: Run): string {
 
 /** What a roll has done, in one line for the morning after. */
 export function digestOf(run: Run): string {
-  const sentence = (start: string, holds: (node: NodeProgress) => unknown): string[] => {
-    const names = [...run.nodes.values()].filter(holds).map(({ name }) => name);
-    return names.length > 0 ? [`${start} ${listed(names)}.`] : [];
-  };
+  const sentence = sentencesAbout([...run.nodes.values()]);
   const [rolled = "Rolled no node."] = sentence(
     "Rolled",
     ({ phase, handedOverAt }) => phase === "done" && handedOverAt,

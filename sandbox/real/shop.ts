@@ -4,7 +4,7 @@ import type { Part } from "@/lib/sample/manifest";
 import { application, serviceFor, type Behaviour } from "./application";
 
 /** Its probe holds requests back until it listens, and its preStop outlasts kube-proxy's delay on a busy host. */
-export const WELL_MADE: Behaviour = { startSeconds: 2, preStopSeconds: 5 };
+const WELL_MADE: Behaviour = { startSeconds: 2, preStopSeconds: 5 };
 
 /** Well-made workloads behind the Services `web` and `cart`, which has one replica, and a daemon. */
 export const SHOP: Part = [

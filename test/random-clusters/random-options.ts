@@ -1,8 +1,7 @@
 import { OPTION_NAMES, OPTIONS, optionsSchema, type OptionCommand, type Options } from "@/lib/api/options";
 import type { Dice } from "./dice";
 
-export const optionsOf = (command: OptionCommand) =>
-  OPTION_NAMES.filter((name) => OPTIONS[name].commands.includes(command));
+const optionsOf = (command: OptionCommand) => OPTION_NAMES.filter((name) => OPTIONS[name].commands.includes(command));
 
 /** So many rows of the table of options, beside those that are `named`, each with one of its samples. */
 export function randomOptions(dice: Dice, command: OptionCommand, count: number, ...named: (keyof Options)[]): Options {

@@ -23,7 +23,7 @@ export function landedOn(state: ClusterState, run: Run, node: NodeProgress): Pod
   );
 }
 
-export const isCommandDue = (run: Run, node: NodeProgress): boolean =>
+const isCommandDue = (run: Run, node: NodeProgress): boolean =>
   run.state === "running" && !run.ending && node.phase === "maintenance" && node.held && !node.execBegun && !node.exec;
 
 /** What to record when a client asks to begin. It may only if that is a `maintenance-attended`. */

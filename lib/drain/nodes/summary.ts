@@ -20,6 +20,14 @@ const keptKernel = (node: NodeProgress): boolean =>
   Boolean(node.after?.kernelVersion) &&
   node.after?.kernelVersion === node.before?.versions?.kernelVersion;
 
+/** Makes a sentence that names those of the nodes of which something holds, or none. */
+export const sentencesAbout =
+  (nodes: readonly NodeProgress[]) =>
+  (start: string, holds: (node: NodeProgress) => unknown): string[] => {
+    const names = nodes.filter(holds).map(({ name }) => name);
+    return names.length > 0 ? [`${start} ${listed(names)}.`] : [];
+  };
+
 export const leftOutSummary = (run: Run): string[] =>
   [...groupBy([...run.nodes.values()], ({ leftOut }) => leftOut?.cause)].flatMap(([cause, nodes]) =>
     cause
@@ -29,12 +37,7 @@ export const leftOutSummary = (run: Run): string[] =>
 
 /** What a roll did, with all that a person might wrongly take for granted. */
 export function rollSummary(run: Run): string[] {
-  const sentence = (start: string, holds: (node: NodeProgress) => unknown): string[] => {
-    const names = doneIn(run)
-      .filter(holds)
-      .map(({ name }) => name);
-    return names.length > 0 ? [`${start} ${listed(names)}.`] : [];
-  };
+  const sentence = sentencesAbout(doneIn(run));
   return [
     ...sentence("Rolled", wasMaintained),
     ...leftOutSummary(run),
