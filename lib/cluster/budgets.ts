@@ -7,6 +7,7 @@ import { isActive, isFinished, isTerminating, podsMatching, selecting } from "./
 import { scaled } from "./quantity";
 import { hasOpaqueOwner } from "./replacement";
 import type { ClusterState } from "./state";
+import { subset } from "./subsets";
 import { topController } from "./workloads";
 
 export type EvictionVerdict =
@@ -20,6 +21,8 @@ const NEVER_SYNCED: BudgetStatus = {
   expectedPods: 0,
 };
 
+const isHealthy = (pod: Pod): boolean => pod.ready && !isTerminating(pod);
+
 /** What the disruption controller would write now. */
 export function budgetStatus(state: ClusterState, budget: Budget): BudgetStatus {
   const { minAvailable, maxUnavailable } = budget;
@@ -32,7 +35,7 @@ export function budgetStatus(state: ClusterState, budget: Budget): BudgetStatus 
     maxUnavailable === undefined
       ? scaled(minAvailable ?? 0, expectedPods, Math.ceil)
       : Math.max(0, expectedPods - scaled(maxUnavailable, expectedPods, Math.ceil));
-  const currentHealthy = pods.filter((pod) => pod.ready && !isTerminating(pod)).length;
+  const currentHealthy = subset(pods, isHealthy).length;
   const allowed = expectedPods === 0 ? 0 : Math.max(0, currentHealthy - desiredHealthy);
   return { observed: true, allowed, currentHealthy, desiredHealthy, expectedPods };
 }

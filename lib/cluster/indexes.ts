@@ -1,14 +1,18 @@
+import { distinct } from "@/lib/api/group";
+import { lately } from "./memo";
 import type { ClusterObject, Pod } from "./objects";
 import type { PodAffinityTerm, PodSpec } from "./pod-spec";
 import type { Labels, Requirement, Selector } from "./selector";
 
+const joined = lately((word: string, name: string) => `${word} ${name}`);
+
 /** The names under which `ClusterState.find` knows objects. All but an owner's hold a space, which no UID does. */
 export const where = {
-  namespace: (namespace: string): string => `ns ${namespace}`,
+  namespace: (namespace: string): string => joined("ns", namespace),
   /** The hottest look-up of a simulation, so it builds no string. */
   owner: (uid: string): string => uid,
   /** Pods and volume attachments. */
-  node: (name: string): string => `node ${name}`,
+  node: (name: string): string => joined("node", name),
   label: (namespace: string, key: string, value: string): string => `label ${namespace} ${key}=${value}`,
   claim: (namespace: string, name: string): string => `claim ${namespace}/${name}`,
   /** Events, by the UID of their pod. */
@@ -24,9 +28,15 @@ export const where = {
   inTransit: "in transit",
 } as const;
 
+/** Tools put these on every pod, and hardly a selector has no other. Indexing them would treble the index. */
+const INCIDENTAL =
+  /^(pod-template-(hash|generation)|controller-revision-hash|chart|heritage|helm\.sh\/chart|(app\.kubernetes\.io\/)?(version|part-of|managed-by)|(security|service)\.istio\.io\/.*)$/;
+
+const indexed = (labels: Labels): [string, string][] => Object.entries(labels).filter(([key]) => !INCIDENTAL.test(key));
+
 /** A requirement that names the values which every match must have, so that an index can serve it. */
-export function anchorOf(selector: Selector): Requirement | undefined {
-  const named = selector.filter(({ operator }) => operator === "In");
+function anchorOf(selector: Selector): Requirement | undefined {
+  const named = selector.filter(({ key, operator }) => operator === "In" && !INCIDENTAL.test(key));
   return named.find(({ key }) => key === "app" || key.endsWith("/name")) ?? named[0];
 }
 
@@ -37,25 +47,17 @@ export function selects(scope: string, selector: Selector | undefined): string[]
   return anchor ? anchor.values.map((value) => `selects ${scope} ${anchor.key}=${value}`) : [`selects ${scope} *`];
 }
 
-const REMEMBERED = 2000;
-
-/** A name that was built before has its hash already, which makes look-ups much cheaper. Few are kept, to save memory. */
-function lately<T>(build: (scope: string, subject: T) => string[]): (scope: string, subject: T) => readonly string[] {
-  const known = new Map<T, Map<string, string[]>>();
-  return (scope, subject) => {
-    if (known.size > REMEMBERED) known.clear();
-    let scopes = known.get(subject);
-    if (!scopes) known.set(subject, (scopes = new Map<string, string[]>()));
-    let names = scopes.get(scope);
-    if (!names) scopes.set(scope, (names = build(scope, subject)));
-    return names;
-  };
-}
+/** Where the pods that a selector may match are filed. */
+export const mayMatch = lately((namespace: string, selector: Selector): readonly string[] => {
+  const anchor = anchorOf(selector);
+  if (!anchor) return [where.namespace(namespace)];
+  return distinct(anchor.values).map((value) => where.label(namespace, anchor.key, value));
+});
 
 /** Every place where something that selects these labels may be filed. */
-export const maySelect = lately((scope, labels: Labels) => [
+export const maySelect = lately((scope: string, labels: Labels): readonly string[] => [
   `selects ${scope} *`,
-  ...Object.entries(labels).map(([key, value]) => `selects ${scope} ${key}=${value}`),
+  ...indexed(labels).map(([key, value]) => `selects ${scope} ${key}=${value}`),
 ]);
 
 /** The scope of affinity terms that reach beyond their pod's namespace. */
@@ -67,11 +69,11 @@ export const affinityTerms = ({ podAffinity, podAntiAffinity }: PodSpec): PodAff
     ...preferred.map(({ term }) => term),
   ]);
 
-const labelNames = lately((namespace, labels: Labels) =>
-  Object.entries(labels).map(([key, value]) => where.label(namespace, key, value)),
+const labelNames = lately((namespace: string, labels: Labels) =>
+  indexed(labels).map(([key, value]) => where.label(namespace, key, value)),
 );
 
-const specNames = lately((namespace, spec: PodSpec) => [
+const specNames = lately((namespace: string, spec: PodSpec) => [
   ...spec.claims.map((claim) => where.claim(namespace, claim)),
   ...spec.nfsServers.map(where.server),
   ...affinityTerms(spec).flatMap((term) => {
@@ -81,7 +83,7 @@ const specNames = lately((namespace, spec: PodSpec) => [
 ]);
 
 function podNames(pod: Pod): string[] {
-  const names = labelNames(pod.namespace, pod.labels).concat(specNames(pod.namespace, pod.spec));
+  const names = [...labelNames(pod.namespace, pod.labels), ...specNames(pod.namespace, pod.spec)];
   names.push(pod.node ? where.node(pod.node) : where.unscheduled);
   if (!pod.node && pod.nominatedNode) names.push(where.nominated);
   if (pod.deletedAt !== undefined || (pod.node && pod.phase === "Pending")) names.push(where.inTransit);

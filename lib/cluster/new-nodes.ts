@@ -34,7 +34,7 @@ export function nodeLike(model: Node, name: string, by: string, now: number): No
     key: name,
     name,
     uid: `Node:${name}`,
-    labels: { ...(Object.fromEntries(labels) as Node["labels"]), [ADDED_BY]: by, [LIKE]: modelName(model) },
+    labels: Object.fromEntries([...labels, [ADDED_BY, by], [LIKE, modelName(model)]]) as Node["labels"],
     annotations: {},
     createdAt: now,
     deletedAt: undefined,

@@ -17,8 +17,10 @@ const POOL_LABELS = [
   "pool",
 ];
 
-const firstLabel = (node: Node, keys: readonly string[]): string | undefined =>
-  keys.map((key) => node.labels[key]).find(Boolean);
+function firstLabel({ labels }: Node, keys: readonly string[]): string | undefined {
+  for (const key of keys) if (labels[key]) return labels[key];
+  return undefined;
+}
 
 export const zoneOf = (node: Node): string | undefined => firstLabel(node, ZONE_LABELS);
 

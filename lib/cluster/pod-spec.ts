@@ -161,12 +161,12 @@ type Sizing = Pick<PodSpecFields, "containers" | "podLevel" | "overhead">;
 const SCORING_DEFAULTS: Quantities = { cpu: "100m", memory: "200Mi" };
 
 export function podSpec(fields: PodSpecFields): PodSpec {
-  return {
-    ...fields,
-    requests: podTotal(fields, "requests"),
-    limits: podTotal(fields, "limits"),
-    scoredRequests: podTotal(fields, "requests", SCORING_DEFAULTS),
-  };
+  // Node 20 gives a hidden class of its own to each object that begins with a spread and adds to it.
+  const spec = { requests: {}, limits: {}, scoredRequests: {}, ...fields };
+  spec.requests = podTotal(fields, "requests");
+  spec.limits = podTotal(fields, "limits");
+  spec.scoredRequests = podTotal(fields, "requests", SCORING_DEFAULTS);
+  return spec;
 }
 
 /** The larger of what runs together and of the hungriest step of initialisation, plus overhead. */
@@ -174,9 +174,9 @@ export function podTotal(pod: Sizing, side: "requests" | "limits", defaults: Qua
   const lists = [defaults, pod.podLevel[side], ...pod.containers.map((container) => container[side])];
   // Overhead raises a limit only where there is one.
   if (side === "requests") lists.push(pod.overhead);
-  const names = new Set(lists.flatMap(Object.keys));
+  const names = Object.keys(Object.assign({}, ...lists) as Quantities);
   return Object.fromEntries(
-    [...names].map((name) => {
+    names.map((name) => {
       const podLevel = pod.podLevel[side][name];
       const own = podLevel
         ? parseQuantity(podLevel)

@@ -1,9 +1,12 @@
 import { ANNOTATIONS } from "./annotations";
-import { anchorOf, maySelect, where } from "./indexes";
+import { mayMatch, maySelect, where } from "./indexes";
+import { memo } from "./memo";
 import type { Budget, ObjectOf, Pod, Service } from "./objects";
 import { ownerOf } from "./owners/list";
 import { matches, type Labels, type Selector } from "./selector";
 import type { ClusterState } from "./state";
+import { subset } from "./subsets";
+import { NONE } from "./table";
 
 /** A changed copy. Naming each field gives all pods one hidden class, where V8 would make a new one for each spread. */
 export function podWith(pod: Pod, changes: Partial<Pod> = {}): Pod {
@@ -74,20 +77,19 @@ export function livePod(state: ClusterState, { key, uid }: { key: string; uid: s
   return pod?.uid === uid ? pod : undefined;
 }
 
-export function podsMatching(state: ClusterState, namespace: string, selector: Selector | undefined): Pod[] {
-  if (!selector) return [];
-  const anchor = anchorOf(selector);
-  const names = anchor
-    ? [...new Set(anchor.values)].map((value) => where.label(namespace, anchor.key, value))
-    : [where.namespace(namespace)];
-  const found: Pod[] = [];
+const matching = memo((selector: Selector) => {
   // Replicas follow each other, and share their labels.
   let [labels, isMatch]: [Labels | undefined, boolean] = [undefined, false];
-  for (const name of names) {
-    for (const pod of state.find("Pod", name)) {
-      if (pod.labels !== labels) isMatch = matches(selector, (labels = pod.labels));
-      if (isMatch) found.push(pod);
-    }
+  return (pod: Pod): boolean =>
+    pod.labels === labels ? isMatch : (isMatch = matches(selector, (labels = pod.labels)));
+});
+
+export function podsMatching(state: ClusterState, namespace: string, selector: Selector | undefined): readonly Pod[] {
+  if (!selector) return NONE;
+  let found: readonly Pod[] = NONE;
+  for (const name of mayMatch(namespace, selector)) {
+    const pods = subset(state.find("Pod", name), matching(selector));
+    found = found.length === 0 ? pods : found.concat(pods);
   }
   return found;
 }

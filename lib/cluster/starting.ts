@@ -6,6 +6,7 @@ import { keyOf, type Node, type Pod } from "./objects";
 import type { Reference } from "./pod-spec";
 import { isActive, isDaemon, isMirror, podsOn, wasRejected } from "./pods";
 import type { ClusterState } from "./state";
+import { subset } from "./subsets";
 import { claimsOf, holdersOf, volumeOf } from "./volumes";
 import { podsOfWorkload, workloadOf } from "./workloads";
 
@@ -98,8 +99,11 @@ export function isKnownToRunOn(
   return !isOnlyElsewhere;
 }
 
+const isNotStarted = (pod: Pod): boolean => pod.creating === true || wasRejected(pod);
+
 /** What a node's own pods show of a kubelet that is Ready. A pod that has started there since clears it. */
 export function kubeletTrouble(state: ClusterState, { name }: Node, now: number): WhyNotStarted | undefined {
+  if (subset(podsOn(state, name), isNotStarted).length < 2) return undefined;
   const pods = podsOn(state, name).filter((pod) => !isDaemon(pod) && !isMirror(pod));
   const arrival = (pod: Pod): number => pod.startedAt ?? pod.scheduledAt ?? pod.createdAt;
   const lastStart = Math.max(

@@ -1,16 +1,18 @@
-export const NONE: readonly never[] = [];
-/** Up to this many, searching a list for each changed row is faster than looking up every row of the list. */
-const FEW_CHANGES = 16;
-/** A shorter list is built anew as fast as it is patched. */
-const LONG_LIST = 32;
+import { FEW_CHANGES, revised } from "./subsets";
 
+export const NONE: readonly never[] = [];
+
+/** The rows under one name. A write only notes itself here, and the list is made when someone asks for it. */
 interface Entry<T> {
-  /** In a fork, only its own rows, and absent while nothing under the name differs from the base. */
-  members?: Set<T>;
-  list?: readonly T[];
-  /** A long list that a few writes have outdated, and the rows that have left it or joined it since, in order. */
-  outdated?: { list: readonly T[]; writes: { row: T; joins: boolean }[] };
+  /** As it was last handed out. In a fork, absent until the base has been asked. */
+  list: readonly T[] | undefined;
+  joined: T[] | undefined;
+  left: T[] | undefined;
+  /** A row may give one name twice. */
+  notedIn: number;
 }
+
+const newEntry = <T>(list?: readonly T[]): Entry<T> => ({ list, joined: undefined, left: undefined, notedIn: 0 });
 
 /**
  * Objects by key, with one index in which an object stands under several names.
@@ -22,6 +24,7 @@ export class Table<T extends { key: string }> {
   private readonly index = new Map<string, Entry<T>>();
   private readonly heldForks = new Set<Table<T>>();
   private everything?: readonly T[];
+  private notes = 0;
 
   constructor(
     private readonly namesOf: (row: T) => readonly string[],
@@ -36,10 +39,13 @@ export class Table<T extends { key: string }> {
   /** Like `find`, it returns the same array until its content changes. */
   all(): readonly T[] {
     if (this.base && this.rows.size === 0) return this.base.all();
-    return (this.everything ??=
-      this.base && this.rows.size <= FEW_CHANGES
-        ? this.patched(this.base.all())
-        : this.merge(this.base?.all(), this.rows.values()));
+    if (this.everything) return this.everything;
+    const inherited = this.base?.all() ?? NONE;
+    const own = [...this.rows.values()].filter((row) => row !== null);
+    if (!this.base || this.rows.size > FEW_CHANGES)
+      return (this.everything = inherited.filter((row) => !this.rows.has(row.key)).concat(own));
+    const hidden = this.differences().flatMap(({ before }) => before ?? []);
+    return (this.everything = revised(inherited, own, hidden));
   }
 
   differences(): { before?: T; after?: T }[] {
@@ -52,7 +58,7 @@ export class Table<T extends { key: string }> {
     if (entry) return this.listOf(name, entry);
     if (!this.base) return NONE;
     const list = this.base.lookUp(name);
-    this.index.set(name, { members: undefined, list, outdated: undefined });
+    this.index.set(name, newEntry(list));
     return list;
   }
 
@@ -60,14 +66,8 @@ export class Table<T extends { key: string }> {
   set(key: string, row: T | undefined): void {
     const old = this.get(key);
     for (const fork of this.heldForks) fork.pin(key, old, row);
-    if (old) {
-      for (const name of this.namesOf(old)) {
-        const members = this.touch(name, old, false);
-        members.delete(old);
-        if (members.size === 0 && !this.base) this.index.delete(name);
-      }
-    }
-    if (row) for (const name of this.namesOf(row)) this.touch(name, row, true).add(row);
+    if (old) this.note(old, "left");
+    if (row) this.note(row, "joined");
     if (row || this.base) this.rows.set(key, row ?? null);
     else this.rows.delete(key);
     this.everything = undefined;
@@ -85,22 +85,30 @@ export class Table<T extends { key: string }> {
 
   /** Keeps `old` in view while the base replaces it with `next`. */
   private pin(key: string, old: T | undefined, next: T | undefined): void {
-    if (next) for (const name of this.namesOf(next)) this.touch(name);
+    for (const row of [old, next]) if (row) for (const name of this.namesOf(row)) this.find(name);
     if (this.rows.has(key)) return;
-    if (old) for (const name of this.namesOf(old)) this.touch(name).add(old);
     this.rows.set(key, old ?? null);
     this.everything = undefined;
   }
 
-  /** Without the row that is written, the list is built anew. */
-  private touch(name: string, row?: T, joins = false): Set<T> {
-    let entry = this.index.get(name);
-    if (!entry) this.index.set(name, (entry = { members: undefined, list: undefined, outdated: undefined }));
-    if (entry.list && entry.list.length >= LONG_LIST) entry.outdated = { list: entry.list, writes: [] };
-    if (entry.outdated && (!row || entry.outdated.writes.push({ row, joins }) > FEW_CHANGES))
-      entry.outdated = undefined;
-    entry.list = undefined;
-    return (entry.members ??= new Set());
+  private note(row: T, how: "joined" | "left"): void {
+    const serial = ++this.notes;
+    for (const name of this.namesOf(row)) {
+      let entry = this.index.get(name);
+      if (!entry) this.index.set(name, (entry = newEntry()));
+      if (entry.notedIn === serial) continue;
+      entry.notedIn = serial;
+      if (!entry[how]?.push(row)) entry[how] = [row];
+      if (how === "left" && !this.base) this.trim(name, entry);
+    }
+  }
+
+  /** A table that lives long must not keep the rows that have left a list which nobody asks for. */
+  private trim(name: string, entry: Entry<T>): void {
+    const { list = NONE, joined = NONE, left = NONE } = entry;
+    const size = list.length + joined.length - left.length;
+    if (size === 0) this.index.delete(name);
+    else if (left.length > size / 8) this.listOf(name, entry);
   }
 
   private lookUp(name: string): readonly T[] {
@@ -109,30 +117,9 @@ export class Table<T extends { key: string }> {
   }
 
   private listOf(name: string, entry: Entry<T>): readonly T[] {
-    if (!entry.outdated) return (entry.list ??= this.merge(this.base?.lookUp(name), entry.members ?? NONE));
-    const list = entry.outdated.list.slice();
-    for (const { row, joins } of entry.outdated.writes) {
-      // A row may give one name twice.
-      const at = joins ? list.indexOf(row, -1) : list.indexOf(row);
-      if (joins && at < 0) list.push(row);
-      else if (!joins && at >= 0) list.splice(at, 1);
-    }
-    entry.outdated = undefined;
-    return (entry.list = list);
-  }
-
-  private patched(inherited: readonly T[]): T[] {
-    const list = inherited.slice();
-    for (const { before, after } of this.differences()) {
-      if (before) list.splice(list.indexOf(before), 1);
-      if (after) list.push(after);
-    }
-    return list;
-  }
-
-  private merge(inherited: readonly T[] = NONE, own: Iterable<T | null>): T[] {
-    const list = inherited.filter((row) => !this.rows.has(row.key));
-    for (const row of own) if (row) list.push(row);
-    return list;
+    const { list = this.base?.lookUp(name) ?? NONE, joined, left } = entry;
+    if (!joined && !left) return list;
+    entry.joined = entry.left = undefined;
+    return (entry.list = revised(list, joined ?? NONE, left ?? NONE));
   }
 }

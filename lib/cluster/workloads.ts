@@ -1,5 +1,6 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { where } from "./indexes";
+import { lately } from "./memo";
 import type { Meta, OwnerRef } from "./meta";
 import { keyOf, type Pod } from "./objects";
 import { ownerFor, ownerOf } from "./owners/list";
@@ -9,13 +10,15 @@ import type { ClusterState } from "./state";
 /** The kind under which an owner's objects are in the cluster's state, if they are. */
 export const builtInKind = (owner: OwnerRef): ControllerKind | undefined => ownerOf(owner).cachedAs;
 
+const controllerKey = lately(keyOf);
+
 /** The built-in controller that owns an object, if it still exists. */
 export function controllerOf(
   state: ClusterState,
   { namespace, owner }: Pick<Meta, "namespace" | "owner">,
 ): Controller | undefined {
   const kind = owner && builtInKind(owner);
-  const controller = kind && state.get(kind, keyOf(namespace, owner.name));
+  const controller = kind && state.get(kind, controllerKey(namespace, owner.name));
   return controller?.uid === owner?.uid ? controller : undefined;
 }
 

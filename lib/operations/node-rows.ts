@@ -90,7 +90,7 @@ export class NodeRows {
     const drain = this.verdicts.nodes.get(node.name) ?? null;
     const known = this.built.get(node);
     if (known?.pods === pods && known.drain === drain) return known.row;
-    const fresh = rowOf(node, pods, drain);
+    const fresh = known?.pods === pods ? { ...known.row, drain } : rowOf(node, pods, drain);
     const row = known && isDeepStrictEqual(known.row, fresh) ? known.row : fresh;
     this.built.set(node, { pods, drain, row });
     return row;
@@ -102,8 +102,11 @@ export class NodeRows {
 
   reply(): NodesReply {
     this.wantVerdicts();
+    return this.replyOf(nodesByName(this.cluster.state).map((node) => this.row(node)));
+  }
+
+  private replyOf(nodes: NodeRow[]): NodesReply {
     const { stale, reason, syncedAt } = this.cluster.health;
-    const nodes = nodesByName(this.cluster.state).map((node) => this.row(node));
     const checked = { done: nodes.filter(({ drain }) => drain).length, total: nodes.length };
     return {
       cluster: this.cluster.uid,
@@ -116,8 +119,8 @@ export class NodeRows {
   }
 
   async frame(): Promise<NodesFrame> {
-    await inSlices(this.refresh());
-    const reply = this.reply();
+    this.wantVerdicts();
+    const reply = this.replyOf(await inSlices(this.rows()));
     return { reply, byName: new Map(reply.nodes.map((row) => [row.name, row])) };
   }
 
@@ -129,10 +132,13 @@ export class NodeRows {
     }));
   }
 
-  private *refresh(): Generator<void> {
-    for (const node of this.cluster.state.all("Node")) {
-      this.row(node);
+  /** What changes meanwhile calls for another frame. */
+  private *rows(): Generator<void, NodeRow[]> {
+    const rows: NodeRow[] = [];
+    for (const node of nodesByName(this.cluster.state)) {
+      rows.push(this.row(node));
       yield;
     }
+    return rows;
   }
 }

@@ -6,6 +6,7 @@ import { Trials } from "./fixes/trials";
 import { fixesFor, fixOf, type TriedFix } from "./fixes/tried-fixes";
 import { wayToSafe } from "./fixes/way-to-safe";
 import { previewOf } from "./preview";
+import type { BatchListener } from "./roll/roll";
 import { scenarioOf, type PreviewConfig } from "./scenario";
 
 /** A step of the simulation costs about twice as much for each so many nodes. */
@@ -19,9 +20,9 @@ export function* previewWithAdvice(
 ): Generator<void, Preview> {
   const first = yield* assess(state, scenarioOf(request, config));
   let tried = 0;
-  function again(amended: PreviewRequest): Generator<void, Assessment> {
+  function again(amended: PreviewRequest, onBatch: BatchListener): Generator<void, Assessment> {
     config.onTrial?.(++tried);
-    return assess(state, scenarioOf(amended, { ...config, onProgress: undefined, isTrial: true }));
+    return assess(state, scenarioOf(amended, { ...config, onProgress: undefined, isTrial: true }), onBatch);
   }
   const trials = new Trials(request, first, again, 1 + state.all("Node").length / NODES_PER_WEIGHT);
   const needs = yield* trials.needs([], first);

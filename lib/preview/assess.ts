@@ -7,7 +7,7 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { atLargest, byGravity, idOf, verdictOf, withRemark, type RuleFinding } from "./findings/rule-finding";
 import { judgeWhole } from "./judge";
 import { predictionOf, type Prediction } from "./outcomes/prediction";
-import { planRoll } from "./roll/roll";
+import { planRoll, type BatchListener } from "./roll/roll";
 import type { Question, Scenario } from "./scenario";
 import { blockedEarly } from "./shortcuts/blocked-early";
 import { withoutRoutinePods } from "./shortcuts/routine";
@@ -27,12 +27,12 @@ export interface Assessment extends Prediction {
  * The one way to a verdict: suppose, play, judge, explain. It yields often, so that its caller can stay responsive;
  * `state` must not change meanwhile.
  */
-export function* assess(state: ClusterState, scenario: Scenario): Generator<void, Assessment> {
+export function* assess(state: ClusterState, scenario: Scenario, onBatch?: BatchListener): Generator<void, Assessment> {
   const missing = scenario.nodes.filter((name) => !state.get("Node", name));
   if (missing.length > 0)
     throw new SluiceError("invalid", `The cluster has no node called ${listed(missing)}: check the name.`);
   const { question, whatIf } = yield* suppose({ ...scenario, state });
-  const prediction = predictionOf(question, yield* courseOf(question));
+  const prediction = yield* predictionOf(question, yield* courseOf(question, onBatch));
   const ofBatches = groups(
     prediction.batches.flatMap(({ findings }) => findings),
     idOf,
@@ -41,8 +41,8 @@ export function* assess(state: ClusterState, scenario: Scenario): Generator<void
   return { ...prediction, verdict: verdictOf(findings), findings, whatIf };
 }
 
-function* courseOf(question: Question): Generator<void, Course> {
-  if (question.how === "rolled") return yield* planRoll(question);
+function* courseOf(question: Question, onBatch?: BatchListener): Generator<void, Course> {
+  if (question.how === "rolled") return yield* planRoll(question, onBatch);
   const short =
     question.config.verdictOnly && ((yield* withoutRoutinePods(question)) ?? (yield* blockedEarly(question)));
   return short || (yield* play(question, simulateBatch));

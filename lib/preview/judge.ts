@@ -12,6 +12,9 @@ import { everythingKeepsServing } from "./invariants/serving";
 import type { Prediction } from "./outcomes/prediction";
 import type { Simulation } from "./simulate/simulation";
 
+/** With fewer, and no breach, all rules together take no time worth a pause. */
+const MANY_MOVES = 200;
+
 export interface Judgement {
   findings: RuleFinding[];
   excused: Excused[];
@@ -38,12 +41,16 @@ export function* judgeWhole(prediction: Prediction): Generator<void, RuleFinding
 }
 
 /** A finding is as grave as the breaches that it explains, so no rule can change the verdict by what it says or omits. */
-function* explain<Facts>(all: Breach[], rules: readonly Rule<Facts>[], facts: Facts): Generator<void, RuleFinding[]> {
+function* explain<Facts extends { moves: readonly unknown[] }>(
+  all: Breach[],
+  rules: readonly Rule<Facts>[],
+  facts: Facts,
+): Generator<void, RuleFinding[]> {
   const breaches = new Breaches(all);
   const wordings: Wording[] = [];
   for (const rule of rules) {
     for (const wording of rule(breaches, facts)) wordings.push(breaches.explainedBy(wording));
-    if (all.length > 0) yield;
+    if (all.length > 0 || facts.moves.length > MANY_MOVES) yield;
   }
   return [...wordings, ...unexplained(breaches.unexplained())].map(ruleFindingOf);
 }

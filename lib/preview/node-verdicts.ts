@@ -79,7 +79,9 @@ export class NodeVerdicts {
         [...concerned],
         others.map(([node]) => node),
       ),
-      unchecked: nodesByName(state).flatMap(({ name }) => (checked.has(name) ? [] : [name])),
+      unchecked: nodesByName(state)
+        .filter(({ name }) => !checked.has(name))
+        .map(({ name }) => name),
     };
   }
 

@@ -32,7 +32,7 @@ export function startOn(state: ClusterState, pod: Pod, node: Node, now: number):
   const name = pod.name.endsWith(node.name) ? pod.name : `${pod.name}-${node.name}`;
   const key = keyOf(pod.namespace, name);
   const running = { phase: "Running", ready: true, createdAt: now, restarts: 0, trouble: undefined } as const;
-  state.put(podWith(pod, { ...running, name, key, uid: `Pod:${key}`, node: node.name }));
+  state.put(podWith(pod, { name, key, uid: `Pod:${key}`, node: node.name, ...running }));
 }
 
 function freeNodeName(state: ClusterState, model: Node): string {

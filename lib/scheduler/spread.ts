@@ -11,7 +11,7 @@ export const selectorOfSpread = (pod: Pod, { selector, matchLabelKeys }: SpreadC
   narrowed(selector, pod.labels, matchLabelKeys);
 
 /** Unlike elsewhere, an empty selector counts no pods. */
-export const peersOf = (state: ClusterState, pod: Pod, selector: Selector | undefined): Pod[] =>
+export const peersOf = (state: ClusterState, pod: Pod, selector: Selector | undefined): readonly Pod[] =>
   selector?.length ? podsMatching(state, pod.namespace, selector) : [];
 
 export const missingKey = (constraints: readonly SpreadConstraint[], node: Node): string | undefined =>

@@ -27,13 +27,17 @@ export class DisruptionController implements Actor {
   }
 
   catchUp(): void {
+    if (this.changed.length === 0) return;
     const budgets = this.budgetsOf(this.changed);
     this.changed = [];
     for (const budget of budgets) this.sync(budget);
   }
 
   private budgetsOf(pods: readonly Pod[]): Set<Budget> {
-    return new Set(pods.flatMap((pod) => selecting(this.world.state, "PodDisruptionBudget", pod)));
+    const budgets = new Set<Budget>();
+    for (const pod of pods)
+      for (const budget of selecting(this.world.state, "PodDisruptionBudget", pod)) budgets.add(budget);
+    return budgets;
   }
 
   private sync(budget: Budget): void {

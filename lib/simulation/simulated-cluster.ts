@@ -2,7 +2,7 @@ import { mergedInto, metadataOf, OUT_OF_SERVICE, taintsWith } from "@/lib/api/ma
 import type { Refusal, Step, StepResult } from "@/lib/api/steps";
 import { judgeEviction } from "@/lib/cluster/budgets";
 import { annotationsOf } from "@/lib/cluster/cordon-note";
-import type { Pod } from "@/lib/cluster/objects";
+import type { Node, Pod } from "@/lib/cluster/objects";
 import type { Controller } from "@/lib/cluster/owners/owner";
 import { isDaemon, isLeftover, isMirror, isTerminating, livePod, podsOn } from "@/lib/cluster/pods";
 import type { Change, ClusterState } from "@/lib/cluster/state";
@@ -120,13 +120,10 @@ export class SimulatedCluster {
   }
 
   private announce({ before, after }: Change): void {
-    if (before?.kind === "Pod" || after?.kind === "Pod") {
-      const [was, is] = [before, after].map((pod) => (pod?.kind === "Pod" ? pod : undefined));
-      for (const actor of this.actors) actor.podChanged(was, is);
-    } else if (before?.kind === "Node" || after?.kind === "Node") {
-      const [was, is] = [before, after].map((node) => (node?.kind === "Node" ? node : undefined));
-      this.queue.nodeChanged(was, is);
-    }
+    const kind = (before ?? after)?.kind;
+    if (kind === "Node") this.queue.nodeChanged(before as Node | undefined, after as Node | undefined);
+    if (kind !== "Pod") return;
+    for (const actor of this.actors) actor.podChanged(before as Pod | undefined, after as Pod | undefined);
   }
 
   private carryOut(step: Step): StepResult {

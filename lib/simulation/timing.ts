@@ -21,8 +21,8 @@ const SLOW_STOP_MS = 120_000;
 
 function medianStart(pods: readonly Pod[]): number {
   const observed = pods
-    .flatMap(({ scheduledAt, readyAt, restarts }) =>
-      scheduledAt && readyAt && restarts === 0 ? readyAt - scheduledAt : [],
+    .map(({ scheduledAt, readyAt, restarts }) =>
+      scheduledAt && readyAt && restarts === 0 ? readyAt - scheduledAt : -1,
     )
     .filter((took) => took >= 0 && took <= LONGEST_START_MS)
     .sort((a, b) => a - b);

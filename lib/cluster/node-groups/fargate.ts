@@ -1,6 +1,5 @@
 /** The EKS user guide, "AWS Fargate": a webhook hands matching pods to a scheduler that makes a node for each. */
-import { nodesByName } from "../nodes";
-import type { Node } from "../objects";
+import { byKey, type Node } from "../objects";
 import type { PodSpec } from "../pod-spec";
 import type { ClusterState } from "../state";
 import { startTimeOf, type NodeGroup } from "./node-group";
@@ -12,7 +11,7 @@ export const isFargateNode = ({ labels }: Node): boolean => labels["eks.amazonaw
 export const FARGATE = "Fargate";
 
 export function fargateGroups(state: ClusterState): NodeGroup[] {
-  const members = nodesByName(state).filter(isFargateNode);
+  const members = state.all("Node").filter(isFargateNode).sort(byKey);
   if (members.length === 0) return [];
   const standing = "gives each pod a node of its own";
   // It has no models, since no other pod can have one of its nodes.

@@ -16,7 +16,7 @@ const [SET, GROUP, WORKER] = [
   "leaderworkerset.sigs.k8s.io/worker-index",
 ];
 
-const membersOf = (state: ClusterState, pod: Pod, { name }: LeaderWorkerSet): Pod[] =>
+const membersOf = (state: ClusterState, pod: Pod, { name }: LeaderWorkerSet): readonly Pod[] =>
   podsMatching(state, pod.namespace, selectorOf({ [SET]: name, [GROUP]: pod.labels[GROUP] ?? "" }));
 
 /** Whether all the pods of another group than this pod's meet a test. */

@@ -56,7 +56,7 @@ export function whySpared(state: ClusterState, pod: Pod, absence: Absence): stri
   return object && operatorOf(pod)?.spares?.(state, pod, object, absence);
 }
 
-export function podsRestartedWith(state: ClusterState, pod: Pod): Pod[] {
+export function podsRestartedWith(state: ClusterState, pod: Pod): readonly Pod[] {
   const object = operatedBy(state, pod);
   return (object && operatorOf(pod)?.restartsWith?.(state, pod, object)) ?? [];
 }

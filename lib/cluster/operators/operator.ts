@@ -43,7 +43,7 @@ export interface Operator<O extends ClusterObject = ClusterObject> {
   /** Whether nothing takes the pod's place, and what is lost by that. */
   ending?(object: O | undefined): { loss?: string; remedy?: string } | undefined;
   /** The other pods that it restarts when this one is lost. */
-  restartsWith?(state: ClusterState, pod: Pod, object: O): Pod[];
+  restartsWith?(state: ClusterState, pod: Pod, object: O): readonly Pod[];
   /** Whether it deletes this claim of the pod's, and gives the replacement an empty one. */
   deletesClaim?(pod: Pod, claim: Claim, object: O): boolean;
   /** Its pods do work that ends. Those of other operators serve, whatever their restart policy. */

@@ -2,7 +2,25 @@ import type { PlannedPod, RecordedEvent } from "../events";
 import { isAnsweredFor, type PodProgress, type Run } from "../run";
 
 export function addPod(run: Run, planned: PlannedPod, unplanned: boolean): PodProgress {
-  const pod: PodProgress = { unplanned, tracked: false, maybeEvicted: false, notAwaited: false, ...planned };
+  // Naming each field gives all pods one hidden class, whatever the order in which things happen to them.
+  const pod: PodProgress = {
+    unplanned,
+    tracked: false,
+    maybeEvicted: false,
+    notAwaited: false,
+    inDoubt: undefined,
+    wayOut: undefined,
+    wait: undefined,
+    surge: undefined,
+    evictedAt: undefined,
+    goneAt: undefined,
+    goneUnobserved: undefined,
+    detachedAt: undefined,
+    replacement: undefined,
+    work: undefined,
+    onDeadNode: undefined,
+    ...planned,
+  };
   run.pods.set(pod.uid, pod);
   run.nodes.get(pod.node)?.pods?.push(pod);
   const { uid } = pod.workload;

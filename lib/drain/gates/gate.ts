@@ -46,7 +46,8 @@ export const askGates = <Subject>(
   subject: Subject,
 ): GateChange[] =>
   answersOf(input, gates, subject).map((answer) => ({
-    ...answer,
+    name: answer.name,
+    problem: answer.problem,
     waivedBy: answer.problem && waiverOf(input.run, answer.name),
   }));
 

@@ -45,9 +45,13 @@ export function checkKeptBack(
   keptBack: ReadonlyMap<string, TimedWait>,
 ): RunEvent[] {
   const seconds = input.run.plan.options.recoveryTimeoutSeconds;
-  const waits = (node.pods ?? []).filter(isAwaited).map((pod) => keptBack.get(pod.uid));
-  const since = waits.flatMap((wait) => wait?.since ?? []);
-  const onlyKeptBack = since.length > 0 && waits.every((wait) => wait !== undefined);
-  const late = onlyKeptBack && !input.run.plan.options.deadlineSeconds && outlasted(input, Math.max(...since), seconds);
+  let since = -Infinity;
+  for (const pod of node.pods ?? []) {
+    if (!isAwaited(pod)) continue;
+    const wait = keptBack.get(pod.uid);
+    if (!wait) return [];
+    since = Math.max(since, wait.since ?? since);
+  }
+  const late = since > -Infinity && !input.run.plan.options.deadlineSeconds && outlasted(input, since, seconds);
   return late ? giveUp(input, node, `A workload did not recover within ${seconds}s`) : [];
 }

@@ -1,5 +1,9 @@
 import type { Step } from "@/lib/api/steps";
-import { judgeEviction } from "@/lib/cluster/budgets";
+import { operatorOf } from "@/lib/cluster/operators/list";
+import { ownerOf } from "@/lib/cluster/owners/list";
+import { builtInKind } from "@/lib/cluster/workloads";
+import { isReturning } from "./waits";
+import { judgeEviction, type EvictionVerdict } from "@/lib/cluster/budgets";
 import type { Budget } from "@/lib/cluster/objects";
 import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
 import { graceMs, hasDeadline, isHurried } from "../deadline";
@@ -19,7 +23,7 @@ export interface Evictions {
   keptBack: Map<string, TimedWait>;
 }
 
-const patient = (message: string): TimedWait => ({ message, stuck: false, waysOut: [] });
+const patient = (message: string, since?: number): TimedWait => ({ message, stuck: false, waysOut: [], since });
 
 /** Which pods of the draining nodes to ask for now, and why the run keeps the others back. */
 export function chooseEvictions(input: PolicyInput): Evictions {
@@ -96,6 +100,19 @@ function unseenSpending({ state, run }: PolicyInput): Map<Budget, number> {
   return spent;
 }
 
+/**
+ * The budget that refuses only until a replacement that the run has set off is Ready. Asking meanwhile would tell no
+ * operator anything, where a built-in controller has the replicas.
+ */
+function awaitedBudget(
+  input: PolicyInput,
+  { pod: { workload }, live }: Candidate,
+  { refusal, budgets }: EvictionVerdict & { allowed: false },
+): Budget | undefined {
+  const isPlain = builtInKind(workload) && !ownerOf(workload).keepsNames && !operatorOf(live);
+  return refusal.cause === "budget" && isPlain && isReturning(input, workload.uid) ? budgets[0] : undefined;
+}
+
 function evict(input: PolicyInput, candidates: Replicas[], keptBack: Map<string, TimedWait>): RunEvent[] {
   const { state, run } = input;
   if (candidates.length === 0) return [];
@@ -114,12 +131,14 @@ function evict(input: PolicyInput, candidates: Replicas[], keptBack: Map<string,
     const ruling = run.plan.options.disableEviction ? ({ allowed: true } as const) : judgeEviction(state, first.live);
     const budget = "spends" in ruling ? ruling.spends : undefined;
     const basis = `${budget?.resourceVersion ?? ""} ${ruling.allowed}`;
+    const awaited = ruling.allowed ? undefined : awaitedBudget(input, first, ruling);
     const waitOf = ({ pod, live }: Candidate): TimedWait | undefined => {
       const paced = isHurried(input, live)
         ? undefined
         : (besideWait(input, pod, live) ?? paceWait(input, pod, live, siblings));
       const isSpent = budget && (spent.get(budget) ?? 0) >= (budget.status?.allowed ?? 1);
-      return paced ?? (isSpent ? patient(`It waits its turn under budget ${budget.name}.`) : undefined);
+      const holder = isSpent ? budget : awaited;
+      return paced ?? (holder && patient(`It waits its turn under budget ${holder.name}.`, input.now));
     };
     // The answer holds for the next replica too, until one is let go.
     let wait = waitOf(first);

@@ -1,3 +1,5 @@
+import { memo } from "@/lib/cluster/memo";
+import { subset } from "@/lib/cluster/subsets";
 import type { WorkloadRef } from "@/lib/api/common";
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
@@ -36,12 +38,19 @@ export function trackWorkloads(input: PolicyInput): RunEvent[] {
 export function observe(input: PolicyInput): RunEvent[] {
   const events: RunEvent[] = [];
   const paired = new Set<string>();
-  const workloads = new Set(input.run.bystanders.keys());
-  for (const pod of input.run.open) {
-    const [departure, replacement] = [observeDeparture(input, pod), observeReplacement(input, pod, paired)];
+  const { state, run } = input;
+  const workloads = new Set(run.bystanders.keys());
+  // Pods follow each other by node, and replicas by workload.
+  let last: PodProgress | undefined;
+  let nodeIsGone = false;
+  for (const pod of run.open) {
+    if (pod.node !== last?.node) nodeIsGone = state.get("Node", pod.node)?.uid !== run.nodes.get(pod.node)?.uid;
+    if (pod.workload.uid !== last?.workload.uid) workloads.add(pod.workload.uid);
+    last = pod;
+    const departure = observeDeparture(input, pod, nodeIsGone);
+    const replacement = observeReplacement(input, pod, paired);
     if (departure) events.push(departure);
     if (replacement) events.push(replacement);
-    workloads.add(pod.workload.uid);
   }
   // Counts come first: a pod's last event takes its workload out of sight.
   return [...observeWorkloads(input, workloads), ...events];
@@ -57,7 +66,7 @@ export function observeWorkloads(input: PolicyInput, uids: Iterable<string>): Ru
   return events;
 }
 
-function observeDeparture(input: PolicyInput, pod: PodProgress): RunEvent | undefined {
+function observeDeparture(input: PolicyInput, pod: PodProgress, nodeIsGone: boolean): RunEvent | undefined {
   const { state, run } = input;
   if (pod.goneAt !== undefined) {
     const waiting = pod.volumes.length > 0 && pod.detachedAt === undefined;
@@ -69,7 +78,6 @@ function observeDeparture(input: PolicyInput, pod: PodProgress): RunEvent | unde
   if (pod.work && isFinished(live) && !isTaken(pod)) return { type: "pod-gone", pod: pod.uid, finished: true };
   if (isTerminating(live) && pod.evictedAt === undefined) return { type: "pod-terminating", pod: pod.uid };
   if (pod.notAwaited || isLeftAlone(pod)) return undefined;
-  const nodeIsGone = state.get("Node", pod.node)?.uid !== run.nodes.get(pod.node)?.uid;
   return nodeIsGone || input.reached(waitEndsAt(live, run.plan.options))
     ? { type: "pod-not-awaited", pod: pod.uid }
     : undefined;
@@ -107,9 +115,16 @@ function findReplacement(input: PolicyInput, pod: PodProgress, paired: ReadonlyS
   return progress && newcomers(input, progress).find(({ uid }) => !paired.has(uid));
 }
 
+/** What a run knows only grows, so the pods that it did not know when it first saw them hold all that it does not know now. */
+const wasUnknownTo = memo(
+  (known: ReadonlySet<string>) =>
+    ({ uid }: Pod) =>
+      !known.has(uid),
+);
+
 /** Oldest first. One that bears the name of a pod of the run replaces that pod. */
 const newcomers = perDecision(({ state }, { workload, known, pods }: WorkloadProgress): Pod[] =>
-  podsOfWorkload(state, workload)
+  subset(podsOfWorkload(state, workload), wasUnknownTo(known))
     .filter((pod) => !known.has(pod.uid) && isActive(pod) && !pods.some((old) => isTaken(old) && old.key === pod.key))
     .sort((a, b) => a.createdAt - b.createdAt || byKey(a, b)),
 );

@@ -112,7 +112,7 @@ const mayFreeUp = perDecision((input, { namespace, selector }: Budget): boolean 
   podsMatching(input.state, namespace, selector).some((pod) => isReturning(input, workloadOf(input.state, pod).uid)),
 );
 
-const isReturning = perDecision((input, workload: string): boolean => {
+export const isReturning = perDecision((input, workload: string): boolean => {
   const progress = input.run.workloads.get(workload);
   if (!progress) return false;
   const justArrived = ({ replacement }: PodProgress): boolean =>

@@ -16,18 +16,26 @@ export const struct = <Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<N
   z.object(optional(shape));
 
 /** YAML reads `cpu: 2` as a number and `spot: true` as a boolean. */
-export const text = z.union(
-  [z.string(), z.union([z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ""))],
-  "expected text",
+export const text = z.preprocess(
+  (value) => (typeof value === "number" || typeof value === "boolean" || value === null ? String(value ?? "") : value),
+  z.string("expected text"),
 );
 export const texts = z.array(text);
 export const integer = z.int();
 export const flag = z.boolean();
 export const timestamp = z.iso.datetime({ offset: true, error: "expected a time such as 2025-06-02T09:00:00Z" });
 export const labels = z.record(z.string(), text);
-export const annotations = z.object(
-  Object.fromEntries(Object.values(ANNOTATIONS).map((name) => [name, text.optional()])),
-) as z.ZodType<Record<string, string>>;
+const KEPT_ANNOTATIONS = new Set<string>(Object.values(ANNOTATIONS));
+
+function keptAnnotations(all: unknown): unknown {
+  if (typeof all !== "object" || !all || Array.isArray(all)) return all;
+  const kept: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(all))
+    if (KEPT_ANNOTATIONS.has(name) && value !== undefined) kept[name] = value;
+  return kept;
+}
+
+export const annotations = z.preprocess(keptAnnotations, labels);
 
 /** The API takes any exponent. One pod that asks for 1e2000 must not make its whole cluster unreadable. */
 export const quantity = text

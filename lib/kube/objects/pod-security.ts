@@ -78,5 +78,5 @@ export function securityViolations(spec: Spec, containers: Container[]): Securit
           added.some((name) => name !== "NET_BIND_SERVICE")),
     ],
   ];
-  return checks.flatMap(([check, level, since, fails]) => (fails ? [{ check, level, since }] : []));
+  return checks.filter(([, , , fails]) => fails).map(([check, level, since]) => ({ check, level, since }));
 }

@@ -100,7 +100,9 @@ function unmodelledFields(raw: RawSpec, containers: RawContainer[]): string[] {
     "a feature that nodes declare":
       rules.some(({ action }) => action === "RestartAllContainers") || (raw.hostNetwork && raw.hostUsers === false),
   };
-  return Object.entries(uses).flatMap(([field, used]) => (used ? [field] : []));
+  return Object.entries(uses)
+    .filter(([, used]) => used)
+    .map(([field]) => field);
 }
 
 export function toPodSpec(raw: RawSpec): PodSpec {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { keyOf, type ClusterObject, type Kind, type Meta, type ObjectOf } from "@/lib/cluster/objects";
+import { keyOf, type ClusterObject, type Kind, type Meta, type ObjectOf, type Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import type { PodSpec } from "@/lib/cluster/pod-spec";
 import { podWith } from "@/lib/cluster/pods";
@@ -76,11 +76,8 @@ export function resource<K extends Kind, Shape extends z.ZodRawShape>(definition
     convert(raw, spec) {
       const object = parse(raw);
       const namespace = scope === "namespace" ? object.metadata.namespace || "default" : "";
-      const converted = Object.assign(
-        toMeta(kind, namespace, object.metadata),
-        model(object, spec),
-      ) as unknown as ClusterObject;
-      return converted.kind === "Pod" ? podWith(converted) : converted;
+      const [meta, rest] = [toMeta(kind, namespace, object.metadata), model(object, spec)];
+      return kind === "Pod" ? podWith(meta as Pod, rest) : (Object.assign(meta, rest) as unknown as ClusterObject);
     },
   };
 }

@@ -55,5 +55,7 @@ export const resourceFor = ({ kind, apiVersion }: { kind?: unknown; apiVersion?:
   KNOWN.find(
     (resource) =>
       (resource.servedAs ?? resource.kind) === kind &&
-      (typeof apiVersion !== "string" || groupOf(apiVersion) === groupOf(resource.apiVersion)),
+      (apiVersion === resource.apiVersion ||
+        typeof apiVersion !== "string" ||
+        groupOf(apiVersion) === groupOf(resource.apiVersion)),
   );

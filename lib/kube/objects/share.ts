@@ -45,13 +45,14 @@ export function sharing(): <T extends object>(value: T) => T {
   return <T extends object>(value: T): T => (isAlike(last, value) ? last : (last = shared(value))) as T;
 }
 
-const fieldSharing: Record<string, ReturnType<typeof sharing>> = {};
+const lastFields: Record<string, unknown> = {};
 
-/** Shares each field, for objects that differ in only a few: a DaemonSet's pods each name their own node. */
-export const withSharedFields = <T extends object>(value: T): T =>
-  Object.fromEntries(
-    Object.entries(value).map(([name, field]: [string, unknown]) => [
-      name,
-      field instanceof Object ? (fieldSharing[name] ??= sharing())(field) : field,
-    ]),
-  ) as T;
+/** Shares the fields that it has in common with the last such value: a DaemonSet's pods differ only in their node. */
+export function withSharedFields<T extends object>(value: T): T {
+  const fields = value as Record<string, unknown>;
+  for (const name in fields) {
+    if (isAlike(lastFields[name], fields[name])) fields[name] = lastFields[name];
+    else lastFields[name] = fields[name];
+  }
+  return value;
+}

@@ -62,8 +62,8 @@ export const deployments = resource({
     status: struct({ observedGeneration: integer }),
   }),
   model: ({ metadata, spec, status }) => ({
-    ...toReplicated({ metadata, spec }),
     paused: spec?.paused ?? false,
+    ...toReplicated({ metadata, spec }),
     strategy:
       spec?.strategy?.type === "Recreate"
         ? { type: "Recreate" as const }

@@ -6,14 +6,13 @@ import { revisionOf } from "@/lib/cluster/owners/stateful-set";
 import { isServing } from "@/lib/cluster/pods";
 import { replacementFor } from "@/lib/cluster/replacement";
 import { workloadName } from "@/lib/cluster/workloads";
-import { ignoredTemplates } from "../outcomes/ignored-templates";
 import { byWorkload, interrupted } from "../outcomes/moves";
 import type { Prediction } from "../outcomes/prediction";
 import { kubectl, podsNamed, sentence } from "./phrases";
 import type { Breaches, Rule, Wording } from "./rule";
 
 export const templateDiffers: Rule<Prediction> = (breaches, prediction) =>
-  ignoredTemplates(prediction).map(({ about, asked, fits }) => ({
+  prediction.ignoredTemplates.map(({ about, asked, fits }) => ({
     code: "template-differs",
     title: say`The template of ${workloadName(about[0].workload)} differs from its pods.`,
     detail: say`${asked.length > 0 && `It asks for ${listed(asked)}, unlike them. `}The preview goes by the pods, so an edit to the template does not count${!fits && ", and a pod made from it would fit no other node"}.`,

@@ -44,13 +44,14 @@ export function* fixesFor(
   trials: Trials,
 ): Generator<void, TriedFix[]> {
   const known = new Set(before.findings.map(idOf));
+  const remains = (other: RuleFinding): boolean =>
+    idOf(other) === idOf(finding) || (other.code === finding.code && shareWorkload(finding, other));
+  const rulesOut = (other: RuleFinding): boolean =>
+    other.severity !== "info" && (remains(other) || other.code === "surge-forbidden");
   function* tried(steps: FixStep[]): Generator<void, TriedFix[]> {
-    const answer = yield* trials.run([...taken, ...steps]);
+    const answer = yield* trials.run([...taken, ...steps], { rulesOut });
     if (!answer) return [];
     const raised = alarms(answer.findings);
-    const remains = (other: RuleFinding): boolean =>
-      idOf(other) === idOf(finding) || (other.code === finding.code && shareWorkload(finding, other));
-    if (raised.some((other) => remains(other) || other.code === "surge-forbidden")) return [];
     return [
       { steps, answer, leaves: raised.filter((other) => !known.has(idOf(other)) || shareWorkload(finding, other)) },
     ];

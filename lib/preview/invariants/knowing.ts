@@ -6,7 +6,6 @@ import { ownerFor } from "@/lib/cluster/owners/list";
 import { isActive } from "@/lib/cluster/pods";
 import { sharersOf } from "@/lib/cluster/volumes";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
-import { ignoredTemplates } from "../outcomes/ignored-templates";
 import { interrupted, isSurelyBlocked, withFate, type Move } from "../outcomes/moves";
 import { nodeNeedsOf } from "../outcomes/node-needs";
 import type { Prediction } from "../outcomes/prediction";
@@ -50,7 +49,7 @@ export function clusterIsKnown(prediction: Prediction): Breach[] {
     ...breaches("partial-snapshot", namespaces ? [{ namespaces, about: [] }] : []),
     ...breaches(
       "template-differs",
-      ignoredTemplates(prediction).filter(({ fits }) => !fits),
+      prediction.ignoredTemplates.filter(({ fits }) => !fits),
     ),
     ...breaches("not-rolled-out", unfinishedRollouts(prediction)),
   ];

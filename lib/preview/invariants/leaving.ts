@@ -3,7 +3,15 @@ import { ownerOf } from "@/lib/cluster/owners/list";
 import { isDaemon, isFinished, isMirror } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import { backendsOf } from "@/lib/cluster/webhooks";
-import { isSurelyBlocked, subjectOf, withFate, type Fate, type Move, type WhyBlocked } from "../outcomes/moves";
+import {
+  isSurelyBlocked,
+  subjectOf,
+  withFate,
+  type Fate,
+  type Lateness,
+  type Move,
+  type WhyBlocked,
+} from "../outcomes/moves";
 import type { Prediction } from "../outcomes/prediction";
 import { cordonRefusal } from "../scenario";
 import type { Simulation } from "../simulate/simulation";
@@ -28,7 +36,7 @@ export function everyPodLeaves(simulation: Simulation): Breach[] {
   return [
     ...breaches(
       "misses-deadline",
-      moves.flatMap(({ late, ...move }) => (late ? { ...move, late } : [])),
+      moves.filter((move): move is Move & { late: Lateness } => move.late !== undefined),
     ),
     ...breaches(
       "may-still-run",

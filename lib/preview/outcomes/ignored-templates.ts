@@ -8,7 +8,6 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { controllerOf } from "@/lib/cluster/workloads";
 import { fitsSomewhere } from "@/lib/scheduler/schedule";
 import { byWorkload, interrupted, type Move } from "./moves";
-import type { Prediction } from "./prediction";
 
 const isSame = (a: unknown, b: unknown): boolean => a === b || JSON.stringify(a) === JSON.stringify(b);
 const required = (spec: PodSpec): number[] => [
@@ -60,9 +59,10 @@ export function ignoredTemplate(state: ClusterState, pod: Pod): { asked: string[
   if (!controller || !predicted) return undefined;
   // A partition holds members at an older template on purpose.
   if (controller.kind === "StatefulSet" && controller.partition > 0) return undefined;
-  const edited = unmet(controller.template.spec, predicted.spec).length > 0 ? undefined : editedDeployment(state, pod);
+  const ofController = unmet(controller.template.spec, predicted.spec);
+  const edited = ofController.length > 0 ? undefined : editedDeployment(state, pod);
   const { spec } = edited ?? controller.template;
-  const asked = unmet(spec, predicted.spec);
+  const asked = edited ? unmet(spec, predicted.spec) : ofController;
   if (asked.length === 0 && !edited) return undefined;
   const { priority, claims } = predicted.spec;
   return { asked, replacement: { ...predicted, spec: { ...spec, priority, claims } } };
@@ -76,11 +76,14 @@ export interface IgnoredTemplate {
 }
 
 /** A replacement is modelled on the running pod, which shows what admission adds. So an edit to a template alone is lost. */
-export const ignoredTemplates = ({ state, moves }: Prediction): IgnoredTemplate[] =>
-  byWorkload(state.snapshot ? interrupted(moves) : []).flatMap((about) => {
+export function* ignoredTemplates(state: ClusterState, moves: readonly Move[]): Generator<void, IgnoredTemplate[]> {
+  const found: IgnoredTemplate[] = [];
+  for (const about of byWorkload(state.snapshot ? interrupted(moves) : [])) {
     const [{ pod, node }] = about;
     const ignored = ignoredTemplate(state, pod);
-    return ignored
-      ? { about, asked: ignored.asked, fits: fitsSomewhere(state, ignored.replacement, new Set([node])) }
-      : [];
-  });
+    if (ignored)
+      found.push({ about, asked: ignored.asked, fits: fitsSomewhere(state, ignored.replacement, new Set([node])) });
+    yield;
+  }
+  return found;
+}

@@ -57,9 +57,9 @@ export function* impactsOf(question: Question, evidence: Evidence): Generator<vo
     const controller = workloadController(question.state, workload);
     const isLost = question.how === "lost" || group.some((one) => "fate" in one && one.late?.evicted === false);
     impacts.set(workload.uid, {
+      workload,
       ...readiness,
       ...(only && "fate" in only && !isLost && surgeProspect(question, only)),
-      workload,
       about: group,
       wanted: (controller && ownerOf(workload).wanted?.(controller)) ?? readiness.now,
       minimum:

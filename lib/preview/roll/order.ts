@@ -1,7 +1,6 @@
 import { compareScores } from "@/lib/api/group";
 import { runsControlPlane } from "@/lib/cluster/control-plane";
 import { poolOf } from "@/lib/cluster/nodes";
-import type { Node } from "@/lib/cluster/objects";
 import { holdsWork } from "@/lib/drain/pods/selection";
 import { unhealthyPeers } from "../invariants/bystanders";
 import { isServedByDaemons } from "../invariants/serving";
@@ -22,17 +21,23 @@ const EFFORT = 2500;
 /** How many nodes in a row may turn out to strand a pod before a long roll settles for one. */
 const PATIENCE = 4;
 
-const nodesOf = ({ state, nodes }: Question): Node[] => nodes.flatMap((name) => state.get("Node", name) ?? []);
-
-export const controlPlaneAmong = (question: Question): Node[] =>
-  nodesOf(question).filter((node) => runsControlPlane(question.state, node));
+export interface Groups {
+  controlPlane: ReadonlySet<string>;
+  /** Of the nodes that remain, those to choose the next batch from. */
+  next(remaining: readonly string[]): readonly string[];
+}
 
 /** The control plane goes first, as the version skew policy asks. Then one pool is finished before another begins. */
-export function nextGroup(question: Question): readonly string[] {
-  if (question.options.order === "given") return question.nodes;
-  const [members, all] = [controlPlaneAmong(question), nodesOf(question)];
-  const pool = all[0] && poolOf(all[0]);
-  return (members.length > 0 ? members : all.filter((node) => poolOf(node) === pool)).map(({ name }) => name);
+export function groupsOf({ state, nodes, options }: Question): Groups {
+  const all = nodes.flatMap((name) => state.get("Node", name) ?? []);
+  const controlPlane = new Set(all.filter((node) => runsControlPlane(state, node)).map(({ name }) => name));
+  const pools = new Map(all.map((node) => [node.name, poolOf(node)]));
+  function next(remaining: readonly string[]): readonly string[] {
+    if (options.order === "given") return remaining;
+    const members = remaining.filter((name) => controlPlane.has(name));
+    return members.length > 0 ? members : remaining.filter((name) => pools.get(name) === pools.get(remaining[0] ?? ""));
+  }
+  return { controlPlane, next };
 }
 
 /**

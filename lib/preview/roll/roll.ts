@@ -1,34 +1,39 @@
 import { distinct, groups } from "@/lib/api/group";
-import { alarms, atLargest, idOf, withRemark } from "../findings/rule-finding";
+import { alarms, atLargest, idOf, withRemark, type RuleFinding } from "../findings/rule-finding";
 import type { Question } from "../scenario";
 import { simulateBatch, type BatchSummary } from "../simulate/batch";
 import { play, type Course } from "../simulate/course";
 import { simulate } from "../simulate/simulation";
 import { noVariants, variantsAfter } from "../simulate/variants";
 import { largestSafeBatch } from "./batches";
-import { controlPlaneAmong, nextGroup, rankNext } from "./order";
+import { groupsOf, rankNext } from "./order";
 
 /** Beyond this, and beyond what was asked for, nobody needs to know how many more nodes could be away. */
 const MOST_BEARABLE = 16;
 const STEPS_TOLD_EARLY = 3;
 const OTHER_COURSES = 3;
 
+/** Hears what each batch finds as soon as it is planned. All of that will be among the findings of the roll. */
+export type BatchListener = (findings: readonly RuleFinding[]) => void;
+
 /** Chooses each batch on the cluster as the last one left it. */
-export function* planRoll(question: Question): Generator<void, Course> {
+export function* planRoll(question: Question, onBatch?: BatchListener): Generator<void, Course> {
   const { options, config } = question;
   const [steps, putBack]: [string[][], Set<string>] = [[], new Set()];
   let [order, size] = [question.nodes, options.parallel];
+  const nodeGroups = groupsOf(question);
   let bearableParallel: number | undefined;
   const course = yield* play(question, function* (remaining) {
-    const next = { ...remaining, nodes: nextGroup({ ...remaining, nodes: order }) };
+    const next = { ...remaining, nodes: nodeGroups.next(order) };
     const ranking = yield* rankNext(next, question.nodes.length, putBack);
     const batch = yield* largestSafeBatch(next, ranking, size);
     steps.push([...batch.nodes]);
+    onBatch?.(batch.findings);
     order = distinct([...ranking.nodes, ...order]).filter((node) => !batch.nodes.includes(node));
     const endsGroup = batch.nodes.length === next.nodes.length;
     size = Math.min(options.parallel, endsGroup ? Infinity : 2 * batch.nodes.length);
     config.onProgress?.(question.nodes.length - order.length, question.nodes.length, steps.slice(0, STEPS_TOLD_EARLY));
-    if (!config.verdictOnly && !config.isTrial && controlPlaneAmong(next).length < next.nodes.length)
+    if (!config.verdictOnly && !config.isTrial && next.nodes.some((node) => !nodeGroups.controlPlane.has(node)))
       bearableParallel ??= (yield* largestSafeBatch(next, ranking, Math.max(options.parallel, MOST_BEARABLE))).nodes
         .length;
     return batch;

@@ -97,16 +97,17 @@ export function routinePods(question: Question, node: Node, leaving: readonly Po
       volumesDeletedWith(pod).every((volume) => whyScratch(state, pod, volume)) &&
       directoriesOnNode(state, pod).every((directory) => whyNoData(state, pod, directory));
     if (!isPlain || !pod.owner) return [];
-    const domains = pod.spec.spread.map(({ required, topologyKey }) => required && node.labels[topologyKey]);
-    const key = [pod.owner.uid, identityOf(pod.spec), identityOf(pod.labels), choice, ...domains].join();
-    const isRoutine = (state: ClusterState): boolean =>
+    const replicas = `${pod.owner.uid} ${identityOf(pod.spec)} ${identityOf(pod.labels)}`;
+    const isSound = (state: ClusterState): boolean =>
       isSpared(state, pod) &&
       !minimumOf(state, workloadOf(state, pod), pod) &&
       !nodeThatCannotStart(state, podWith(pod, { node: undefined }), config.now, []) &&
       !ignoredTemplate(state, pod) &&
-      unknownsAbout({ ...question, state }, pod).length === 0 &&
-      hasChoice(state, pod, choice);
-    return remembered(state, key, isRoutine) ? [pod] : [];
+      unknownsAbout({ ...question, state }, pod).length === 0;
+    const domains = pod.spec.spread.map(({ required, topologyKey }) => required && node.labels[topologyKey]);
+    const isRoutine = (state: ClusterState): boolean =>
+      (domains.some(Boolean) ? remembered(state, replicas, isSound) : isSound(state)) && hasChoice(state, pod, choice);
+    return remembered(state, `${replicas} ${choice} ${domains.join()}`, isRoutine) ? [pod] : [];
   });
 }
 

@@ -63,7 +63,7 @@ export function* simulateBatch(
 type Result = Judgement & { simulation: Simulation };
 
 function* judged(simulation: Simulation): Generator<void, Result> {
-  return { ...(yield* judgeSimulation(simulation)), simulation };
+  return { simulation, ...(yield* judgeSimulation(simulation)) };
 }
 
 /** Whoever accepts a blocker means to lift it, so the harm that follows is part of what they accept. */

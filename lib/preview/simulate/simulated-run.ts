@@ -3,6 +3,7 @@ import { SluiceError } from "@/lib/api/errors";
 import { compareScores } from "@/lib/api/group";
 import { settlingMs } from "@/lib/cluster/application";
 import { isServing, livePod } from "@/lib/cluster/pods";
+import { subset } from "@/lib/cluster/subsets";
 import { podsOfWorkload } from "@/lib/cluster/workloads";
 import { hurriesAt, lostAt } from "@/lib/drain/deadline";
 import type { Plan, RunEvent, RunEventOf } from "@/lib/drain/events";
@@ -49,7 +50,8 @@ export class SimulatedRun {
     cluster.state.subscribe(({ before, after }) => {
       if ((before ?? after)?.kind === "Pod") this.changedAt = cluster.now;
     });
-    this.record([{ type: "started" }]);
+    // No node is deleted in a simulation, so it need not note which others could take its place.
+    this.record([{ type: "started" }, { type: "pools-recorded", established: [] }]);
   }
 
   /** Milliseconds since the start, without idle waits. */
@@ -92,12 +94,13 @@ export class SimulatedRun {
   /** When the last of the Ready replicas will count as serving. */
   private servesAt(): number {
     const { state, now } = this.cluster;
-    const times = [...this.run.workloads.values()].flatMap(({ workload }) => {
-      const pods = podsOfWorkload(state, workload).filter(isServing);
+    let last = 0;
+    for (const { workload } of this.run.workloads.values()) {
+      const pods = subset(podsOfWorkload(state, workload), isServing);
       const ms = pods[0] ? settlingMs(state, pods[0]) : 0;
-      return ms > 0 ? pods.map(({ readyAt = 0 }) => Math.min(readyAt, now) + ms) : [];
-    });
-    return times.reduce((last, time) => Math.max(last, time), 0);
+      for (const { readyAt = 0 } of ms > 0 ? pods : []) last = Math.max(last, Math.min(readyAt, now) + ms);
+    }
+    return last;
   }
 
   endMaintenance(): void {

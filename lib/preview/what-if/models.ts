@@ -1,4 +1,4 @@
-import { distinct, groups } from "@/lib/api/group";
+import { distinct, groupBy, groups } from "@/lib/api/group";
 import { affinityTerms } from "@/lib/cluster/indexes";
 import { oneOfEachKind } from "@/lib/cluster/new-nodes";
 import { isControlPlane, nodesByName, poolOf } from "@/lib/cluster/nodes";
@@ -20,8 +20,9 @@ export function modelTiers({ state, nodes, comeBack }: Question, pods: readonly 
     isControlPlane(node) || (poolOf(node) === undefined ? isAway(node) : !staying.has(poolOf(node)));
   const rank = (node: Node): number =>
     4 * Number(isLastResort(node)) + 2 * Number(touched.has(poolOf(node))) + Number(isAway(node));
+  const ranks = [...groupBy(all, rank)].sort(([a], [b]) => a - b);
   const models = oneOfEachKind(
-    all.toSorted((a, b) => rank(a) - rank(b)),
+    ranks.flatMap(([, nodes]) => nodes),
     traitsFor(pods),
   );
   return [models.filter((node) => !isLastResort(node)), models.filter(isLastResort)];

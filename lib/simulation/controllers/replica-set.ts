@@ -3,12 +3,13 @@ import { byKey, keyOf, type Pod, type ReplicaSet, type ReplicationController } f
 import { isActive, podWith } from "@/lib/cluster/pods";
 import { podOf } from "@/lib/cluster/replacement";
 import type { ClusterState } from "@/lib/cluster/state";
+import { subset } from "@/lib/cluster/subsets";
 import type { Sync } from "./sync";
 
 type Replicator = ReplicaSet | ReplicationController;
 
-export const replicasOf = (state: ClusterState, set: Replicator): Pod[] =>
-  state.find("Pod", where.owner(set.uid)).filter(isActive);
+export const replicasOf = (state: ClusterState, set: Replicator): readonly Pod[] =>
+  subset(state.find("Pod", where.owner(set.uid)), isActive);
 
 const progress = (pod: Pod): number =>
   Number(pod.node !== undefined) + Number(pod.phase === "Running") + Number(pod.ready);
@@ -20,7 +21,7 @@ export const byExpendability = (a: Pod, b: Pod): number =>
 export function shedSurplus({ world }: Sync, set: Replicator): void {
   const pods = replicasOf(world.state, set);
   if (pods.length <= set.replicas) return;
-  for (const pod of pods.sort(byExpendability).slice(0, pods.length - set.replicas)) world.deletePod(pod, "rolled");
+  for (const pod of pods.toSorted(byExpendability).slice(0, pods.length - set.replicas)) world.deletePod(pod, "rolled");
 }
 
 /**
@@ -36,7 +37,7 @@ export function fillUp({ world, vacancies }: Sync, set: Replicator, predecessors
   let first: Pod | undefined;
   for (let count = pods.length; count < set.replicas; count++) {
     const replaces = waiting.shift();
-    const model = replaces && isOwn(replaces) ? replaces : ((first ??= pods.sort(byKey)[0]) ?? replaces);
+    const model = replaces && isOwn(replaces) ? replaces : ((first ??= pods.toSorted(byKey)[0]) ?? replaces);
     const name = world.generateName("Pod", set);
     // Replicas of one model share their spec and labels, by which the scheduler sees that they are alike.
     if (!like || like.model !== model) like = { model, pod: podOf(state, set, name, model) };
