@@ -37,7 +37,7 @@ export class ClusterState {
   schedulers: readonly string[];
   /** Set where the state was read from a file. With `onlyNamespaces`, that seems to lack the pods of all others. */
   snapshot?: { onlyNamespaces?: readonly string[]; takenAt?: number };
-  /** Of a live cluster: when a question last found it to be current. */
+  /** Of a live cluster: when it was last known to be current. */
   currentAt?: number;
   /** The pools that an unseen autoscaler grows, and the autoscalers that a simulation is to do without. */
   autoscaling: { pools: readonly { name: string; max?: number }[]; without?: "unconfirmed" | "any" };

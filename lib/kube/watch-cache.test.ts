@@ -211,3 +211,10 @@ test("the reason for being stale follows the current cause", async () => {
   cluster.rules.set("pods", answering(401));
   await until("the 401", () => cache.health.reason?.includes("rejected the credentials"));
 });
+
+test("a cluster on which nothing changes is known to be current as time passes", async () => {
+  const { cache } = await (await mockCluster()).start({ tickMs: 5 });
+  const started = Date.now();
+  await until("a later time", () => cache.state.currentAt! > started);
+  expect(cache.state.fork().currentAt).toBeGreaterThan(started);
+});

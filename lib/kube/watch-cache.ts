@@ -70,7 +70,7 @@ export class WatchCache {
     };
     this.reflectors = RESOURCES.map((resource) => new Reflector(resource, surroundings));
     this.custom = new CustomObjects(surroundings);
-    this.ticker = setInterval(() => this.checkClock(), this.timing.tickMs).unref();
+    this.ticker = setInterval(() => this.announce(), this.timing.tickMs).unref();
   }
 
   /** After a sleep, whoever asks first may do so before any timer has fired. */
@@ -131,6 +131,7 @@ export class WatchCache {
 
   private announce(): void {
     const health = this.health;
+    this.state.currentAt = health.syncedAt;
     const news = JSON.stringify([health.reason, ...this.state.gaps]);
     if (news === this.announced) return;
     this.announced = news;

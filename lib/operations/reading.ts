@@ -26,10 +26,7 @@ export function requireExpected(scope: Scope, cluster: Cluster): Cluster {
 
 /** Nothing is predicted or changed on old data. */
 export async function requireCurrent(cluster: Cluster): Promise<Cluster> {
-  if (await until(cluster.subscribe, () => !cluster.health.stale, AbortSignal.timeout(PATIENCE_MS))) {
-    if (cluster.connection) cluster.state.currentAt = Date.now();
-    return cluster;
-  }
+  if (await until(cluster.subscribe, () => !cluster.health.stale, AbortSignal.timeout(PATIENCE_MS))) return cluster;
   throw new SluiceError(
     "unreachable",
     `What Sluice knows of ${cluster.context} is out of date, so try again once it is back. ${cluster.health.reason ?? ""}`.trim(),
