@@ -47,8 +47,8 @@ export function ProgressCard({ run }: { run: RunView }): ReactNode {
             className="bg-fill/15 h-1.5 overflow-hidden rounded-full"
           >
             <Progress.Indicator
-              className="bg-fill h-full rounded-full transition-[width] duration-500"
-              style={{ width: formatPercent(progress.fraction) }}
+              className="bg-fill h-full rounded-full transition-transform duration-500"
+              style={{ transform: `translateX(${100 * (progress.fraction - 1)}%)` }}
             />
           </Progress.Root>
         )}

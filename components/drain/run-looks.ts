@@ -8,6 +8,7 @@ import {
   Hourglass,
   ListChecks,
   LoaderCircle,
+  LogOut,
   OctagonX,
   SkipForward,
   TriangleAlert,
@@ -30,7 +31,8 @@ const STATES: Record<RunState, Look> = {
 
 export const PHASES: Record<NodePhase, Look> = {
   waiting: { label: "Waiting", tone: "neutral", icon: CircleDashed },
-  draining: { ...STATES.running, label: "Draining" },
+  // It does not spin: dozens of nodes may drain at once, and each animation costs the page a share of every frame.
+  draining: { label: "Draining", tone: "accent", icon: LogOut },
   maintenance: { label: "In maintenance", tone: "accent", icon: Wrench },
   returning: { label: "Returning", tone: "accent", icon: Undo2 },
   verifying: { label: "Verifying", tone: "accent", icon: ListChecks },

@@ -14,7 +14,8 @@ import { takeTurn } from "./queue";
 import type { RunLog } from "./run-log";
 
 /** The longest that one run keeps the process to itself. */
-const SLICE_MS = 20;
+const SLICE_MS = 50;
+const LONGEST_REST_MS = 100;
 const RETRY_MS = 1000;
 /** A preview can fail on a node that was deleted a moment ago. One that keeps failing needs a person. */
 const MOST_FAILED_REVIEWS = 3;
@@ -87,9 +88,9 @@ export class Runner {
     try {
       let next = this.decideOnce();
       while (next === undefined && Date.now() - began < SLICE_MS) next = this.decideOnce();
-      // On a busy cluster, resting keeps a large run that only waits from using a core.
-      this.restUntil = log.lastId > lastId ? 0 : Date.now() + Math.min(4 * (Date.now() - began), 100);
-      this.wakeAt(next ?? 0);
+      // Resting gathers changes into fewer decisions, so that a large run uses half a core at most, and less while it waits.
+      this.restUntil = Date.now() + Math.min((log.lastId > lastId ? 1 : 4) * (Date.now() - began), LONGEST_REST_MS);
+      this.wakeAt(next ?? this.restUntil);
       this.report(undefined);
     } catch (error) {
       this.restUntil = Date.now() + RETRY_MS;
@@ -194,7 +195,7 @@ export class Runner {
         step.action === "confirm-empty" ? (attemptAt(log.run, step.action, step.node)?.refusals ?? 0) : 0;
       if (conflicts >= 3 && result.outcome === "refused" && result.cause === "conflict") cluster.resync("Pod");
       this.answers.push({ type: "answered", step, result });
-      this.wakeAt(log.problem ? this.restUntil : 0);
+      this.wakeAt(this.restUntil);
     });
   }
 

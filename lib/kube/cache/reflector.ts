@@ -7,8 +7,7 @@ import type { Connection } from "../connection";
 import { isNotServed } from "../discovery";
 import { NoAnswer } from "../http/failures";
 import { isEssential, listPages } from "../list";
-import { convert } from "../objects/convert";
-import { listConverter } from "../objects/replicas";
+import { listConverter, type Converter } from "../objects/replicas";
 import type { Resource } from "../objects/resource";
 import { httpStatusOf, isStatusError } from "../status-error";
 import { yieldIfBusy } from "../time-slice";
@@ -89,6 +88,7 @@ export class Reflector {
     const wasSteady = (): boolean => !this.behind && performance.now() - began > timing.steadyMs;
     // A watch first replays what happened during the outage or the list, or says that it cannot.
     const settleMs = isResuming ? timing.settleMs : Math.min(timing.settleMs, (began - listedAt) / 10);
+    const convertNext = listConverter();
     let settling: NodeJS.Timeout | undefined;
     this.heardAt = Date.now();
     try {
@@ -100,7 +100,7 @@ export class Reflector {
         onOpen: () => (settling = setTimeout(() => this.catchUp(signal), settleMs)),
         onEvent: (event) => {
           this.heardAt = Date.now();
-          this.apply(event);
+          this.apply(event, convertNext);
           return yieldIfBusy();
         },
       });
@@ -146,7 +146,7 @@ export class Reflector {
     }
   }
 
-  private apply({ type, object: raw, resourceVersion }: WatchEvent): void {
+  private apply({ type, object: raw, resourceVersion }: WatchEvent, convert: Converter): void {
     if (type !== "BOOKMARK") {
       const object = convert(this.resource, raw);
       if (type === "DELETED") this.surroundings.state.remove(object.kind, object.key);

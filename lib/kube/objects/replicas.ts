@@ -15,11 +15,13 @@ const isToken = (name: unknown): boolean => typeof name === "string" && name.sta
 /** Each pod has its own name for the volume that holds the service account's token. */
 const areTokens = (one: unknown, other: unknown): boolean => isToken(one) && isToken(other);
 
+export type Converter = (resource: Resource, raw: unknown) => ClusterObject;
+
 /**
- * Converts the objects of one list or file, where a workload's replicas follow each other. Comparing a pod's spec with
+ * Converts the objects of one list, watch or file, where a workload's replicas follow each other. Comparing a pod's spec with
  * the last one's takes a fraction of the time that checking and converting it does.
  */
-export function listConverter(): (resource: Resource, raw: unknown) => ClusterObject {
+export function listConverter(): Converter {
   let last: { raw: unknown; spec: PodSpec } | undefined;
   const replicas: Resource = { ...pods, convert: (raw) => pods.convert(raw, last?.spec) };
   return (resource, raw) => {
