@@ -1,5 +1,6 @@
 import { distinct } from "@/lib/api/group";
 import { lately } from "./memo";
+import { hasAutoscalerMark, isFargateNode } from "./node-groups/signs";
 import type { ClusterObject, Pod } from "./objects";
 import type { PodAffinityTerm, PodSpec } from "./pod-spec";
 import type { Labels, Requirement, Selector } from "./selector";
@@ -26,6 +27,9 @@ export const where = {
   nominated: "is nominated",
   /** Pods that are terminating, or have a node and are yet to start. */
   inTransit: "in transit",
+  /** Nodes, as is the next. */
+  fargate: "on Fargate",
+  autoscalerMark: "autoscaler mark",
 } as const;
 
 /** Tools put these on every pod, and hardly a selector has no other. Indexing them would treble the index. */
@@ -98,6 +102,11 @@ function ownNames(object: ClusterObject): string[] {
     case "PodDisruptionBudget":
     case "Service":
       return selects(object.namespace, object.selector);
+    case "Node":
+      return [
+        ...(isFargateNode(object) ? [where.fargate] : []),
+        ...(hasAutoscalerMark(object) ? [where.autoscalerMark] : []),
+      ];
     case "PersistentVolume":
       return object.server ? [where.server(object.server)] : [];
     case "VolumeAttachment":

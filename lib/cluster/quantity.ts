@@ -1,5 +1,3 @@
-import { lately } from "./memo";
-
 const NANO = 10n ** 9n;
 const LARGEST_BINARY = (2n ** 63n - 1n) * NANO;
 const DECIMAL_POWERS: Readonly<Record<string, number>> = { n: -9, u: -6, m: -3, k: 3, M: 6, G: 9, T: 12, P: 15, E: 18 };
@@ -11,9 +9,7 @@ const divideUp = (amount: bigint, divisor: bigint): bigint =>
   amount > 0n ? (amount + divisor - 1n) / divisor : amount / divisor;
 
 /** A Kubernetes quantity in billionths, rounded away from zero as the API server does. */
-export const parseQuantity = (text: string): bigint => parsed(undefined, text);
-
-const parsed = lately((_: undefined, text: string): bigint => {
+export function parseQuantity(text: string): bigint {
   const match = QUANTITY.exec(text);
   if (!match) throw new Error(`"${text}" is not a Kubernetes quantity`);
   const [, sign, whole = "", fraction = "", binary, exponent, decimal = ""] = match;
@@ -22,7 +18,7 @@ const parsed = lately((_: undefined, text: string): bigint => {
   const exact = power >= 0 ? digits * 10n ** BigInt(power) : divideUp(digits, 10n ** BigInt(-power));
   const amount = binary && exact > LARGEST_BINARY ? LARGEST_BINARY : exact;
   return sign === "-" ? -amount : amount;
-});
+}
 
 const isCpu = (resource: string): boolean => /^(requests\.|limits\.)?cpu$/.test(resource);
 

@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { cluster, nodes } from "@/test/builders";
 import { byKey } from "./objects";
+import { subset } from "./subsets";
 import { Table } from "./table";
 
 interface Row {
@@ -19,6 +20,8 @@ const write = fc.record({
   names: fc.option(fc.array(fc.constantFrom(...NAMES), { maxLength: 3 }), { freq: 3 }),
 });
 const writes = fc.array(write, { maxLength: 8 });
+
+const standsUnderX = ({ names }: Row): boolean => names.includes("x");
 
 /** A table beside a plain map that is given the same writes. */
 class Mirror {
@@ -49,10 +52,12 @@ class Mirror {
       this.table.all().toSorted(byKey),
       KEYS.map((key) => this.table.get(key)),
       NAMES.map((name) => this.table.find(name).toSorted(byKey)),
+      subset(this.table.find("y"), standsUnderX),
     ]).toEqual([
       rows,
       KEYS.map((key) => this.rows.get(key)),
       NAMES.map((name) => rows.filter(({ names }) => names.includes(name))),
+      this.table.find("y").filter(standsUnderX),
     ]);
   }
 }
@@ -90,11 +95,11 @@ test("a held fork, and a fork of it, stay as they are while the base changes", (
 });
 
 test("long lists follow writes in a base, its held fork and a fork of that, however seldom they are read", () => {
-  const step = fc.tuple(fc.boolean(), fc.array(write, { maxLength: 12 }));
+  const step = fc.tuple(fc.boolean(), fc.array(write, { maxLength: 150, size: "max" }));
   fc.assert(
     fc.property(fc.array(step, { maxLength: 6 }), (steps) => {
       const base = new Mirror();
-      for (let index = 0; index < 40; index++) base.set({ key: `row-${index}`, names: NAMES });
+      for (let index = 0; index < 200; index++) base.set({ key: `row-${index}`, names: NAMES.slice(index % 2) });
       const held = base.fork();
       held.table.hold();
       const working = held.fork();
@@ -105,6 +110,23 @@ test("long lists follow writes in a base, its held fork and a fork of that, howe
     }),
     { ...SEEDED, numRuns: 60 },
   );
+});
+
+test("a part of a long list follows a write without a pass over the list", () => {
+  const table = new Table<Row>((row) => row.names);
+  for (let index = 0; index < 100; index++) table.set(`${index}`, { key: `${index}`, names: ["x", "y"] });
+  const tested = vi.fn(standsUnderX);
+  subset(table.find("y"), tested);
+  tested.mockClear();
+  table.set("7", { key: "7", names: ["y"] });
+  expect([subset(table.find("y"), tested).length, tested.mock.calls.length]).toEqual([99, 1]);
+});
+
+test("a row that leaves and comes back is listed once", () => {
+  const table = new Table<Row>((row) => row.names).fork();
+  const row = { key: "a", names: ["x", "x"] };
+  for (const version of [row, undefined, row]) table.set("a", version);
+  expect(table.find("x")).toEqual([row]);
 });
 
 test("a list keeps its identity, in forks too, until its content changes", () => {

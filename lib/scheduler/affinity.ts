@@ -17,7 +17,9 @@ function reaches(state: ClusterState, owner: Pod, term: PodAffinityTerm, namespa
 export const selects = (state: ClusterState, owner: Pod, term: PodAffinityTerm, other: Pod): boolean =>
   matches(term.selector, other.labels) && reaches(state, owner, term, other.namespace);
 
-export function selectedBy(state: ClusterState, owner: Pod, term: PodAffinityTerm): Pod[] {
+export function selectedBy(state: ClusterState, owner: Pod, term: PodAffinityTerm): readonly Pod[] {
+  if (term.namespaces.length === 0 && !term.namespaceSelector)
+    return podsMatching(state, owner.namespace, term.selector);
   const candidates = new Set([
     owner.namespace,
     ...term.namespaces,

@@ -11,7 +11,10 @@ export function draw(seed: number, text: string): number {
 }
 
 /** An order for what Kubernetes leaves to chance: by name for seed 0, otherwise shuffled, anew for each occasion. */
-export const byChance =
-  (seed: number, occasion = "") =>
-  (a: { key: string }, b: { key: string }): number =>
-    (seed === 0 ? 0 : draw(seed, occasion + a.key) - draw(seed, occasion + b.key)) || byKey(a, b);
+export function inChanceOrder<T extends { key: string }>(items: readonly T[], seed: number, occasion = ""): T[] {
+  if (seed === 0 || items.length < 2) return items.toSorted(byKey);
+  return items
+    .map((item) => ({ item, lot: draw(seed, occasion + item.key) }))
+    .sort((a, b) => a.lot - b.lot || byKey(a.item, b.item))
+    .map(({ item }) => item);
+}

@@ -3,7 +3,7 @@ import { memo } from "@/lib/cluster/memo";
 import type { Budget, Pod } from "@/lib/cluster/objects";
 import { isFinished, isTerminating, podsOn, selecting } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
-import { byChance } from "./draw";
+import { inChanceOrder } from "./draw";
 import type { Fit } from "./filters";
 import { sum, type Site } from "./plugin";
 import type { Rejection } from "./rejection";
@@ -58,7 +58,7 @@ export function preempt(
     const candidate = victimsOn(state, pod, fit, site, allowance, seed);
     if (candidate && candidates.push(candidate) === ENOUGH_CANDIDATES) break;
   }
-  const [best, next] = candidates.sort((a, b) => byHarm(a, b) || byChance(seed, pod.key)(a, b));
+  const [best, next] = inChanceOrder(candidates, seed, pod.key).sort(byHarm);
   return best && { node: best.node, victims: best.victims, tied: best.tied || (!!next && byHarm(best, next) === 0) };
 }
 
@@ -82,9 +82,11 @@ function victimsOn(
   let kept = residents.filter((other) => other.spec.priority >= pod.spec.priority);
   if (!fitsBeside(kept)) return undefined;
 
-  const lower = residents
-    .filter((other) => other.spec.priority < pod.spec.priority)
-    .sort((a, b) => byImportance(a, b) || byChance(seed, pod.key)(a, b));
+  const lower = inChanceOrder(
+    residents.filter((other) => other.spec.priority < pod.spec.priority),
+    seed,
+    pod.key,
+  ).sort(byImportance);
   const guarded = beyondBudget(state, lower, allowance);
   const victims: Pod[] = [];
   for (const other of new Set([...guarded, ...lower])) {

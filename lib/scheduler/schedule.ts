@@ -1,6 +1,6 @@
 import type { Pod } from "@/lib/cluster/objects";
 import type { ClusterState } from "@/lib/cluster/state";
-import { byChance, draw } from "./draw";
+import { draw, inChanceOrder } from "./draw";
 import { Fit } from "./filters";
 import type { Site } from "./plugin";
 import { awaitsVictims, isCurable, preempt, type Preemption } from "./preemption";
@@ -42,8 +42,9 @@ export function schedule(state: ClusterState, pod: Pod, seed = 0, among?: readon
     else feasible.push(site);
   }
 
-  const [best, equal] = bestNodes(state, pod, feasible).toSorted(byChance(seed, pod.key));
+  const [best, equal] = inChanceOrder(bestNodes(state, pod, feasible), seed, pod.key);
   if (best) return { outcome: "placed", node: best.name, feasible: feasible.length, tied: equal !== undefined };
+
   const tally = new Tally();
   for (const { rejection } of rejected) tally.add(rejection);
   if (wanted)

@@ -4,7 +4,7 @@ import type { Node, Pod } from "@/lib/cluster/objects";
 import { isActive, isTerminating, livePod, podWith } from "@/lib/cluster/pods";
 import { CORDON_TAINT, tolerates } from "@/lib/cluster/taints";
 import { AlikeScheduler } from "@/lib/scheduler/alike-scheduler";
-import { byChance } from "@/lib/scheduler/draw";
+import { inChanceOrder } from "@/lib/scheduler/draw";
 import { addNode, growthFor, type Growth } from "@/lib/scheduler/new-nodes";
 import { awaitsVictims, type Preemption } from "@/lib/scheduler/preemption";
 import { ParkedPods } from "./parked-pods";
@@ -110,7 +110,8 @@ export class SchedulingQueue implements Actor {
 
   /** Waiting pods go by priority and age. New ones arrive one by one, faster than priority can reorder them. */
   private lineUp(): string[] {
-    const pods = [...this.due].flatMap((key) => this.world.state.get("Pod", key) ?? []).sort(byChance(this.world.seed));
+    const due = [...this.due].map((key) => this.world.state.get("Pod", key)).filter((pod) => pod !== undefined);
+    const pods = inChanceOrder(due, this.world.seed);
     this.due.clear();
     const waiting = pods
       .filter(({ unschedulable }) => unschedulable !== undefined)

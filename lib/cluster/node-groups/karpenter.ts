@@ -5,7 +5,7 @@ import { byKey, type Node, type NodePool } from "../objects";
 import { formatAmount } from "../quantity";
 import { matches, type Labels } from "../selector";
 import type { ClusterState } from "../state";
-import { isFargateNode } from "./fargate";
+import { isFargateNode } from "./signs";
 import { NO_MODEL, startTimeOf, type NodeGroup } from "./node-group";
 
 /** github.com/kubernetes-sigs/karpenter at 226646810: Compatible in pkg/scheduling/requirements.go, and pkg/apis/v1/labels.go. */

@@ -1,22 +1,15 @@
-import { ownAnnotations } from "../cordon-note";
+import { where } from "../indexes";
 import { memo } from "../memo";
 import { oneOfEachKind } from "../new-nodes";
 import { isControlPlane, nodesByName } from "../nodes";
-import type { Deployment, Node } from "../objects";
+import type { Deployment } from "../objects";
 import type { ClusterState } from "../state";
-import { isFargateNode } from "./fargate";
 import { NODE_POOL } from "./karpenter";
 import { startTimeOf, type NodeGroup } from "./node-group";
+import { isFargateNode } from "./signs";
 
 const isRunning = memo((deployments: readonly Deployment[]) =>
   deployments.some(({ name, replicas }) => replicas > 0 && /cluster-autoscaler|karpenter/.test(name)),
-);
-
-/** A provider's own autoscaler runs out of sight, and shows only in what is written on nodes. */
-const isMarked = memo((node: Node) =>
-  [...Object.keys(node.labels), ...Object.keys(ownAnnotations(node)), ...node.taints.map(({ key }) => key)].some(
-    (key) => /^karpenter\.sh\/|cluster-?autoscaler/i.test(key),
-  ),
 );
 
 function whyUnknown({ gaps }: ClusterState, isKarpenter: boolean): string {
@@ -27,12 +20,12 @@ function whyUnknown({ gaps }: ClusterState, isKarpenter: boolean): string {
 
 /** Where there are signs of an autoscaler and `known` does not account for it, any other worker may be one that it adds to. */
 export function unconfirmedGroups(state: ClusterState, known: readonly NodeGroup[]): NodeGroup[] {
-  const nodes = state.all("Node");
   const statuses = state.all("ConfigMap");
   const hasUnmatchedGroup = statuses
     .flatMap(({ groups }) => groups)
     .some(({ name, size }) => size && known.some((group) => name.includes(group.name) && group.members.length === 0));
-  const hasSigns = (): boolean => statuses.length > 0 || isRunning(state.all("Deployment")) || nodes.some(isMarked);
+  const hasSigns = (): boolean =>
+    statuses.length > 0 || isRunning(state.all("Deployment")) || state.find("Node", where.autoscalerMark).length > 0;
   if (known.length > 0 ? !hasUnmatchedGroup : !hasSigns()) return [];
 
   const covered = new Set(known.flatMap(({ members }) => members));

@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import type { Pod } from "@/lib/cluster/objects";
 import {
   budget,
   cluster,
@@ -217,5 +218,46 @@ describe("a budget of zero", () => {
       state: "degraded",
       message: expect.stringContaining("a is not empty"),
     });
+  });
+});
+
+describe("under a budget of one", () => {
+  const eight = Array(8).fill("a");
+  const refusals = (drain: TestRun): number =>
+    drain.events.filter((event) => event.type === "answered" && event.result.outcome === "refused").length;
+
+  test.each(["fast", "careful"] as const)(
+    "the %s pace asks for no replica while the last one's replacement starts",
+    (pace) => {
+      const state = cluster(nodes("a", "b"), deployment("web", eight), budget("web", { maxUnavailable: 1 }));
+      const drain = new TestRun(state, ["a"], { pace }, { startMs: () => 20_000 }).go(30);
+      expect(drain.waits("web")).toEqual(Array(6).fill("It waits its turn under budget web."));
+      expect([drain.go().run.state, drain.lowest.get("web")]).toEqual(["succeeded", 7]);
+      // After each eviction the cached budget lags for a moment, and seems to allow the next.
+      expect(refusals(drain)).toBeLessThan(eight.length);
+    },
+  );
+
+  test("a budget that no replacement will free is asked, and the pods are stuck in its words", () => {
+    const state = cluster(nodes("a"), deployment("web", eight), budget("web", { maxUnavailable: 1 }));
+    const drain = new TestRun(state, ["a"], { pace: "fast" }).go(60);
+    expect(drain.waits("web").filter((wait) => wait.startsWith("Refused: Cannot evict"))).toHaveLength(7);
+  });
+
+  test("a StatefulSet's members are asked for all the same, since an operator may be listening", () => {
+    const state = cluster(nodes("a", "b"), statefulSet("db", ["a", "a"]), budget("db", { maxUnavailable: 1 }));
+    expect(refusals(new TestRun(state, ["a"], { pace: "fast" }, { startMs: () => 20_000 }).go())).toBeGreaterThan(0);
+  });
+
+  test("replicas that still take their turns keep a node from failing for another workload", () => {
+    const state = cluster(
+      nodes("a", "b"),
+      deployment("web", eight),
+      budget("web", { maxUnavailable: 1 }),
+      deployment("slow", ["a", "a"]),
+    );
+    const startMs = ({ labels }: Pod): number => (labels.app === "slow" ? 100_000 : 20_000);
+    const drain = new TestRun(state, ["a"], { recoveryTimeoutSeconds: 45 }, { startMs }).go();
+    expect(drain.run.nodes.get("a")?.phase).toBe("done");
   });
 });

@@ -5,6 +5,7 @@ import { wantedByContract } from "@/lib/cluster/owners/by-contract";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
+import { memo } from "@/lib/cluster/memo";
 import { subset } from "@/lib/cluster/subsets";
 import { builtInKind, podsOfWorkload, resultOf, workloadController, workloadName } from "@/lib/cluster/workloads";
 import { acceptedPending } from "../forecast";
@@ -15,13 +16,15 @@ import { missingMount, warningAbout, whyNotAttached, whyNotCreated } from "./rea
 
 const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
 
+const servingAmong = memo((pods: readonly Pod[]) => subset(pods, isServing).length);
+
 /** The watch that has shown its replacement to be Ready has shown it to be gone. */
 const isThrough = (pod: PodProgress): boolean => pod.goneAt !== undefined && pod.replacement?.readyAt !== undefined;
 
 /** Ready replicas, less those that are leaving though the cache may not show it yet. */
 export function readyCount({ state, run }: PolicyInput, workload: WorkloadRef, isLeaving = wasEvicted): number {
   const replicas = podsOfWorkload(state, workload);
-  let ready = subset(replicas, isServing).length;
+  let ready = servingAmong(replicas);
   for (const pod of run.workloads.get(workload.uid)?.pods ?? []) {
     const live = isLeaving(pod) && !isThrough(pod) && livePod(state, pod);
     if (live && isServing(live) && replicas.includes(live)) ready -= 1;

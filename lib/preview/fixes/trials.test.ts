@@ -4,6 +4,8 @@ import type { ClusterState } from "@/lib/cluster/state";
 import { cluster, deployment, node, nodes, NOW } from "@/test/builders";
 import { finish } from "@/test/finish";
 import { assess } from "../assess";
+import { idOf } from "../findings/rule-finding";
+import type { BatchListener } from "../roll/roll";
 import { scenarioOf } from "../scenario";
 import { Trials } from "./trials";
 
@@ -31,4 +33,26 @@ test("the largest preview has its nodes counted, and trials left for fixes", () 
   const { first, trials } = trialsOn(state, 1e6);
   expect(finish(trials.needs([], first))).toEqual([{ like: "b", count: 2 }]);
   expect(finish(trials.run([{ options: { surge: true } }]))?.verdict).toBe("risky");
+});
+
+test("a roll is planned only up to the batch that rules its fix out, and on from there if it is asked for whole", () => {
+  const state = cluster(nodes("a", "b", "c", "d"), deployment("web", ["a"]));
+  const request = { nodes: ["a", "b", "c"], options: optionsSchema.parse({ roll: true, order: "given" }) };
+  const answer = (asked: typeof request, onBatch?: BatchListener) =>
+    assess(state, scenarioOf(asked, { now: NOW }), onBatch);
+  let batches = 0;
+  const trials = new Trials(
+    request,
+    finish(answer(request)),
+    (asked, onBatch) =>
+      answer(asked, (findings) => {
+        batches += 1;
+        onBatch(findings);
+      }),
+    1,
+  );
+  const fast = { options: { pace: "fast" as const } };
+  expect([finish(trials.run([fast], { rulesOut: ({ code }) => code === "outage" })), batches]).toEqual([undefined, 1]);
+  const whole = finish(answer({ ...request, options: { ...request.options, ...fast.options } }));
+  expect([finish(trials.run([fast]))?.findings.map(idOf), batches]).toEqual([whole.findings.map(idOf), 3]);
 });

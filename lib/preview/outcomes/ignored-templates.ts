@@ -23,6 +23,7 @@ function unmet(template: PodSpec, pod: PodSpec): string[] {
     const running = pod.containers.find((container) => container.name === name);
     if (!running) return [`the container ${name}`];
     return Object.entries(requests)
+      .filter(([resource, amount]) => amount !== running.requests[resource])
       .filter(([resource, amount]) => parseQuantity(amount) !== parseQuantity(running.requests[resource] ?? "0"))
       .map(([resource, amount]) => `${amount} of ${resource}`);
   });

@@ -40,6 +40,7 @@ export const podAntiAffinity: Filter = (pod, state) => {
       clashes.add(topologyKey, other, { other, topologyKey, theirs: true });
 
   return ({ node, residents, supposed }) => {
+    if (clashes.isEmpty && !supposed) return undefined;
     let found = clashes.around(node);
     if (supposed) {
       const nominees = residents.filter((other) => other.node === undefined);

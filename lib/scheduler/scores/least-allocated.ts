@@ -1,9 +1,7 @@
 import { memo } from "@/lib/cluster/memo";
 import type { Pod } from "@/lib/cluster/objects";
 import { isFinished } from "@/lib/cluster/pods";
-import { sum, type Score } from "../plugin";
-
-const SCORED_RESOURCES = ["cpu", "memory"] as const;
+import type { Score } from "../plugin";
 
 const scoredLoad = memo((pods: readonly Pod[]) => {
   const load = { cpu: 0, memory: 0 };
@@ -15,14 +13,16 @@ const scoredLoad = memo((pods: readonly Pod[]) => {
   return load;
 });
 
+const shareLeft = (total: number, taken: number): number =>
+  total && Math.floor((100 * Math.max(0, total - taken)) / total);
+
 /** Prefers the node with the largest share of CPU and memory left. */
-export const leastAllocated: Score = (pod, sites) =>
-  sites.map(({ node: { allocatable }, residents }) => {
+export const leastAllocated: Score = ({ spec: { scoredRequests } }, sites) =>
+  sites.map(({ node, residents }) => {
+    const { cpu = 0, memory = 0 } = node.allocatable;
     const load = scoredLoad(residents);
-    const shares = SCORED_RESOURCES.filter((resource) => allocatable[resource]).map((resource) => {
-      const total = allocatable[resource] ?? 0;
-      const left = total - load[resource] - (pod.spec.scoredRequests[resource] ?? 0);
-      return Math.floor((100 * Math.max(0, left)) / total);
-    });
-    return shares.length === 0 ? 0 : Math.floor(sum(shares) / shares.length);
+    const shares =
+      shareLeft(cpu, load.cpu + (scoredRequests.cpu ?? 0)) +
+      shareLeft(memory, load.memory + (scoredRequests.memory ?? 0));
+    return cpu && memory ? Math.floor(shares / 2) : shares;
   });

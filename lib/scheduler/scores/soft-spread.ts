@@ -4,7 +4,7 @@ import type { SpreadConstraint } from "@/lib/cluster/pod-spec";
 import { podsMatching, selecting } from "@/lib/cluster/pods";
 import { labelValue } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
-import { sum, type Score } from "../plugin";
+import type { Score } from "../plugin";
 import { replicasByNode } from "../replica-counts";
 import { countByDomain, countByNode, missingKey, peersOf, selectorOfSpread, takesPart } from "../spread";
 import { HOSTNAME } from "../survey";
@@ -30,7 +30,7 @@ export const softSpread: Score = (pod, sites, state) => {
   if (constraints.length === 0) return undefined;
 
   const nodes = sites.map(({ node }) => node);
-  const hasKeys = (node: Node): boolean => !missingKey(explicit, node);
+  const hasKeys = (node: Node): boolean => explicit.length === 0 || !missingKey(explicit, node);
   const scored = nodes.filter(hasKeys);
   const costs = constraints.map((constraint) => {
     const { topologyKey, maxSkew } = constraint;
@@ -45,16 +45,19 @@ export const softSpread: Score = (pod, sites, state) => {
       topologyKey === HOSTNAME
         ? scored.length
         : new Set(scored.map(({ labels }) => labelValue(labels, topologyKey))).size;
+    const weight = Math.log(domains + 2);
     return (node: Node): number => {
       const domain = labelValue(node.labels, topologyKey);
-      return domain === undefined ? 0 : (totals.get(domain) ?? 0) * Math.log(domains + 2) + maxSkew - 1;
+      return domain === undefined ? 0 : (totals.get(domain) ?? 0) * weight + maxSkew - 1;
     };
   });
 
-  const crowding = new Map(scored.map((node) => [node, Math.round(sum(costs.map((cost) => cost(node))))]));
-  const [least, most] = [Math.min(...crowding.values()), Math.max(...crowding.values())];
-  return nodes.map((node) => {
-    const own = crowding.get(node);
+  const crowding = nodes.map((node) =>
+    hasKeys(node) ? Math.round(costs.reduce((total, cost) => total + cost(node), 0)) : undefined,
+  );
+  const known = crowding.filter((own) => own !== undefined);
+  const [least, most] = [Math.min(...known), Math.max(...known)];
+  return crowding.map((own) => {
     if (own === undefined) return 0;
     return most === 0 ? 100 : Math.floor((100 * (most + least - own)) / most);
   });

@@ -7,7 +7,7 @@ import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/c
 import { podOf, replacementFor } from "@/lib/cluster/replacement";
 import type { Labels } from "@/lib/cluster/selector";
 import { controllerOf, topController } from "@/lib/cluster/workloads";
-import { byChance } from "@/lib/scheduler/draw";
+import { inChanceOrder } from "@/lib/scheduler/draw";
 import type { Admission } from "../admission";
 import type { Actor, World } from "../world";
 import { renamed, syncLikeForLike } from "./like-for-like";
@@ -119,7 +119,7 @@ export class ControllerManager implements Actor {
   }
 
   private work(): void {
-    const due = [...this.due].sort(byChance(this.world.seed));
+    const due = inChanceOrder([...this.due], this.world.seed);
     this.due.clear();
     this.syncInTurn(due);
   }
