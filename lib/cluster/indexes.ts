@@ -32,7 +32,7 @@ export const where = {
   autoscalerMark: "autoscaler mark",
 } as const;
 
-/** Tools put these on every pod, and hardly a selector has no other. Indexing them would treble the index. */
+/** Tools put these on every pod, and hardly a selector has no other. They would make up much of the index. */
 const INCIDENTAL =
   /^(pod-template-(hash|generation)|controller-revision-hash|chart|heritage|helm\.sh\/chart|(app\.kubernetes\.io\/)?(version|part-of|managed-by)|(security|service)\.istio\.io\/.*)$/;
 

@@ -14,7 +14,7 @@ const REMEMBERED = 6000;
 
 /**
  * Remembers the latest results only, to save memory. It is for the names of look-ups: one that was built before has its
- * hash already, and is found ten times as fast.
+ * hash already, and is found several times as fast.
  */
 export function lately<A, B, R>(compute: (first: A, second: B) => R): (first: A, second: B) => R {
   const known = new Map<A, Map<B, R>>();

@@ -5,15 +5,10 @@ import { groupBy } from "@/lib/api/group";
 const LONG_LIST = 64;
 /** Up to this many, searching a list for each changed row is faster than looking up every row of the list. */
 export const FEW_CHANGES = 64;
-/** A part is let go once nobody has asked for it in so many versions. */
-const MOST_IDLE = 16;
+/** For each list. The one that was asked for longest ago gives way. */
+const MOST_SUBSETS = 8;
 
-interface Subset<T> {
-  rows: readonly T[];
-  idle: number;
-}
-
-type Subsets<T> = Map<(row: T) => boolean, Subset<T>>;
+type Subsets<T> = Map<(row: T) => boolean, readonly T[]>;
 
 const KEY: unique symbol = Symbol.for("sluice.subsets");
 /** Global, since Next gives the routes their own copy of a module, and they read lists that this one's tables revise. */
@@ -22,13 +17,15 @@ const kept = ((globalThis as { [KEY]?: WeakMap<readonly unknown[], unknown> })[K
 const subsetsOf = <T>(list: readonly T[]): Subsets<T> | undefined =>
   list.length < LONG_LIST ? undefined : (kept.get(list) as Subsets<T> | undefined);
 
-/** `list.filter(test)`, for a list that never changes and a test that is the same function each time. Each row may be tested only once. */
+/** `list.filter(test)`, for a list that never changes. A row is tested once, for as long as the same function asks. */
 export function subset<T>(list: readonly T[], test: (row: T) => boolean): readonly T[] {
   if (list.length < LONG_LIST) return list.filter(test);
   let subsets = subsetsOf(list);
   if (!subsets) kept.set(list, (subsets = new Map()));
-  const rows = subsets.get(test)?.rows ?? list.filter(test);
-  subsets.set(test, { rows, idle: 0 });
+  const rows = subsets.get(test) ?? list.filter(test);
+  const [oldest = test] = subsets.keys();
+  if (!subsets.delete(test) && subsets.size === MOST_SUBSETS) subsets.delete(oldest);
+  subsets.set(test, rows);
   return rows;
 }
 
@@ -37,12 +34,8 @@ export function revised<T>(list: readonly T[], joined: readonly T[], left: reado
   if (joined.length + left.length === 0) return list;
   const next = without(list.concat(joined), left);
   const subsets = subsetsOf(list);
-  if (!subsets) return next;
-  const following: Subsets<T> = new Map();
-  for (const [test, { rows, idle }] of subsets) {
-    if (idle < MOST_IDLE) following.set(test, { rows: revised(rows, joined.filter(test), left), idle: idle + 1 });
-  }
-  kept.set(next, following);
+  if (subsets)
+    kept.set(next, new Map([...subsets].map(([test, rows]) => [test, revised(rows, joined.filter(test), left)])));
   return next;
 }
 

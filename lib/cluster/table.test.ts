@@ -122,6 +122,15 @@ test("a part of a long list follows a write without a pass over the list", () =>
   expect([subset(table.find("y"), tested).length, tested.mock.calls.length]).toEqual([99, 1]);
 });
 
+test("a list keeps only the parts that were asked for last", () => {
+  const rows = Array.from({ length: 100 }, (_, index) => index);
+  const all = () => true;
+  const first = subset(rows, all);
+  expect(subset(rows, all)).toBe(first);
+  for (let other = 0; other < 8; other++) subset(rows, (row) => row > other);
+  expect(subset(rows, all)).not.toBe(first);
+});
+
 test("a row that leaves and comes back is listed once", () => {
   const table = new Table<Row>((row) => row.names).fork();
   const row = { key: "a", names: ["x", "x"] };

@@ -114,6 +114,8 @@ export interface PodProgress extends PlannedPod {
   surge?: Surge;
   evictedAt?: number;
   goneAt?: number;
+  /** The cache shows that too, and not only an answer. */
+  seenGone?: true;
   goneUnobserved?: true;
   detachedAt?: number;
   replacement?: Replacement;

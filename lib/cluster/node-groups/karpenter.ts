@@ -5,8 +5,8 @@ import { byKey, type Node, type NodePool } from "../objects";
 import { formatAmount } from "../quantity";
 import { matches, type Labels } from "../selector";
 import type { ClusterState } from "../state";
-import { isFargateNode } from "./signs";
 import { NO_MODEL, startTimeOf, type NodeGroup } from "./node-group";
+import { isFargateNode } from "./signs";
 
 /** github.com/kubernetes-sigs/karpenter at 226646810: Compatible in pkg/scheduling/requirements.go, and pkg/apis/v1/labels.go. */
 

@@ -14,6 +14,7 @@ export function addPod(run: Run, planned: PlannedPod, unplanned: boolean): PodPr
     surge: undefined,
     evictedAt: undefined,
     goneAt: undefined,
+    seenGone: undefined,
     goneUnobserved: undefined,
     detachedAt: undefined,
     replacement: undefined,
@@ -60,6 +61,7 @@ export function applyToPod(run: Run, event: Extract<RecordedEvent, { pod: unknow
     case "pod-terminating":
       return markEvicted(pod, at);
     case "pod-gone":
+      pod.seenGone = true;
       pod.goneUnobserved = event.unobserved;
       return markGone(run, pod, at);
     case "pod-not-awaited":

@@ -1,11 +1,10 @@
 import type { Step } from "@/lib/api/steps";
-import { operatorOf } from "@/lib/cluster/operators/list";
-import { ownerOf } from "@/lib/cluster/owners/list";
-import { builtInKind } from "@/lib/cluster/workloads";
-import { isReturning } from "./waits";
 import { judgeEviction, type EvictionVerdict } from "@/lib/cluster/budgets";
 import type { Budget } from "@/lib/cluster/objects";
+import { operatorOf } from "@/lib/cluster/operators/list";
+import { ownerOf } from "@/lib/cluster/owners/list";
 import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
+import { builtInKind } from "@/lib/cluster/workloads";
 import { graceMs, hasDeadline, isHurried } from "../deadline";
 import type { RunEvent } from "../events";
 import { maySend, refusalOf, type PolicyInput } from "../policy-input";
@@ -15,6 +14,7 @@ import { besideWait } from "./beside";
 import { candidatesOf, type Candidate, type Replicas } from "./candidates";
 import { isOnItsWay, turnOf, type Turn } from "./order";
 import { Chosen, paceWait, type TimedWait } from "./pace";
+import { isReturning } from "./waits";
 import { workWait } from "./work";
 
 export interface Evictions {

@@ -1,9 +1,9 @@
-import { memo } from "@/lib/cluster/memo";
-import { subset } from "@/lib/cluster/subsets";
 import type { WorkloadRef } from "@/lib/api/common";
+import { memo } from "@/lib/cluster/memo";
 import { byKey, type Pod } from "@/lib/cluster/objects";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isActive, isFinished, isServing, isTerminating, livePod } from "@/lib/cluster/pods";
+import { subset } from "@/lib/cluster/subsets";
 import { podsOfWorkload, resultOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { readyWhenAccepted } from "../forecast";

@@ -1,11 +1,11 @@
 import type { WorkloadRef } from "@/lib/api/common";
 import { settlingMs } from "@/lib/cluster/application";
+import { memo } from "@/lib/cluster/memo";
 import type { Pod } from "@/lib/cluster/objects";
 import { wantedByContract } from "@/lib/cluster/owners/by-contract";
 import { ownerOf } from "@/lib/cluster/owners/list";
 import { isServing, livePod } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
-import { memo } from "@/lib/cluster/memo";
 import { subset } from "@/lib/cluster/subsets";
 import { builtInKind, podsOfWorkload, resultOf, workloadController, workloadName } from "@/lib/cluster/workloads";
 import { acceptedPending } from "../forecast";
@@ -18,15 +18,12 @@ const wasEvicted = (pod: PodProgress): boolean => pod.evictedAt !== undefined;
 
 const servingAmong = memo((pods: readonly Pod[]) => subset(pods, isServing).length);
 
-/** The watch that has shown its replacement to be Ready has shown it to be gone. */
-const isThrough = (pod: PodProgress): boolean => pod.goneAt !== undefined && pod.replacement?.readyAt !== undefined;
-
 /** Ready replicas, less those that are leaving though the cache may not show it yet. */
 export function readyCount({ state, run }: PolicyInput, workload: WorkloadRef, isLeaving = wasEvicted): number {
   const replicas = podsOfWorkload(state, workload);
   let ready = servingAmong(replicas);
   for (const pod of run.workloads.get(workload.uid)?.pods ?? []) {
-    const live = isLeaving(pod) && !isThrough(pod) && livePod(state, pod);
+    const live = isLeaving(pod) && !pod.seenGone && livePod(state, pod);
     if (live && isServing(live) && replicas.includes(live)) ready -= 1;
   }
   return ready;

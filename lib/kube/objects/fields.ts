@@ -25,6 +25,7 @@ export const integer = z.int();
 export const flag = z.boolean();
 export const timestamp = z.iso.datetime({ offset: true, error: "expected a time such as 2025-06-02T09:00:00Z" });
 export const labels = z.record(z.string(), text);
+
 const KEPT_ANNOTATIONS = new Set<string>(Object.values(ANNOTATIONS));
 
 function keptAnnotations(all: unknown): unknown {

@@ -24,10 +24,10 @@ export function ruleFindingOf({ title, detail, remedy, explains = [], ...wording
   const about = wording.about ?? distinct(explains.flatMap(subjectsOf));
   const asMessage = (words: Wording["title"]): Message => (typeof words === "string" ? [words] : words);
   return {
+    ...wording,
     severity: least(["info", ...explains.map(severityOf)], (severity) => [-severityRank(severity)]),
     size: sizeOf(explains, about),
     parts: { title: asMessage(title), detail: asMessage(detail), remedy: asMessage(remedy) },
-    ...wording,
     about,
   };
 }

@@ -72,7 +72,7 @@ export type Invariant<Facts> = (facts: Facts) => Breach[];
 
 /** Makes a breach of each of these facts. */
 export const breaches = <K extends keyof BreachFacts>(kind: K, facts: readonly BreachFacts[K][]): BreachOf<K>[] =>
-  facts.map((one) => ({ kind, ...one }));
+  facts.map((one) => ({ ...one, kind }));
 
 export const subjectsOf = (breach: Breach): readonly Subject[] => ("about" in breach ? breach.about : [breach]);
 
