@@ -19,7 +19,7 @@ test("verdicts link, counts filter, and search finds what a row says", async ({ 
   const sluice = await serve();
   await post(sluice, "/api/nodes/system-a1/cordon");
   await ui.open(sluice, "/?pool=data");
-  await expect(ui.main).not.toContainText(/Check(ing|ed)/);
+  await ui.nodes.judged();
   await expect(ui.main).toContainText("what pods request, not what they use");
   const safe = ui.main.getByRole("button", { name: /^\d+ safe/ });
   await safe.click();

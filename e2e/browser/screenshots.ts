@@ -33,7 +33,7 @@ try {
 
   await ui.signIn(sluice);
   await expect(ui.nodes.names).toHaveCount(12);
-  await expect(ui.main).not.toContainText(/Check(ing|ed)/);
+  await ui.nodes.judged();
   await save("nodes");
 
   await ui.visit(

@@ -1,4 +1,4 @@
-import type { Locator, Page } from "@playwright/test";
+import { expect, type Locator, type Page } from "@playwright/test";
 
 export class NodesPage {
   readonly table: Locator;
@@ -20,6 +20,11 @@ export class NodesPage {
 
   row(name: string): Locator {
     return this.table.getByRole("row").filter({ has: this.page.getByRole("link", { name, exact: true }) });
+  }
+
+  /** Waits for every verdict. The region is asked, since a page that is still loading does not say "Checking" either. */
+  async judged(): Promise<void> {
+    await expect(this.page.getByRole("region", { name: "Where do I start?" })).toHaveText(/^(?!.*Check(ing|ed))/);
   }
 
   async preview(name: string): Promise<void> {
