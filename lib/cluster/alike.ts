@@ -1,8 +1,8 @@
 import type { Pod } from "./objects";
 
 /**
- * Replicas that no rule of Kubernetes can tell apart, so that what holds for one holds for the other. Equal values are
- * shared on arrival and compared by identity here, so it may miss a pair, which only costs time.
+ * Replicas that no rule of Kubernetes can tell apart, but by their nodes. Equal values are shared on arrival and compared
+ * by identity here, so it may miss a pair, which only costs time.
  */
 export const areAlike = (one: Pod, other: Pod): boolean =>
   one.spec === other.spec &&
@@ -10,7 +10,6 @@ export const areAlike = (one: Pod, other: Pod): boolean =>
   one.annotations === other.annotations &&
   one.owner === other.owner &&
   one.namespace === other.namespace &&
-  one.node === other.node &&
   one.nominatedNode === other.nominatedNode &&
   one.phase === other.phase &&
   one.ready === other.ready &&

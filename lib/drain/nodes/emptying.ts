@@ -50,7 +50,7 @@ export function checkKeptBack(
     if (!isAwaited(pod)) continue;
     const wait = keptBack.get(pod.uid);
     if (!wait) return [];
-    since = Math.max(since, wait.since ?? since);
+    if (wait.since !== undefined) since = Math.max(since, wait.since, node.phaseAt);
   }
   const late = since > -Infinity && !input.run.plan.options.deadlineSeconds && outlasted(input, since, seconds);
   return late ? giveUp(input, node, `A workload did not recover within ${seconds}s`) : [];

@@ -9,22 +9,24 @@ import { perDecision, type PolicyInput } from "../policy-input";
 import { isAwaited, isTaken, type PodProgress } from "../run";
 import { settlingOf } from "./recovery";
 
-export interface Candidate {
+export interface Subject {
   pod: PodProgress;
   live: Pod;
 }
 
-/** Pods that the policy judges once for all of them. Each has its own attempts, and nothing else of its own. */
-export type Replicas = [Candidate, ...Candidate[]];
+export interface Candidate extends Subject {
+  /** The replica that the policy judges in its stead, on any node. Each has its own attempts, and nothing else of its own. */
+  model: Subject;
+}
 
-/** The pods that the draining nodes have yet to lose, in the run's order, where replicas follow each other. */
-export const candidatesOf = (input: PolicyInput): Replicas[] => gathered(input, undefined);
+/** The pods that the draining nodes have yet to lose, in the run's order. */
+export const candidatesOf = (input: PolicyInput): Candidate[] => gathered(input, undefined);
 
-const gathered = perDecision((input): Replicas[] => {
+const gathered = perDecision((input): Candidate[] => {
   const { state, run } = input;
-  const found: Replicas[] = [];
+  const found: Candidate[] = [];
+  const models = new Map<Pod["owner"], Subject>();
   let [name, isDraining] = ["", false];
-  let joins: ((next: Candidate) => boolean) | undefined;
   for (const pod of run.open) {
     if (pod.node !== name) {
       const node = run.nodes.get((name = pod.node));
@@ -32,12 +34,11 @@ const gathered = perDecision((input): Replicas[] => {
     }
     const live = isDraining && isAwaited(pod) && livePod(state, pod);
     if (!live) continue;
-    const [candidate, last] = [{ pod, live }, found.at(-1)];
-    if (last && areAlike(last[0].live, live) && (joins ??= likenessTo(input, last[0]))(candidate)) last.push(candidate);
-    else {
-      found.push([candidate]);
-      joins = undefined;
-    }
+    const isShared = isUntouched(input, pod);
+    const last = isShared ? models.get(live.owner) : undefined;
+    const model = last && areAlike(last.live, live) && likenessTo(input, last)(pod, live) ? last : { pod, live };
+    if (isShared && model !== last) models.set(live.owner, model);
+    found.push({ pod, live, model });
   }
   return found;
 });
@@ -46,18 +47,16 @@ const isUntouched = ({ run }: PolicyInput, pod: PodProgress): boolean =>
   !isTaken(pod) && !pod.wayOut && !pod.surge && !pod.work && pod.key !== run.plan.ownPod;
 
 /** What else the run knows of two pods that are alike in the cluster. An operator may go by a pod's name. */
-function likenessTo(input: PolicyInput, first: Candidate): (next: Candidate) => boolean {
+const likenessTo = perDecision((input, model: Subject): ((pod: PodProgress, live: Pod) => boolean) => {
   const { run } = input;
-  const { workload, replaceable } = first.pod;
+  const { workload, replaceable } = model.pod;
   const progress = run.workloads.get(workload.uid);
-  if (!progress || !isUntouched(input, first.pod) || ownerOf(workload).keepsNames || operatorOf(first.live))
-    return () => false;
+  if (!progress || ownerOf(workload).keepsNames || operatorOf(model.live)) return () => false;
   const settling = settlingOf(input, progress);
-  const [settles, surges] = [settling.has(first.live), expectsSurge(run, first.pod)];
-  return ({ pod, live }) =>
-    isUntouched(input, pod) &&
+  const [settles, surges] = [settling.has(model.live), expectsSurge(run, model.pod)];
+  return (pod, live) =>
     pod.workload.uid === workload.uid &&
     pod.replaceable === replaceable &&
     (settling.size > 0 && settling.has(live)) === settles &&
     expectsSurge(run, pod) === surges;
-}
+});

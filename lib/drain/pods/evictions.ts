@@ -7,11 +7,11 @@ import { isTerminating, livePod, selecting } from "@/lib/cluster/pods";
 import { builtInKind } from "@/lib/cluster/workloads";
 import { graceMs, hasDeadline, isHurried } from "../deadline";
 import type { RunEvent } from "../events";
-import { maySend, refusalOf, type PolicyInput } from "../policy-input";
-import { attemptAt, isTaken, isWaitedFor, type PodProgress } from "../run";
+import { maySend, perDecision, refusalOf, type PolicyInput } from "../policy-input";
+import { attemptAt, isTaken, isWaitedFor, type PodProgress, type Run } from "../run";
 import { isSurgeBeingPlaced, needsRestoring, startSurge } from "../surge/surging";
 import { besideWait } from "./beside";
-import { candidatesOf, type Candidate, type Replicas } from "./candidates";
+import { candidatesOf, type Candidate, type Subject } from "./candidates";
 import { isOnItsWay, turnOf, type Turn } from "./order";
 import { Chosen, paceWait, type TimedWait } from "./pace";
 import { isReturning } from "./waits";
@@ -29,42 +29,41 @@ const patient = (message: string, since?: number): TimedWait => ({ message, stuc
 export function chooseEvictions(input: PolicyInput): Evictions {
   const keptBack = new Map<string, TimedWait>();
   const all = candidatesOf(input);
-  for (const [{ pod }] of all) if (isWaitedFor(pod)) keptBack.set(pod.uid, workWait(input, pod));
-  const candidates = inTurn(
-    input,
-    all.filter(([{ pod }]) => !isWaitedFor(pod)),
-    keptBack,
-  );
-  const ordinary = candidates.filter(([{ pod }]) => !isBypassed(pod) && pod.evictedAt === undefined);
-  const bypasses = candidates.filter(([{ pod }]) => isBypassed(pod)).flatMap(([{ pod }]) => bypass(input, pod));
+  const [ordinary, bypasses]: [Candidate[], RunEvent[]] = [[], []];
+  const turnWait = turnWaits(input, all);
+  for (const candidate of all) {
+    const { pod } = candidate;
+    const wait = isWaitedFor(pod) ? workWait(input, pod) : turnWait?.(candidate);
+    if (wait) keptBack.set(pod.uid, wait);
+    else if (isBypassed(pod)) bypasses.push(...bypass(input, pod));
+    else if (pod.evictedAt === undefined) ordinary.push(candidate);
+  }
   if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, keptBack };
-  for (const [{ pod, live }] of ordinary) {
+  for (const { pod, live } of ordinary) {
     const surge = !isHurried(input, live) && startSurge(input, pod, live);
     if (surge) return { requests: [surge], keptBack };
   }
-  const unsurged = ordinary.filter(([{ pod }]) => !pod.surge || (pod.surge.abandoned && !needsRestoring(input, pod)));
+  const unsurged = ordinary.filter(({ pod }) => !pod.surge || (pod.surge.abandoned && !needsRestoring(input, pod)));
   return { requests: evict(input, unsurged, keptBack), keptBack };
 }
 
 /** Keeps back the pods that others need in order to be recreated, and Sluice's own. */
-function inTurn(input: PolicyInput, candidates: Replicas[], keptBack: Map<string, TimedWait>): Replicas[] {
+function turnWaits(input: PolicyInput, all: Candidate[]): ((candidate: Candidate) => TimedWait | undefined) | undefined {
   const { run } = input;
   const late = new Map<PodProgress, Turn>();
-  for (const replicas of candidates) {
-    const [{ pod, live }] = replicas;
-    const turn = pod.evictedAt === undefined ? turnOf(input, live) : undefined;
-    if (turn?.rank) for (const replica of replicas) late.set(replica.pod, turn);
+  for (const { pod, live, model } of all) {
+    if (pod.evictedAt !== undefined || isWaitedFor(pod)) continue;
+    const turn = pod === model.pod ? turnOf(input, live) : late.get(model.pod);
+    if (turn?.rank) late.set(pod, turn);
   }
-  if (late.size === 0) return candidates;
+  if (late.size === 0) return undefined;
   let current = Infinity;
   for (const pod of run.open) if (isOnItsWay(input, pod)) current = Math.min(current, late.get(pod)?.rank ?? 0);
-  const goesNow = ({ pod, live }: Candidate): boolean => {
+  return ({ pod, live }) => {
     const turn = pod.key !== run.plan.ownPod && isHurried(input, live) ? undefined : late.get(pod);
-    if (!turn || turn.rank <= current || pod.wayOut || pod.surge || attemptAt(run, "evict", pod.uid)) return true;
-    keptBack.set(pod.uid, patient(`It goes last, because ${turn.because}.`));
-    return false;
+    const goesNow = !turn || turn.rank <= current || pod.wayOut || pod.surge || attemptAt(run, "evict", pod.uid);
+    return goesNow ? undefined : patient(`It goes last, because ${turn.because}.`);
   };
-  return candidates.map((replicas) => replicas.filter(goesNow)).filter((rest): rest is Replicas => rest.length > 0);
 }
 
 const isBypassed = ({ wayOut }: PodProgress): boolean => wayOut === "delete" || wayOut === "force-delete";
@@ -106,56 +105,72 @@ function unseenSpending({ state, run }: PolicyInput): Map<Budget, number> {
  */
 function awaitedBudget(
   input: PolicyInput,
-  { pod: { workload }, live }: Candidate,
+  { pod: { workload }, live }: Subject,
   { refusal, budgets }: EvictionVerdict & { allowed: false },
 ): Budget | undefined {
   const isPlain = builtInKind(workload) && !ownerOf(workload).keepsNames && !operatorOf(live);
   return refusal.cause === "budget" && isPlain && isReturning(input, workload.uid) ? budgets[0] : undefined;
 }
 
-function evict(input: PolicyInput, candidates: Replicas[], keptBack: Map<string, TimedWait>): RunEvent[] {
+/** What the API server would answer. */
+const rulingOn = perDecision((input, model: Subject) => {
   const { state, run } = input;
+  const ruling = run.plan.options.disableEviction ? ({ allowed: true } as const) : judgeEviction(state, model.live);
+  const budget = "spends" in ruling ? ruling.spends : undefined;
+  const awaited = ruling.allowed ? undefined : awaitedBudget(input, model, ruling);
+  return { allowed: ruling.allowed, budget, awaited, basis: `${budget?.resourceVersion ?? ""} ${ruling.allowed}` };
+});
+
+function evict(input: PolicyInput, candidates: Candidate[], keptBack: Map<string, TimedWait>): RunEvent[] {
+  const { run } = input;
   if (candidates.length === 0) return [];
   const spent = unseenSpending(input);
   const chosen = new Map<string, Chosen>();
+  const siblingsOf = ({ workload }: PodProgress): Chosen => chosen.get(workload.uid) ?? new Chosen();
+  // A model's wait holds for the whole decision. That it may go holds only until some pod is let go.
+  const [waiting, free] = [new Map<Subject, TimedWait>(), new Set<Subject>()];
+
+  function waitOf(model: Subject): TimedWait | undefined {
+    const known = waiting.get(model);
+    if (known || free.has(model)) return known;
+    const { pod, live } = model;
+    const { budget, awaited } = rulingOn(input, model);
+    const paced = isHurried(input, live)
+      ? undefined
+      : (besideWait(input, pod, live) ?? paceWait(input, pod, live, siblingsOf(pod)));
+    const holder = budget && (spent.get(budget) ?? 0) >= (budget.status?.allowed ?? 1) ? budget : awaited;
+    const wait = paced ?? (holder && patient(`It waits its turn under budget ${holder.name}.`, input.now));
+    if (wait) waiting.set(model, wait);
+    else free.add(model);
+    return wait;
+  }
+
   const [likely, signals]: [RunEvent[], RunEvent[]] = [[], []];
-  const slowness = ({ live }: Candidate): number => (hasDeadline(run) ? graceMs(run, live) : 0);
-  // Pods that serve nothing go first: they cost nothing, and may be what holds the others.
-  const inOrder = candidates.toSorted(
-    ([a], [b]) => Number(a.live.ready) - Number(b.live.ready) || slowness(b) - slowness(a),
-  );
-  for (const replicas of inOrder) {
-    const [first] = replicas;
-    if (isTaken(first.pod) && !attemptAt(run, "evict", first.pod.uid)?.answer) continue;
-    const siblings = chosen.get(first.pod.workload.uid) ?? new Chosen();
-    const ruling = run.plan.options.disableEviction ? ({ allowed: true } as const) : judgeEviction(state, first.live);
-    const budget = "spends" in ruling ? ruling.spends : undefined;
-    const basis = `${budget?.resourceVersion ?? ""} ${ruling.allowed}`;
-    const awaited = ruling.allowed ? undefined : awaitedBudget(input, first, ruling);
-    const waitOf = ({ pod, live }: Candidate): TimedWait | undefined => {
-      const paced = isHurried(input, live)
-        ? undefined
-        : (besideWait(input, pod, live) ?? paceWait(input, pod, live, siblings));
-      const isSpent = budget && (spent.get(budget) ?? 0) >= (budget.status?.allowed ?? 1);
-      const holder = isSpent ? budget : awaited;
-      return paced ?? (holder && patient(`It waits its turn under budget ${holder.name}.`, input.now));
-    };
-    // The answer holds for the next replica too, until one is let go.
-    let wait = waitOf(first);
-    for (const { pod, live } of replicas) {
-      if (wait) {
-        keptBack.set(pod.uid, wait);
-        continue;
-      }
-      const attempt = attemptAt(run, "evict", pod.uid);
-      const budgetHasChanged = ruling.allowed && refusalOf(attempt)?.cause === "budget" && basis !== attempt?.basis;
-      if (!budgetHasChanged && !maySend(input, attempt)) continue;
-      if (budget) spent.set(budget, (spent.get(budget) ?? 0) + 1);
-      chosen.set(pod.workload.uid, siblings.add(input, pod, live));
-      // One that the budget will refuse is sent too: some operators take it as their signal to move the pod.
-      (ruling.allowed ? likely : signals).push({ type: "requested", step: removal(input, pod), basis });
-      if (pod !== replicas.at(-1)?.pod) wait = waitOf(first);
+  for (const { pod, live, model } of inOrder(run, candidates)) {
+    if (isTaken(pod) && !attemptAt(run, "evict", pod.uid)?.answer) continue;
+    const wait = waitOf(model);
+    if (wait) {
+      keptBack.set(pod.uid, wait);
+      continue;
     }
+    const { allowed, budget, basis } = rulingOn(input, model);
+    const attempt = attemptAt(run, "evict", pod.uid);
+    const budgetHasChanged = allowed && refusalOf(attempt)?.cause === "budget" && basis !== attempt?.basis;
+    if (!budgetHasChanged && !maySend(input, attempt)) continue;
+
+    if (budget) spent.set(budget, (spent.get(budget) ?? 0) + 1);
+    chosen.set(pod.workload.uid, siblingsOf(pod).add(input, pod, live));
+    free.clear();
+    // One that the budget will refuse is sent too: some operators take it as their signal to move the pod.
+    (allowed ? likely : signals).push({ type: "requested", step: removal(input, pod), basis });
   }
   return [...likely, ...signals];
+}
+
+/** Pods that serve nothing go first: they cost nothing, and may be what holds the others. */
+function inOrder(run: Run, candidates: Candidate[]): Candidate[] {
+  const slowestFirst = hasDeadline(run)
+    ? candidates.toSorted((a, b) => graceMs(run, b.live) - graceMs(run, a.live))
+    : candidates;
+  return slowestFirst.filter(({ live }) => !live.ready).concat(slowestFirst.filter(({ live }) => live.ready));
 }

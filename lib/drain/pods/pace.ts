@@ -12,7 +12,7 @@ import { perDecision, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { delayOf, setbackOf, settlingOf, shortfallOf, standingCount, targetOf } from "./recovery";
 
-/** The wait of a pod that the run itself keeps back. With `since`, the recovery timeout ends it. */
+/** The wait of a pod that the run itself keeps back. With `since`, the recovery timeout ends it, counted from its node's start at the earliest. */
 export interface TimedWait extends Wait {
   since?: number;
 }
@@ -48,9 +48,8 @@ function operatorWait({ state, run }: PolicyInput, pod: PodProgress, live: Pod):
   const unread = !acceptsUnknown(run, pod) && unreadKindOf(state, live);
   const why = unread ? `Its operator's ${unread} cannot be read just now` : whyUnhealthy(state, live);
   if (!why) return undefined;
-  const node = run.nodes.get(pod.node);
   const others = run.workloads.get(pod.workload.uid)?.pods ?? [];
-  const since = Math.max(node?.phaseAt ?? 0, ...others.map(({ replacement }) => replacement?.readyAt ?? 0));
+  const since = Math.max(0, ...others.map(({ replacement }) => replacement?.readyAt ?? 0));
   return { message: `${why}, so it stays for now.`, stuck: false, waysOut: ["skip", "evict"], since };
 }
 
@@ -91,7 +90,7 @@ export function paceWait(input: PolicyInput, pod: PodProgress, live: Pod, chosen
       stuck,
       waysOut: stuck ? ["skip", "evict", "delete"] : [],
       since: Math.max(
-        run.nodes.get(pod.node)?.phaseAt ?? 0,
+        0,
         ...settling.values(),
         ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
       ),

@@ -9,7 +9,7 @@ import { workloadOf } from "@/lib/cluster/workloads";
 import type { RunEvent } from "../events";
 import { outlasted, perDecision, refusalOf, type PolicyInput } from "../policy-input";
 import { attemptAt, isLeftAlone, type PodProgress } from "../run";
-import { candidatesOf } from "./candidates";
+import { candidatesOf, type Subject } from "./candidates";
 import type { TimedWait } from "./pace";
 import { whyNotDeleted } from "./reasons";
 import { delayOf, setbackOf, shortfallOf } from "./recovery";
@@ -40,14 +40,14 @@ function refusedAlike(
   keptBack: ReadonlyMap<string, TimedWait>,
 ): Map<PodProgress, Wait | undefined> {
   const waits = new Map<PodProgress, Wait | undefined>();
-  for (const replicas of candidatesOf(input)) {
-    let last: { message: string; wait?: Wait } | undefined;
-    for (const { pod } of replicas.length > 1 ? replicas : []) {
-      const refusal = keptBack.has(pod.uid) ? undefined : refusalOf(attemptAt(input.run, "evict", pod.uid));
-      if (refusal?.cause !== "budget" || (refusal.retryAfterSeconds ?? 0) > LONG_RETRY_SECONDS) continue;
-      if (last?.message !== refusal.message) last = { message: refusal.message, wait: waitOf(input, pod, undefined) };
-      waits.set(pod, last.wait);
-    }
+  const lasts = new Map<Subject, { message: string; wait?: Wait }>();
+  for (const { pod, model } of candidatesOf(input)) {
+    const refusal = keptBack.has(pod.uid) ? undefined : refusalOf(attemptAt(input.run, "evict", pod.uid));
+    if (refusal?.cause !== "budget" || (refusal.retryAfterSeconds ?? 0) > LONG_RETRY_SECONDS) continue;
+    let last = lasts.get(model);
+    if (last?.message !== refusal.message)
+      lasts.set(model, (last = { message: refusal.message, wait: waitOf(input, pod, undefined) }));
+    waits.set(pod, last.wait);
   }
   return waits;
 }
