@@ -159,3 +159,9 @@ test("while its cluster is out of reach the server is alive but not ready, and p
   expect(new Set(await Promise.all(previews))).toEqual(new Set([429, 503]));
   expect([await statusOf("healthz"), await statusOf("readyz"), await preview()]).toEqual([200, 503, 503]);
 });
+
+test("compresses a long reply, and not a short one", async () => {
+  const encodingOf = async (path: string) =>
+    (await sluice.fetch(path, { headers: { "accept-encoding": "gzip" } })).headers.get("content-encoding");
+  expect([await encodingOf("/api/nodes"), await encodingOf("/api/healthz")]).toEqual(["gzip", null]);
+});

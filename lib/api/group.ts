@@ -16,6 +16,16 @@ export const groups = <T>(items: Iterable<T>, keyOf: (item: T) => string): Group
 
 export const distinct = <T>(items: Iterable<T>): T[] => [...new Set(items)];
 
+/** `map`, for work that pauses after each item. */
+export function* mapped<T, R>(items: readonly T[], convert: (item: T) => R): Generator<void, R[]> {
+  const results: R[] = [];
+  for (const item of items) {
+    results.push(convert(item));
+    yield;
+  }
+  return results;
+}
+
 /** Compares scores digit by digit, as one does words. */
 export const compareScores = (a: readonly number[], b: readonly number[]): number =>
   a.map((amount, index) => amount - (b[index] ?? 0)).find(Boolean) ?? 0;

@@ -27,7 +27,7 @@ export interface ServeFlags extends ClusterFlags, Omit<TeamSettings, "proxySecre
 
 export async function runServer(flags: ServeFlags): Promise<void> {
   // On a large machine V8 lets garbage grow to several times what is alive, and a busy cluster makes it without end.
-  setFlagsFromString("--heap-growing-percent=25");
+  setFlagsFromString("--heap-growing-percent=20");
   const { host, port, readOnly = false, dev = false } = flags;
   const allowedHosts = allowedHostsFrom(flags);
   const team = { ...flags, proxySecret: process.env.SLUICE_PROXY_SECRET };

@@ -2,7 +2,7 @@ import { distinct } from "@/lib/api/group";
 import { lately } from "./memo";
 import { hasAutoscalerMark, isFargateNode } from "./node-groups/signs";
 import type { ClusterObject, Pod } from "./objects";
-import type { PodAffinityTerm, PodSpec } from "./pod-spec";
+import { isLocal, type PodAffinityTerm, type PodSpec } from "./pod-spec";
 import type { Labels, Requirement, Selector } from "./selector";
 
 const joined = lately((word: string, name: string) => `${word} ${name}`);
@@ -80,10 +80,7 @@ const labelNames = lately((namespace: string, labels: Labels) =>
 const specNames = lately((namespace: string, spec: PodSpec) => [
   ...spec.claims.map((claim) => where.claim(namespace, claim)),
   ...spec.nfsServers.map(where.server),
-  ...affinityTerms(spec).flatMap((term) => {
-    const local = term.namespaces.length === 0 && !term.namespaceSelector;
-    return selects(local ? namespace : ANY_NAMESPACE, term.selector);
-  }),
+  ...affinityTerms(spec).flatMap((term) => selects(isLocal(term) ? namespace : ANY_NAMESPACE, term.selector)),
 ]);
 
 function podNames(pod: Pod): string[] {

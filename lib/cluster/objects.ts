@@ -385,7 +385,8 @@ export type ClusterObject =
 export type Kind = ClusterObject["kind"];
 export type ObjectOf<K extends Kind> = Extract<ClusterObject, { kind: K }>;
 
-export const keyOf = (namespace: string, name: string): string => (namespace ? `${namespace}/${name}` : name);
+/** Joined, since V8 would keep a concatenation in pieces, which take more memory and are slow to compare. */
+export const keyOf = (namespace: string, name: string): string => (namespace ? [namespace, name].join("/") : name);
 
 /** A code-point order, so that results never depend on the locale or on the order of arrival. */
 export const byKey = (a: { key: string }, b: { key: string }): number => (a.key < b.key ? -1 : a.key > b.key ? 1 : 0);

@@ -43,6 +43,9 @@ export interface PodAffinityTerm {
   mismatchLabelKeys: readonly string[];
 }
 
+/** It is about its pod's own namespace alone. */
+export const isLocal = (term: PodAffinityTerm): boolean => term.namespaces.length === 0 && !term.namespaceSelector;
+
 export interface PodAffinity {
   required: readonly PodAffinityTerm[];
   preferred: readonly { weight: number; term: PodAffinityTerm }[];

@@ -13,7 +13,7 @@ function hashOf(name: string, seed = 0): number {
 
 /** What a result was worked out from. Once it is outdated, it stays so. */
 export interface Sources {
-  names: Int32Array;
+  names: readonly number[];
   needs: readonly Need[];
   /** Those of the shared results that it used. */
   parts: readonly Sources[];
@@ -59,7 +59,8 @@ export class Reads implements ReadListener {
       const seed = hashOf(scope);
       for (const name of scope === "site" && names.size > MOST_SITES ? [EVERY] : names) hashes.push(hashOf(name, seed));
     }
-    return { names: Int32Array.from(hashes), needs: this.needs, parts: this.parts, outdated: false };
+    // Copies have no spare capacity, and there are tens of thousands.
+    return { names: hashes.slice(), needs: this.needs.slice(), parts: this.parts.slice(), outdated: false };
   }
 }
 

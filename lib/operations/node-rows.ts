@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { setTimeout as sleep } from "node:timers/promises";
+import { mapped } from "@/lib/api/group";
 import type { Load } from "@/lib/api/common";
 import { isTrouble } from "@/lib/api/conditions";
 import type { NodeRow, NodesReply, ShownNode } from "@/lib/api/nodes";
@@ -120,7 +121,8 @@ export class NodeRows {
 
   async frame(): Promise<NodesFrame> {
     this.wantVerdicts();
-    const reply = this.replyOf(await inSlices(this.rows()));
+    // What changes meanwhile calls for another frame.
+    const reply = this.replyOf(await inSlices(mapped(nodesByName(this.cluster.state), (node) => this.row(node))));
     return { reply, byName: new Map(reply.nodes.map((row) => [row.name, row])) };
   }
 
@@ -130,15 +132,5 @@ export class NodeRows {
       this.coming = undefined;
       return this.frame();
     }));
-  }
-
-  /** What changes meanwhile calls for another frame. */
-  private *rows(): Generator<void, NodeRow[]> {
-    const rows: NodeRow[] = [];
-    for (const node of nodesByName(this.cluster.state)) {
-      rows.push(this.row(node));
-      yield;
-    }
-    return rows;
   }
 }

@@ -1,4 +1,4 @@
-import { setImmediate as yieldIfBusy } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 
 /** Subscribes a listener, and returns the way to stop. */
 export type Source = (listener: () => void) => () => void;
@@ -65,8 +65,9 @@ export async function* changes(
   }
 }
 
-/** A request takes several turns of the event loop, and waits for a slice in each. */
-const SLICE_MS = 3;
+const SLICE_MS = 5;
+/** A request takes several turns of the event loop, and would wait for a slice in each. A turn with nothing to do is quick. */
+const TURNS = 8;
 
 /** Runs pure work that yields now and then, letting the event loop turn in between. */
 export async function inSlices<T>(work: Generator<void, T>, signal?: AbortSignal): Promise<T> {
@@ -74,7 +75,8 @@ export async function inSlices<T>(work: Generator<void, T>, signal?: AbortSignal
     const step = work.next();
     if (step.done) return step.value;
     if (performance.now() - began < SLICE_MS) continue;
-    await yieldIfBusy(undefined, { signal });
+    for (let turn = 0; turn < TURNS; turn++) await setImmediate();
+    signal?.throwIfAborted();
     began = performance.now();
   }
 }

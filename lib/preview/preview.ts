@@ -1,5 +1,5 @@
 import { count, listed, type Verdict } from "@/lib/api/common";
-import type { Group } from "@/lib/api/group";
+import { mapped, type Group } from "@/lib/api/group";
 import type { Finding, Preview, PreviewPod, PreviewRequest } from "@/lib/api/preview";
 import { isAutoscaled } from "@/lib/cluster/new-nodes";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -72,15 +72,6 @@ function onNewNode(
   if (pod.outcome === "moves" && unconfirmed.has(pod.uid))
     return { ...pod, newNode: true, outcome: "pending", target: null, note: "unless an autoscaler adds a node" };
   return { ...pod, newNode: true, note: ["a new node", pod.note].filter(Boolean).join("; ") };
-}
-
-function* mapped<T, R>(items: readonly T[], convert: (item: T) => R): Generator<void, R[]> {
-  const results: R[] = [];
-  for (const item of items) {
-    results.push(convert(item));
-    yield;
-  }
-  return results;
 }
 
 const DOING = { drained: "Draining", rolled: "Rolling", lost: "Losing" };

@@ -1,7 +1,7 @@
 import { ANY_NAMESPACE, maySelect } from "@/lib/cluster/indexes";
 import { namespaceLabels } from "@/lib/cluster/namespaces";
 import type { Node, Pod } from "@/lib/cluster/objects";
-import type { PodAffinityTerm } from "@/lib/cluster/pod-spec";
+import { isLocal, type PodAffinityTerm } from "@/lib/cluster/pod-spec";
 import { podsMatching } from "@/lib/cluster/pods";
 import { labelValue, matches } from "@/lib/cluster/selector";
 import type { ClusterState } from "@/lib/cluster/state";
@@ -18,8 +18,7 @@ export const selects = (state: ClusterState, owner: Pod, term: PodAffinityTerm, 
   matches(term.selector, other.labels) && reaches(state, owner, term, other.namespace);
 
 export function selectedBy(state: ClusterState, owner: Pod, term: PodAffinityTerm): readonly Pod[] {
-  if (term.namespaces.length === 0 && !term.namespaceSelector)
-    return podsMatching(state, owner.namespace, term.selector);
+  if (isLocal(term)) return podsMatching(state, owner.namespace, term.selector);
   const candidates = new Set([
     owner.namespace,
     ...term.namespaces,

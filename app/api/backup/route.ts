@@ -1,5 +1,5 @@
 import { readBackup } from "@/lib/operations/downloads";
-import { download } from "@/lib/server/api/long-reply";
+import { download } from "@/lib/server/api/replies";
 import { route } from "@/lib/server/api/route";
 
 const TYPE = "application/vnd.sqlite3";

@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/api/group";
 import type { OwnerRef } from "../meta";
 import type { ClusterObject } from "../objects";
 import { catalogSource } from "./catalog-source";
@@ -21,12 +22,15 @@ const OWNERS: readonly Owner[] = [
   ...namedMembers,
 ];
 
+const BY_KIND = groupBy(OWNERS, ({ kind }) => kind);
+
 /** Operators reuse names such as StatefulSet for kinds of their own, which resemble the built-in one and no more. */
 export function ownerOf(ref: Pick<OwnerRef, "apiVersion" | "kind"> | undefined): Partial<Owner> {
-  if (!ref) return {};
-  const known = OWNERS.find(({ apiVersion, kind }) => kind === ref.kind && apiVersion === ref.apiVersion);
-  const namesake = known ? undefined : OWNERS.find(({ kind }) => kind === ref.kind);
-  if (known || !namesake) return known ?? {};
+  const namesakes = ref && BY_KIND.get(ref.kind);
+  if (!namesakes) return {};
+  const known = namesakes.find(({ apiVersion }) => apiVersion === ref.apiVersion);
+  if (known) return known;
+  const [namesake] = namesakes;
   // "Cluster" is too common a name to say anything.
   const { keepsNames, runsToCompletion, staysOnNode } = namesake;
   return namesake.kind === "Cluster" ? {} : { keepsNames, runsToCompletion, staysOnNode };

@@ -48,7 +48,10 @@ export function chooseEvictions(input: PolicyInput): Evictions {
 }
 
 /** Keeps back the pods that others need in order to be recreated, and Sluice's own. */
-function turnWaits(input: PolicyInput, all: Candidate[]): ((candidate: Candidate) => TimedWait | undefined) | undefined {
+function turnWaits(
+  input: PolicyInput,
+  all: Candidate[],
+): ((candidate: Candidate) => TimedWait | undefined) | undefined {
   const { run } = input;
   const late = new Map<PodProgress, Turn>();
   for (const { pod, live, model } of all) {

@@ -81,6 +81,16 @@ describe("the careful pace", () => {
     });
   });
 
+  test("gives each node the whole recovery timeout, though it waits for a replica that left long before", () => {
+    const state = cluster(nodes("a", "b", "c"), deployment("web", ["a", "b"]), deployment("first", ["a", "a"]));
+    const after = (seconds: number) => {
+      const startMs = ({ labels }: Pod) => (labels.app === "web" ? seconds : 50) * 1000;
+      return new TestRun(state, ["a", "b"], { recoveryTimeoutSeconds: 60 }, { startMs }).go(120).run.nodes.get("b")
+        ?.phase;
+    };
+    expect([after(100), after(200)]).toEqual(["done", "failed"]);
+  });
+
   test("never takes the last Ready replica, though its replacements were foreseen to be Pending", () => {
     const drain = new TestRun(cluster(node("a"), node("b", { pods: 0 }), deployment("web", ["a", "a", "a"])), ["a"]).go(
       60,

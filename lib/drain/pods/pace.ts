@@ -89,11 +89,7 @@ export function paceWait(input: PolicyInput, pod: PodProgress, live: Pod, chosen
       message: delayed ? `${message} Another has left, but ${reasonOf(delayed)}.` : message,
       stuck,
       waysOut: stuck ? ["skip", "evict", "delete"] : [],
-      since: Math.max(
-        0,
-        ...settling.values(),
-        ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0),
-      ),
+      since: Math.max(0, ...settling.values(), ...out.map((other) => other.goneAt ?? other.evictedAt ?? 0)),
     };
   };
 

@@ -6,7 +6,7 @@ import { placement, toPlacement } from "./placement";
 import { environmentFields, imageName, toReferences } from "./pod-needs";
 import { podSecurityFields, securityContext, securityViolations } from "./pod-security";
 import { toVolumes, volume, volumeMount } from "./pod-volumes";
-import { shared, sharedAs, withSharedFields } from "./share";
+import { shared, sharedAs, shareFields } from "./share";
 
 const resources = struct({ requests: quantities, limits: quantities });
 const named = z.array(z.object({ name: text }));
@@ -137,7 +137,7 @@ export function toPodSpec(raw: RawSpec): PodSpec {
     ...toPlacement(raw),
     ...toVolumes(raw.volumes ?? [], [...init, ...apps]),
   };
-  return sharedAs(JSON.stringify(fields), () => withSharedFields(podSpec(fields)));
+  return sharedAs(JSON.stringify(fields), () => shareFields(podSpec(fields)));
 }
 
 export const toTemplate = (raw: z.infer<typeof template> | null | undefined): PodTemplate => ({

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 
-const LONGEST_KEY = 256;
+const LONGEST_KEY = 64;
 
 const known = new Map<string, WeakRef<object>>();
 
@@ -47,8 +47,8 @@ export function sharing(): <T extends object>(value: T) => T {
 
 const lastFields: Record<string, unknown> = {};
 
-/** Shares the fields that it has in common with the last such value: a DaemonSet's pods differ only in their node. */
-export function withSharedFields<T extends object>(value: T): T {
+/** Puts in place of its fields those of the last such value that are equal: a DaemonSet's pods differ only in their node. */
+export function shareFields<T extends object>(value: T): T {
   const fields = value as Record<string, unknown>;
   for (const name in fields) {
     if (isAlike(lastFields[name], fields[name])) fields[name] = lastFields[name];

@@ -11,6 +11,7 @@ import type { Question } from "../scenario";
  * being emptied, and the control plane. Within a tier, the pools that the drain does not touch come first.
  */
 export function modelTiers({ state, nodes, comeBack }: Question, pods: readonly Pod[]): Node[][] {
+  if (pods.length === 0) return [];
   const chosen = new Set(comeBack ? [] : nodes);
   const all = nodesByName(state);
   const isAway = (node: Node): boolean => chosen.has(node.name) || node.unschedulable;

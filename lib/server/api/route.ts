@@ -6,7 +6,7 @@ import { OK, querySchemaOf, type Endpoint, type pathParameters } from "./endpoin
 import { errorReply, noSuchRoute } from "./error-reply";
 import { eventStream } from "./event-stream";
 import { lastEventIdSchema, queryOf, readJson } from "./input";
-import { longReply } from "./long-reply";
+import { jsonReply, longReply } from "./replies";
 import { requestContext, type ServerContext } from "./request-context";
 
 type Parsed<Shape> = Shape extends z.ZodRawShape ? z.infer<z.ZodObject<Shape>> : never;
@@ -72,7 +72,7 @@ export function route<Spec extends Endpoint>(
 
       if (endpoint.media) return result as Response;
       if (endpoint.previews) return longReply(result, endpoint.status);
-      if (!endpoint.events) return Response.json(endpoint.reply ? result : OK, { status: endpoint.status });
+      if (!endpoint.events) return jsonReply(response, endpoint.reply ? result : OK, { status: endpoint.status });
       // A stream is cut, never ended, since a clean end would tell its reader that the run is over.
       server.closing.addEventListener("abort", () => response.destroy(), { signal });
       if (caller.kind === "person" && caller.login) {
@@ -87,7 +87,7 @@ export function route<Spec extends Endpoint>(
     } catch (error) {
       if (signal.aborted) return new Response(null, { status: 499 });
       const { body, ...init } = errorReply(error, log);
-      return Response.json(body, init);
+      return jsonReply(response, body, init);
     }
   }
   return Object.assign(answer, { endpoint });

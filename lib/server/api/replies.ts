@@ -1,6 +1,19 @@
+import type { ServerResponse } from "node:http";
 import { Readable } from "node:stream";
 import { setImmediate as yieldIfBusy } from "node:timers/promises";
 import { stringifyChunked } from "@discoveryjs/json-ext";
+
+interface Head {
+  status?: number;
+  headers?: Record<string, string>;
+}
+
+/** Without a length Next compresses even the shortest reply, and it drops the one that a `Response` gives. */
+export function jsonReply(outgoing: ServerResponse, value: unknown, { status, headers }: Head): Response {
+  const body = Buffer.from(JSON.stringify(value));
+  outgoing.setHeader("content-length", body.length);
+  return new Response(body, { status, headers: { ...headers, "content-type": "application/json" } });
+}
 
 /** JSON in pieces, with turns of the event loop in between: the plan of a large roll is megabytes long. */
 export function longReply(value: unknown, status?: number): Response {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { longReply } from "./long-reply";
+import { longReply } from "./replies";
 
 test("a long reply is the same JSON as a short one, and lets the event loop turn", async () => {
   const pods = Array.from({ length: 20_000 }, (_, index) => ({ index, name: 'é😀"\n', to: undefined, from: null }));
