@@ -10,6 +10,7 @@ import {
   toNodeSelectorTerm,
   toSelector,
 } from "./selectors";
+import { shared } from "./share";
 
 export const TAINT_EFFECTS = ["NoSchedule", "PreferNoSchedule", "NoExecute"] as const;
 
@@ -113,11 +114,14 @@ export const toPlacement = (spec: z.infer<typeof placement>): Placement => ({
   podAffinity: toPodAffinity(spec.affinity?.podAffinity),
   podAntiAffinity: toPodAffinity(spec.affinity?.podAntiAffinity),
   spread: (spec.topologySpreadConstraints ?? []).map(toSpread),
-  tolerations: (spec.tolerations ?? []).map(({ key, operator, value, effect, tolerationSeconds }) => ({
-    key: key ?? "",
-    operator: operator === "Exists" ? "Exists" : "Equal",
-    value: value ?? "",
-    effect: effect ?? "",
-    expires: typeof tolerationSeconds === "number" || undefined,
-  })),
+  // Most pods have the same two.
+  tolerations: shared(
+    (spec.tolerations ?? []).map(({ key, operator, value, effect, tolerationSeconds }) => ({
+      key: key ?? "",
+      operator: operator === "Exists" ? "Exists" : "Equal",
+      value: value ?? "",
+      effect: effect ?? "",
+      expires: typeof tolerationSeconds === "number" || undefined,
+    })),
+  ),
 });

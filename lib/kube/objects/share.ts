@@ -1,13 +1,17 @@
 import { hash } from "node:crypto";
 
 const LONGEST_KEY = 64;
+const FIRST_SWEEP = 10_000;
 
 const known = new Map<string, WeakRef<object>>();
 
-// An entry goes when the last object that used it does, so the table follows the size of the cluster.
-const cleaner = new FinalizationRegistry<string>((key) => {
-  if (!known.get(key)?.deref()) known.delete(key);
-});
+let sweepAt = FIRST_SWEEP;
+
+/** Drops what no object uses any more, so the table follows the size of the cluster. */
+function sweep(): void {
+  for (const [key, value] of known) if (!value.deref()) known.delete(key);
+  sweepAt = Math.max(FIRST_SWEEP, 1.5 * known.size);
+}
 
 /** The one value in use for this description. `make` runs only if there is none. */
 export function sharedAs<T extends object>(content: string, make: () => T): T {
@@ -17,7 +21,7 @@ export function sharedAs<T extends object>(content: string, make: () => T): T {
   if (found) return found as T;
   const made = make();
   known.set(key, new WeakRef(made));
-  cleaner.register(made, key);
+  if (known.size > sweepAt) sweep();
   return made;
 }
 

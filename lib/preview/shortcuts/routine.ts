@@ -159,7 +159,7 @@ function hasChoice(state: ClusterState, pod: Pod, choice: number): boolean {
   for (const name of searched) {
     const site = survey.peek(name);
     if (!site || fit.firstRejection(site) || found.push(name) < choice) continue;
-    state.reads?.needs.push(roomFor(next, found));
+    state.reads?.needs.push(roomFor(next, found.slice()));
     return true;
   }
   for (const name of searched) state.reads?.note("site", name);
