@@ -1,3 +1,4 @@
+import { groupBy } from "@/lib/api/group";
 import type { Step } from "@/lib/api/steps";
 import { judgeEviction, type EvictionVerdict } from "@/lib/cluster/budgets";
 import type { Budget } from "@/lib/cluster/objects";
@@ -39,7 +40,7 @@ export function chooseEvictions(input: PolicyInput): Evictions {
     else if (pod.evictedAt === undefined) ordinary.push(candidate);
   }
   if (bypasses.length > 0 || isSurgeBeingPlaced(input)) return { requests: bypasses, keptBack };
-  for (const { pod, live } of ordinary) {
+  for (const [{ pod, live }] of input.run.plan.options.surge ? groupBy(ordinary, ({ model }) => model).values() : []) {
     const surge = !isHurried(input, live) && startSurge(input, pod, live);
     if (surge) return { requests: [surge], keptBack };
   }

@@ -12,7 +12,7 @@ import { perDecision, type PolicyInput } from "../policy-input";
 import { isTaken, type PodProgress, type WorkloadProgress } from "../run";
 import { delayOf, setbackOf, settlingOf, shortfallOf, standingCount, targetOf } from "./recovery";
 
-/** The wait of a pod that the run itself keeps back. With `since`, the recovery timeout ends it, counted from its node's start at the earliest. */
+/** The wait of a pod that the run itself keeps back. The recovery timeout counts from `since`, or its node's start if later. */
 export interface TimedWait extends Wait {
   since?: number;
 }

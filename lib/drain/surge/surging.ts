@@ -15,12 +15,12 @@ const PLACEMENT_MS = 5000;
 const NO_NODE = "The surge's new pod found no node";
 
 /**
- * Starts a pod's replacement ahead of it, where the option, the preview and the cluster all allow that. Where the preview
+ * In a run that surges, starts a pod's replacement ahead of it where the preview and the cluster allow that. Where the preview
  * counted on a surge that cannot happen, the run pauses instead.
  */
 export function startSurge(input: PolicyInput, pod: PodProgress, live: Pod): RunEvent | undefined {
   const { state, run, now } = input;
-  if (!run.plan.options.surge || pod.wayOut || isTaken(pod) || !isServing(live)) return undefined;
+  if (pod.wayOut || isTaken(pod) || !isServing(live)) return undefined;
   if (expectsSurge(run, pod) === false || readyCount(input, pod.workload) !== 1) return undefined;
   if (pod.surge) {
     const { abandoned, at } = pod.surge;
