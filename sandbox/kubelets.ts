@@ -225,10 +225,13 @@ export class Kubelets {
   }
 
   private renewLeases(): void {
-    const nodes = this.nodes?.items ?? [];
-    for (const node of nodes) this.renewLease(node);
-    const affordableMs = Math.min(nodes.length * LEASE_MS_PER_NODE, REAL_LEASE_MS);
-    this.soon(Math.max(this.timing.leaseMs, affordableMs), async () => this.renewLeases());
+    for (const node of this.nodes?.items ?? []) this.renewLease(node);
+    this.soon(this.renewalMs, async () => this.renewLeases());
+  }
+
+  private get renewalMs(): number {
+    const affordableMs = Math.min((this.nodes?.items.length ?? 0) * LEASE_MS_PER_NODE, REAL_LEASE_MS);
+    return Math.max(this.timing.leaseMs, affordableMs);
   }
 
   private renewLease({ metadata: { name, uid } }: Manifest): void {
@@ -236,7 +239,7 @@ export class Kubelets {
       if (this.isDown(name)) return;
       const renewTime = new Date().toISOString().replace("Z", "000Z");
       // A kubelet renews after a quarter of the duration.
-      const spec = { holderIdentity: name, leaseDurationSeconds: Math.ceil(this.timing.leaseMs / 250), renewTime };
+      const spec = { holderIdentity: name, leaseDurationSeconds: Math.ceil(this.renewalMs / 250), renewTime };
       const metadata = { ownerReferences: [{ apiVersion: "v1", kind: "Node", name, uid }] };
       await this.api.apply(
         object(["coordination.k8s.io/v1", "Lease"], name, { metadata, spec }, { namespace: "kube-node-lease" }),

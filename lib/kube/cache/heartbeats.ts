@@ -83,6 +83,7 @@ export class HeartbeatPoller {
     const reply = await this.connection.request({ path, query, signal: this.stopped.signal }).catch(() => undefined);
     const items = reply?.ok ? list.safeParse(reply.body).data?.items : undefined;
     const byName = new Map(items?.map((each) => [each.metadata.name, each]));
+    const restMs = Math.min(EVERY_MS + 10 * (Date.now() - at), SLOWEST_MS);
     for (const [node, followed] of asked) {
       if (at - followed.askedAt > FORGOTTEN_MS) this.followed.delete(node);
       if (reply?.status === 403) Object.assign(followed, { unreadable: forbidden, unchanged: undefined });
@@ -94,12 +95,13 @@ export class HeartbeatPoller {
       Object.assign(followed, {
         read: { stamp, at },
         unchanged: { from: unchanged && stamp === read?.stamp ? unchanged.from : Date.now(), to: at },
-        patienceMs: patienceOf(found),
+        // The last beat is dated up to one rest early, and the next is seen up to one rest late.
+        patienceMs: patienceOf(found) + 2 * restMs,
         unreadable: found ? undefined : missing,
       });
     }
     this.timer = undefined;
-    if (this.followed.size > 0) this.book(Math.min(EVERY_MS + 10 * (Date.now() - at), SLOWEST_MS));
+    if (this.followed.size > 0) this.book(restMs);
     this.onPoll();
   }
 }
