@@ -24,6 +24,7 @@ export const FINDING_CODES = {
   "pending-until-return": "The replacement waits until its node is back.",
   "control-plane-down": "Maintenance stops the only API server, or etcd's quorum.",
   "control-plane-unhealthy": "Another control-plane node is unhealthy.",
+  "node-unhealthy": "A roll pauses at this node, unless its maintenance repairs it.",
   "version-skew": "The expected kubelet does not fit an API server.",
   "daemon-outage": "Maintenance stops a Service's last daemon pod.",
   "load-balancer-outage": "A `Local` Service loses its nodes to `--leave-load-balancers`.",

@@ -48,6 +48,7 @@ export const CODES = {
   "pending-until-return": undergoing("is down during maintenance", "are down during maintenance"),
   "control-plane-down": (): string => "stops the control plane",
   "control-plane-unhealthy": (): string => "waits for the control plane",
+  "node-unhealthy": doing("may pause at", "node"),
   "version-skew": (): string => "breaks the version skew policy",
   "daemon-outage": doing("leaves no backend for", "Service"),
   "load-balancer-outage": doing("cuts off", "Service"),

@@ -1,4 +1,4 @@
-/** A node that is dead, or about to be lost. */
+/** A node that is unhealthy, dead, or about to be lost. */
 import { count } from "@/lib/api/common";
 import { groups } from "@/lib/api/group";
 import { say, type Message } from "@/lib/api/message";
@@ -50,6 +50,17 @@ export const poweredOff: Rule = (breaches, { state, nodes, options }) =>
       explains,
     };
   });
+
+export const nodeUnhealthy: Rule = (breaches) =>
+  breaches.of("needs-repair").map((breach) => ({
+    code: "node-unhealthy",
+    cause: breach.node,
+    subject: breach.node,
+    title: say`The roll pauses at ${{ node: breach.node }}, unless its maintenance repairs it.`,
+    detail: say`${breach.problem} No further node is taken until it is healthy, or is skipped.`,
+    remedy: "Repair it first, or leave it out of the roll. If the maintenance is the repair, accept this.",
+    explains: [breach],
+  }));
 
 export const staysDown: Rule = (breaches) =>
   byWorkload(breaches.of("stays-down")).map((explains) => {

@@ -10,7 +10,7 @@ import { claimLost, dataLeftBehind, dataLost, sharedDisk } from "./local-data";
 import { missingOption } from "./missing-option";
 import { deletionRefused, finalizers, notAwaited } from "./never-terminates";
 import { newNode } from "./new-node";
-import { deadNode, missesDeadline, poweredOff, staysDown } from "./node-trouble";
+import { deadNode, missesDeadline, nodeUnhealthy, poweredOff, staysDown } from "./node-trouble";
 import { mindingOperators, operatorHarms, operatorMayLift, operatorMoves } from "./operators";
 import { pending } from "./pending";
 import { budgetBypassed, doNotDisrupt, graceShortened } from "./protections";
@@ -47,6 +47,7 @@ export const RULES: { ofSimulation: readonly Rule[]; ofWhole: readonly Rule<Pred
     newNode,
     controlPlaneDown,
     controlPlaneUnhealthy,
+    nodeUnhealthy,
     serviceDown,
     leavesLoadBalancer,
     volumeHangs,

@@ -57,6 +57,7 @@ export interface BreachFacts {
   // Nothing that the outcome rests on is unknown.
   unknown: Move & { missing: Unknown };
   "needs-node": NodeNeed;
+  "needs-repair": About & { node: string; problem: string };
   "disk-may-part": Move & { claim: string };
   "server-disagrees": Move & { refusal: Refusal };
   unanswered: About & { request: "admission" | "creations" | "deletions"; node?: string; refusal: Refusal };

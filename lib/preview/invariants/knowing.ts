@@ -26,6 +26,11 @@ export const fatesAreKnown: Invariant<Simulation> = (simulation) => [
     "needs-node",
     nodeNeedsOf(simulation).filter(({ isDownWithout, group, serves }) => isDownWithout || (!group.confirmed && serves)),
   ),
+  // Nothing tells whether a maintenance repairs its node.
+  ...breaches(
+    "needs-repair",
+    simulation.notBack.map((one) => ({ ...one, about: [] })),
+  ),
   ...breaches("disk-may-part", sharersThatMayPart(simulation)),
 ];
 

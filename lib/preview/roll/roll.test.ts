@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { unacceptedOf } from "@/lib/api/acceptance";
 import { approvedCommand } from "@/lib/api/report";
-import { apart, budget, cluster, deployment, node, nodes, spread, statefulSet, volume } from "@/test/builders";
+import { apart, budget, cluster, deployment, node, nodes, NOW, spread, statefulSet, volume } from "@/test/builders";
 import { codes, finding, preview } from "@/test/previews";
 import { LIVE_RULES, randomCluster } from "@/test/random-clusters/random-cluster";
 
@@ -114,4 +114,21 @@ test("the control plane goes first, then one pool after another, and no step mix
   expect(steps(planned)).toEqual(["z", "a,c", "b,d"]);
   expect(approvedCommand(planned)).toContain("sluice roll z a c b d --parallel 3 --keep-order");
   expect(preview(state, { ...asked, order: "given" }).nodes).toEqual(asked.nodes);
+});
+
+test.for([
+  ["unreachable", { ready: "Unknown" }, "b is not Ready"],
+  ["not Ready", { ready: "False" }, "b is not Ready"],
+  ["being deleted", { deletedAt: NOW }, "b is being deleted"],
+] as const)("a roll is not safe through an empty node that is %s, since it would pause there", ([, fault, words]) => {
+  const state = cluster(abc, deployment("web", ["a", "c"]));
+  state.put({ ...state.get("Node", "b")!, ...fault });
+  for (const parallel of [1, 2]) {
+    const through = preview(state, { ...roll, parallel });
+    expect([through.verdict, codes(through)]).toEqual(["risky", ["risk node-unhealthy"]]);
+    expect(finding(through, "node-unhealthy").message).toContain(words);
+  }
+  expect(preview(state, { roll: true, nodes: ["a", "c"] }).verdict).toBe("safe");
+  expect(preview(state, { nodes: ["b"] }).verdict).toBe("safe");
+  expect(preview(state, { roll: true, nodes: ["b"], allowShrink: true }).verdict).toBe("safe");
 });

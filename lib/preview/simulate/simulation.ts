@@ -5,6 +5,8 @@ import type { ClusterObject, Pod, Webhook } from "@/lib/cluster/objects";
 import { isActive, isServing, livePod, podsOn } from "@/lib/cluster/pods";
 import type { ClusterState } from "@/lib/cluster/state";
 import type { Plan } from "@/lib/drain/events";
+import { problemsOf } from "@/lib/drain/gates/gate";
+import type { Run } from "@/lib/drain/run";
 import { admissionOf } from "@/lib/simulation/admission";
 import { SimulatedCluster } from "@/lib/simulation/simulated-cluster";
 import { estimatedTiming } from "@/lib/simulation/timing";
@@ -35,6 +37,8 @@ export interface Simulation extends Question {
   bystanders: Bystander[];
   /** Nodes that cannot be uncordoned, since a webhook that has to admit that is left without a backend. */
   lockedOut: { node: string; webhook: Webhook }[];
+  /** Nodes of a roll that fail a gate after their maintenance, if that leaves them as they are. */
+  notBack: { node: string; problem: string }[];
   /** By workload UID. */
   impacts: Map<string, Impact>;
   serviceOutages: ServiceOutage[];
@@ -147,6 +151,7 @@ export function* simulate(
     moves,
     bystanders,
     lockedOut,
+    notBack: nodesNotBack(simulatedRun.run),
     impacts,
     serviceOutages: yield* serviceOutagesOf(question.state, shifts),
     trace,
@@ -166,6 +171,9 @@ const lockedOutNodes = ({ nodes, how }: Question, after: ClusterState): Simulati
     const webhook = node && admissionOf(after).webhookDownFor(node);
     return webhook ? [{ node: name, webhook }] : [];
   });
+
+const nodesNotBack = (run: Run): Simulation["notBack"] =>
+  [...run.nodes.values()].flatMap((node) => (problemsOf(node) ? { node: node.name, problem: problemsOf(node) } : []));
 
 function bystandersOf(
   { state }: Question,
