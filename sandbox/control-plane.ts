@@ -12,12 +12,12 @@ import { until } from "./until";
 const LOOPBACK = "127.0.0.1";
 const CONTROLLERS = [
   ...["deployment", "replicaset", "replicationcontroller", "statefulset", "daemonset", "job", "disruption"],
-  ...["nodelifecycle", "taint-eviction-controller", "garbagecollector", "namespace", "resourcequota"],
+  ...["nodelifecycle", "taint-eviction-controller", "garbagecollector", "podgc", "namespace", "resourcequota"],
   ...["persistentvolume-binder", "pvc-protection", "pv-protection", "ephemeral-volume"],
   ...["serviceaccount", "clusterrole-aggregation"],
 ];
-/** Only real pods have addresses, and only real nodes leave pods behind. */
-const FOR_REAL_NODES = ["endpointslice", "podgc"];
+/** Only real pods have addresses. */
+const FOR_REAL_NODES = ["endpointslice"];
 export const SERVICE_RANGE = "10.96.0.0/16";
 
 /** A network namespace to run in. */

@@ -2,7 +2,11 @@ import { afterAll, beforeAll, describe, test } from "vitest";
 import { predict, takeSnapshot } from "@/e2e/support/live-preview";
 import { drainForReal } from "@/e2e/support/oracle";
 import { startSandboxPool, type SandboxPool } from "@/e2e/support/sandbox-pool";
+import { sluiceDrain } from "@/e2e/support/sluice-drain";
+import { optionsSchema } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
+import { until } from "@/sandbox/until";
+import { budget, node, nodes, statefulSet } from "@/test/builders";
 import { determinedClusters } from "@/test/random-clusters/random-cluster";
 import { SCENARIOS } from "@/test/scenarios/scenarios";
 
@@ -46,4 +50,27 @@ describe.concurrent("the preview foretells the real drain of a random cluster", 
       expect(result, JSON.stringify(harms)).toEqual(observed);
     }),
   );
+});
+
+describe.concurrent("a drain that waits on a controller's clock is not blocked", () => {
+  test("a budget still counts the eviction of a member's namesake", ({ expect }) =>
+    pool.use(async (sandbox) => {
+      const { api, kubeconfig } = sandbox;
+      await sandbox.load([nodes("a", "b"), statefulSet("db", ["a", "b"]), budget("db", { maxUnavailable: 1 })]);
+      const path = "/apis/policy/v1/namespaces/default/poddisruptionbudgets/db";
+      // The controller forgets it after two minutes.
+      const evictedAt = new Date(Date.now() - 95_000).toISOString().replace(/\.\d+/, "");
+      await api.patch(`${path}/status`, { status: { disruptedPods: { "db-1": evictedAt } } });
+      await until("the budget to be spent", async () => (await api.get(path)).status?.disruptionsAllowed === 0);
+      const { result } = await predict({ kubeconfig }, { nodes: ["a"], options: optionsSchema.parse({}) });
+      const observed = await drainForReal(sandbox, ["a"], sluiceDrain({}));
+      expect([result.verdict, observed.verdict]).toEqual(["safe", "safe"]);
+    }));
+
+  test("the garbage collector removes the pods of a node that is out of service", ({ expect }) =>
+    pool.use(async (sandbox) => {
+      await sandbox.load([node("a", { dead: true }), node("b"), statefulSet("db", ["a"])]);
+      const { pods } = await drainForReal(sandbox, ["a"], sluiceDrain({ poweredOff: true }));
+      expect(pods).toEqual({ db: { moves: 1 } });
+    }));
 });

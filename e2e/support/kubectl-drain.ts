@@ -5,7 +5,7 @@ import { isFinished, ownerOf } from "@/sandbox/pods";
 import type { Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
 import type { Observer } from "./observer";
-import { restDetector } from "./rest";
+import { countsEviction, restDetector } from "./rest";
 
 export const DRAIN_FLAGS = ["--force", "--delete-emptydir-data", "--ignore-daemonsets"];
 const ORIGINAL = "original-pod";
@@ -41,7 +41,7 @@ export async function kubectlDrain(sandbox: Sandbox, observer: Observer, nodes: 
       if (awaitsRetrySince === changes || !(await isAtRest())) return false;
       const refused = await Promise.all(waiting.map(({ object }) => isRefused(api, object)));
       if (!refused.every(Boolean)) awaitsRetrySince = changes;
-      if (awaitsRetrySince === changes || (await isEvicting(api))) return false;
+      if (awaitsRetrySince === changes || (await countsEviction(api))) return false;
       await observer.catchUp();
       return observer.changes === changes;
     };
@@ -67,7 +67,3 @@ async function isRefused(api: Api, pod: Manifest): Promise<boolean> {
     return error.status !== 404;
   }
 }
-
-/** An eviction spends its budget a moment before its pod begins to terminate. */
-const isEvicting = async (api: Api): Promise<boolean> =>
-  (await api.list("/apis/policy/v1/poddisruptionbudgets")).some(({ status }) => status?.disruptedPods);

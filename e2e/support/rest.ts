@@ -33,7 +33,7 @@ async function isAtRest(api: Api, observer: Observer, dead: readonly string[]): 
   if (!(await Promise.all(changing.map((pod) => cannotBeDeleted(api, pod)))).every(Boolean)) return false;
   if ((await api.list("/apis/batch/v1/jobs")).some((job) => owesPods(job, pods))) return false;
 
-  if (await isBinding(api, pods)) return false;
+  if ((await isBinding(api, pods)) || (await countsEviction(api)) || (await awaitsCollector(api, pods))) return false;
 
   await catchUp(api);
   // A controller whose pod a quota refused tries again after a growing pause. Any change to its object ends the pause.
@@ -79,6 +79,21 @@ async function isBinding(api: Api, pods: readonly Manifest[]): Promise<boolean> 
     pods.some((pod) => pod.spec?.nodeName && claimsOf(pod).includes(metadata.name));
   const hasFree = volumes.some(({ status }) => status?.phase === "Available");
   return claims.some((claim) => (isTerminating(claim) ? !isHeld(claim) : hasFree && claim.status?.phase === "Pending"));
+}
+
+/**
+ * An eviction spends its budget a moment before its pod begins to terminate. A budget that missed the termination counts
+ * it against the pod's namesake, for two minutes.
+ */
+export const countsEviction = async (api: Api): Promise<boolean> =>
+  (await api.list("/apis/policy/v1/poddisruptionbudgets")).some(({ status }) => status?.disruptedPods);
+
+/** The garbage collector ends the pods of a node that is out of service, and looks every 20 s. */
+async function awaitsCollector(api: Api, pods: readonly Manifest[]): Promise<boolean> {
+  const off = (await api.list(NODES))
+    .filter(({ spec }) => spec?.taints?.some(({ key }) => key === "node.kubernetes.io/out-of-service"))
+    .map(({ metadata }) => metadata.name);
+  return pods.some((pod) => pod.metadata.deletionGracePeriodSeconds && off.includes(pod.spec?.nodeName ?? ""));
 }
 
 const cannotBeDeleted = (api: Api, pod: Manifest): Promise<boolean> =>
