@@ -191,7 +191,8 @@ export class Kubelets {
   private async startPod(pod: Manifest, tookMs: number): Promise<void> {
     const status = runningStatus(pod, tookMs);
     const awaitsProbe = hasProbe(pod) && !this.hurried && !containersOf(pod).some(({ state }) => state.running);
-    if (awaitsProbe) await this.report(pod, unready(status));
+    // Two starts of one pod can overlap, and the later must not make it unready again.
+    if (awaitsProbe) await this.report(pod, unready(status), pod.metadata.resourceVersion).catch(ignoring(409));
     await this.report(pod, status);
   }
 
@@ -219,8 +220,8 @@ export class Kubelets {
   }
 
   /** The UID makes the API server refuse it for a namesake. */
-  private report(subject: Manifest, status: Json): Promise<unknown> {
-    const patch = { metadata: { uid: uidOf(subject) }, status };
+  private report(subject: Manifest, status: Json, resourceVersion?: string): Promise<unknown> {
+    const patch = { metadata: { uid: uidOf(subject), resourceVersion }, status };
     return this.api.patch(`${pathOf(subject)}/status`, patch, "strategic-merge");
   }
 

@@ -1,15 +1,17 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
 import { failure, FaultProxy } from "@/e2e/support/fault-proxy";
 import { Observer } from "@/e2e/support/observer";
 import { conditionOf, type Manifest } from "@/lib/sample/manifest";
 import { SAMPLE, sampleObjects } from "@/lib/sample/sample";
 import { Api } from "@/sandbox/api";
 import { AUTOSCALER_STATUS } from "@/sandbox/autoscaler";
+import { catchUp } from "@/sandbox/catch-up";
 import { NODES, PODS } from "@/sandbox/paths";
 import { appOf, awaitsVolume, containersOf, isServing } from "@/sandbox/pods";
+import { application } from "@/sandbox/real/application";
 import { startSandbox, type Sandbox } from "@/sandbox/sandbox";
 import { until } from "@/sandbox/until";
-import { deployment, evictionPolicy, node, nodes, NOW, volume } from "@/test/builders";
+import { deployment, evictionPolicy, node, nodes, NOW, pod, volume } from "@/test/builders";
 
 let sandbox: Sandbox;
 beforeAll(async () => void (sandbox = await startSandbox()));
@@ -83,6 +85,27 @@ test("a power cut shows only in the Lease, and a pod's status is old until the n
   await expect
     .poll(async () => containersOf(await api.get(before)), { timeout: 30_000 })
     .toMatchObject([{ ready: true, restartCount: 1, lastState: { terminated: { exitCode: 255 } } }]);
+});
+
+test("a pod with a probe turns unready once in a reboot", async () => {
+  const names = Array.from({ length: 30 }, (_, index) => `web-${index}`);
+  await sandbox.load(
+    nodes("a"),
+    names.map((name) => pod(name, "a", application())),
+  );
+  const seen = new Map<string, Manifest>();
+  let drops = 0;
+  const watch = await sandbox.api.watch(PODS, (now) => {
+    const before = seen.get(now.metadata.name);
+    if (before && isServing(before) && !isServing(now)) drops++;
+    seen.set(now.metadata.name, now);
+  });
+  onTestFinished(() => watch.stop());
+  await sandbox.powerOff("a");
+  await sandbox.powerOn("a");
+  await until("the pods to serve again", () => drops >= names.length && [...seen.values()].every(isServing));
+  await catchUp(sandbox.api);
+  expect(drops).toBe(names.length);
 });
 
 const eventsOf = async (reason: string) =>
