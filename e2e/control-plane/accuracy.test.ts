@@ -5,6 +5,7 @@ import { startSandboxPool, type SandboxPool } from "@/e2e/support/sandbox-pool";
 import { sluiceDrain } from "@/e2e/support/sluice-drain";
 import { optionsSchema } from "@/lib/api/options";
 import type { Preview } from "@/lib/api/preview";
+import { timestamp } from "@/lib/sample/statuses";
 import { until } from "@/sandbox/until";
 import { budget, node, nodes, statefulSet } from "@/test/builders";
 import { determinedClusters } from "@/test/random-clusters/random-cluster";
@@ -59,7 +60,7 @@ describe.concurrent("a drain that waits on a controller's clock is not blocked",
       await sandbox.load([nodes("a", "b"), statefulSet("db", ["a", "b"]), budget("db", { maxUnavailable: 1 })]);
       const path = "/apis/policy/v1/namespaces/default/poddisruptionbudgets/db";
       // The controller forgets it after two minutes.
-      const evictedAt = new Date(Date.now() - 95_000).toISOString().replace(/\.\d+/, "");
+      const evictedAt = timestamp(Date.now() - 95_000);
       await api.patch(`${path}/status`, { status: { disruptedPods: { "db-1": evictedAt } } });
       await until("the budget to be spent", async () => (await api.get(path)).status?.disruptionsAllowed === 0);
       const { result } = await predict({ kubeconfig }, { nodes: ["a"], options: optionsSchema.parse({}) });

@@ -173,7 +173,9 @@ const lockedOutNodes = ({ nodes, how }: Question, after: ClusterState): Simulati
   });
 
 const nodesNotBack = (run: Run): Simulation["notBack"] =>
-  [...run.nodes.values()].flatMap((node) => (problemsOf(node) ? { node: node.name, problem: problemsOf(node) } : []));
+  [...run.nodes.values()]
+    .map((node) => ({ node: node.name, problem: problemsOf(node) }))
+    .filter(({ problem }) => problem);
 
 function bystandersOf(
   { state }: Question,
